@@ -5,6 +5,7 @@
 #include "course/copy.h"
 #include "course/workspace.h"
 #include "os/error.h"
+#include "os/scratch.h"
 
 namespace warpschool {
 namespace {

@@ -7,6 +7,7 @@
 #include "os/descriptor.h"
 #include "os/error.h"
 #include "os/interrupt.h"
+#include "os/scratch.h"
 #include "report/palette.h"
 
 namespace warpschool {

@@ -68,7 +68,7 @@ std::map<int, std::string> list_parts(const fs::path& course) {
   const fs::path file = course / "lessons/parts.txt";
   if (!fs::exists(file)) return parts;
   for (const std::string& whole_line :
-       split(replace_all(read_text(file).text, "\u00a0", " "), '\n')) {
+       split(replace_all(read_source(file).text, "\u00a0", " "), '\n')) {
     const std::string_view line = trim(whole_line);
     if (line.empty() || line.starts_with('#')) continue;
     const std::size_t gap = line.find_first_of(" \t");

@@ -113,7 +113,7 @@ void require_short_lines(const Source& source) {
 }
 
 toml::table parse(const fs::path& path) {
-  const Source source = read_text(path);
+  const Source source = read_source(path);
   require_short_lines(source);
   try {
     return toml::parse(source.text, display_path(path));

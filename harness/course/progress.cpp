@@ -7,7 +7,6 @@
 #include "course/progress.h"
 
 #include <sys/file.h>
-#include <sys/stat.h>
 
 #include <algorithm>
 #include <cstring>
@@ -16,6 +15,7 @@
 #include "os/descriptor.h"
 #include "os/error.h"
 #include "os/interrupt.h"
+#include "os/staged_file.h"
 
 namespace warpschool {
 namespace {
@@ -53,44 +53,10 @@ Descriptor take_turn(const fs::path& course) {
   throw Error("another warpschool holds {} and does not let go", display_path(path));
 }
 
-// A file's next contents, safely on the disk beside it. Made during one's turn only.
-class Draft {
- public:
-  Draft(const fs::path& target, std::string_view bytes)
-      : target_(real_path(target)),
-        path_(target_.parent_path() / ("." + target_.filename().string() + ".new")) {
-    unlink(path_.c_str());
-    const Descriptor file(open(path_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
-    if (file.get() < 0) give_up();
-    while (!bytes.empty()) {
-      const ssize_t count = write(file.get(), bytes.data(), bytes.size());
-      if (count < 0) give_up();
-      bytes.remove_prefix(static_cast<std::size_t>(count));
-    }
-    if (struct stat old{}; stat(target_.c_str(), &old) == 0 && S_ISREG(old.st_mode)) {
-      fchmod(file.get(), old.st_mode & ACCESSPERMS);
-    }
-    if (fsync(file.get()) != 0) give_up();
-  }
-  Draft(const Draft&) = delete;
-  Draft& operator=(const Draft&) = delete;
-  ~Draft() { unlink(path_.c_str()); }
-
-  void put_in_place() const {
-    if (rename(path_.c_str(), target_.c_str()) != 0) give_up();
-    fsync(Descriptor(open(target_.parent_path().c_str(), O_RDONLY | O_CLOEXEC)).get());
-  }
-
- private:
-  [[noreturn]] void give_up() const {
-    const int error = errno;
-    unlink(path_.c_str());
-    cannot_write(target_, error);
-  }
-
-  fs::path target_;
-  fs::path path_;
-};
+// A file that is a link stays one, and what it leads to is replaced.
+StagedFile stage(const fs::path& course, const fs::path& file, std::string_view bytes) {
+  return {real_path(file), bytes, state_folder(course), Durability::kSurvivesPowerCut};
+}
 
 // `stem` with the present time, and with a count too if that name is taken.
 fs::path dated_name(const fs::path& stem, std::string_view extension) {
@@ -179,10 +145,10 @@ Progress::Progress(const fs::path& course, Warn warn)
 LessonRecords Progress::read_and_mend() const {
   Reading reading = read_records(file_);
   if (reading.damaged) {
-    const Draft mended(file_, to_file_text(reading.records));
+    const StagedFile mended = stage(course_, file_, to_file_text(reading.records));
     const fs::path aside = dated_name(file_.string() + "-damaged", "");
     fs::rename(real_path(file_), aside);
-    mended.put_in_place();
+    mended.commit();
     warn_(fmt::format(
         "the progress file was damaged, and is set aside as {}. The records of {} were rescued. "
         "Your exercises are as they were: check a lesson to record its pass again.",
@@ -213,7 +179,7 @@ void Progress::change(const Lesson& lesson, const std::function<void(LessonRecor
     LessonRecord& record = records[lesson.topic()];
     const LessonRecord before = record;
     edit(record);
-    if (record != before) Draft(file_, to_file_text(records)).put_in_place();
+    if (record != before) stage(course_, file_, to_file_text(records)).commit();
   } catch (const std::runtime_error& error) {
     warn_(fmt::format("your progress was not recorded: {}", error.what()));
   }
@@ -235,7 +201,7 @@ Standing standing_of(const Lesson& lesson, const LessonRecords& records) {
 std::optional<fs::path> restore_starter(const Lesson& lesson) {
   const std::string starter = lesson.starter();
   const Descriptor turn = take_turn(lesson.course());
-  const Draft fresh(lesson.exercise(), starter);
+  const StagedFile fresh = stage(lesson.course(), lesson.exercise(), starter);
   std::optional<fs::path> saved;
   if (fs::exists(lesson.exercise())) {
     const std::string answer = read_file(lesson.exercise());
@@ -243,9 +209,9 @@ std::optional<fs::path> restore_starter(const Lesson& lesson) {
     const fs::path folder = state_folder(lesson.course()) / "saved";
     make_folder(folder);
     saved = dated_name(folder / lesson.folder.filename(), ".cu");
-    Draft(*saved, answer).put_in_place();
+    stage(lesson.course(), *saved, answer).commit();
   }
-  fresh.put_in_place();
+  fresh.commit();
   return saved;
 }
 

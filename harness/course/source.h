@@ -10,15 +10,9 @@ namespace warpschool {
 
 struct Source {
   fs::path path;
-  std::string text;  // with no byte-order mark, and every line ending in a line feed
+  std::string text;  // as decode_text() gives it
 };
 
 Source read_source(const fs::path& path);
-
-// The same for a file that no compiler will judge. Throws an Error if it was saved as UTF-16.
-Source read_text(const fs::path& path);
-
-// A file's bytes as a Source has them.
-std::string as_source_text(std::string bytes);
 
 }  // namespace warpschool

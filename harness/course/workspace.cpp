@@ -6,7 +6,9 @@
 #include <map>
 
 #include "course/progress.h"
+#include "os/encoding.h"
 #include "os/error.h"
+#include "os/staged_file.h"
 
 namespace warpschool {
 namespace {
@@ -18,7 +20,7 @@ using Fingerprints = std::map<std::string, std::string>;
 
 // Git and editors change line ends on their own.
 std::string fingerprint_of(const fs::path& file) {
-  return fingerprint(as_source_text(read_file(file)));
+  return fingerprint(decode_text(read_file(file)));
 }
 
 Fingerprints fingerprints_in(const fs::path& release) {
@@ -42,17 +44,16 @@ Fingerprints read_record(const fs::path& workspace) {
   return files;
 }
 
-void replace_whole(const fs::path& file, std::string_view bytes) {
-  const fs::path draft = file.parent_path() / ("." + file.filename().string() + ".new");
-  fs::create_directories(file.parent_path());
-  write_file(draft, bytes);
-  fs::rename(draft, file);
+void replace_whole(const fs::path& workspace, const fs::path& name, std::string_view bytes) {
+  fs::create_directories(state_folder(workspace));
+  fs::create_directories((workspace / name).parent_path());
+  StagedFile(workspace / name, bytes, state_folder(workspace)).commit();
 }
 
 void write_record(const fs::path& workspace, const Fingerprints& files) {
   std::string text = "What `warpschool init` put here. Keep this file with your answers.\n";
   for (const auto& [name, print] : files) text += fmt::format("{}\t{}\n", print, name);
-  replace_whole(workspace / kRecordName, text);
+  replace_whole(workspace, kRecordName, text);
 }
 
 void claim_folder(const fs::path& workspace) {
@@ -135,7 +136,7 @@ class Renewer {
     const fs::path file = workspace_ / name;
     if (fs::is_regular_file(file) && fingerprint_of(file) == after_[name]) return;
     if (!is_edited(name)) {
-      replace_whole(file, read_file(release_ / name));
+      replace_whole(workspace_, name, read_file(release_ / name));
       ++renewal_.changed;
     } else if (before_[name] != after_[name]) {
       renewal_.notes.push_back(

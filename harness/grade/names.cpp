@@ -1,49 +1,30 @@
-// The C library's iconv knows both the encodings and which letter lies under an accent.
+// The C library's iconv knows which letter lies under an accent.
 #include "grade/names.h"
-
-#include <iconv.h>
 
 #include <cstring>
 #include <cwctype>
 
+#include "os/encoding.h"
+
 namespace warpschool {
 namespace {
-
-std::optional<std::string> convert(std::string_view bytes, const char* from, const char* to) {
-  iconv_t converter = iconv_open(to, from);
-  if (converter == reinterpret_cast<iconv_t>(-1)) return std::nullopt;
-  std::string input(bytes);
-  std::string output(4 * bytes.size() + 16, '\0');
-  char* in = input.data();
-  char* out = output.data();
-  std::size_t in_left = input.size();
-  std::size_t out_left = output.size();
-  iconv(converter, &in, &in_left, &out, &out_left);
-  iconv_close(converter);
-  if (in_left != 0) return std::nullopt;
-  return output.substr(0, output.size() - out_left);
-}
 
 // Scripts other than Latin have no plain spelling, and stay as they are.
 std::string plain_spelling(wchar_t letter) {
   const auto lower = static_cast<wchar_t>(std::towlower(static_cast<wint_t>(letter)));
   if (lower < 0x80) return {static_cast<char>(lower)};
   const std::string_view bytes(reinterpret_cast<const char*>(&lower), sizeof lower);
-  const std::string plain = convert(bytes, "WCHAR_T", "ASCII//TRANSLIT").value_or("?");
-  return plain == "?" ? to_utf8(bytes, "WCHAR_T").value_or("") : plain;
+  const std::string plain = convert_encoding(bytes, "WCHAR_T", "ASCII//TRANSLIT").value_or("?");
+  return plain == "?" ? convert_encoding(bytes, "WCHAR_T").value_or("") : plain;
 }
 
 }  // namespace
-
-std::optional<std::string> to_utf8(std::string_view bytes, const char* encoding) {
-  return convert(bytes, encoding, "UTF-8");
-}
 
 Strings folded_words(std::string_view name) {
   // Far longer than a name, and as long as a path in an archive can be.
   constexpr std::size_t kMostBytes = 4096;
   const std::string wide =
-      convert(printable(name.substr(0, kMostBytes)), "UTF-8", "WCHAR_T").value_or("");
+      convert_encoding(printable(name.substr(0, kMostBytes)), "UTF-8", "WCHAR_T").value_or("");
   Strings words(1);
   for (std::size_t at = 0; at < wide.size(); at += sizeof(wchar_t)) {
     wchar_t letter = 0;

@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <set>
 
-#include "course/source.h"
 #include "grade/csv.h"
 #include "grade/names.h"
+#include "os/encoding.h"
 #include "os/error.h"
 #include "os/pattern.h"
 
@@ -27,11 +27,10 @@ std::string text_of(const fs::path& path) {
   constexpr std::size_t kMaxBytes = 16 << 20;
   const std::string bytes = read_file(path, kMaxBytes);
   if (bytes.starts_with("PK\3\4")) throw Error("it is a workbook; save it as CSV");
-  const bool wide = bytes.starts_with("\xff\xfe") || bytes.starts_with("\xfe\xff");
-  std::optional<std::string> text = to_utf8(bytes, wide ? "UTF-16" : "UTF-8");
-  if (!text) text = to_utf8(bytes, "WINDOWS-1252");
+  std::optional<std::string> text = decode_text(bytes);
+  if (!convert_encoding(*text, "UTF-8")) text = convert_encoding(*text, "WINDOWS-1252");
   if (!text || text->find('\0') != std::string::npos) throw Error("save it as CSV in UTF-8");
-  return as_source_text(std::move(*text));
+  return *text;
 }
 
 // How many of a row's cells are known headings. The instructor's own heading settles it.

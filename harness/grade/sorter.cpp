@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <tuple>
 
+#include "os/encoding.h"
 #include "os/error.h"
 #include "os/interrupt.h"
 
@@ -124,7 +125,7 @@ class Sorter {
     const bool is_cuda = extension_of(entry.name) == ".cu";
     std::string text;
     try {
-      text = as_source_text(read_entry(entry));
+      text = decode_text(read_entry(entry));
     } catch (const std::runtime_error& error) {
       return is_cuda ? refuse(entry.name, error.what()) : pass_over(entry.name);
     }

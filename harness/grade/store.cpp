@@ -6,11 +6,11 @@
 
 #include <algorithm>
 #include <nlohmann/json.hpp>
-#include <random>
 
 #include "grade/names.h"
 #include "grade/workers.h"
 #include "os/error.h"
+#include "os/staged_file.h"
 #include "report/finding_text.h"
 #include "report/report.h"
 
@@ -99,15 +99,7 @@ void Store::keep_mark(const std::string& key, const Mark& mark) const {
 }
 
 void Store::publish(const fs::path& name, std::string_view bytes) const {
-  std::random_device random;
-  const fs::path partial = state() / fmt::format("partial-{:08x}{:08x}", random(), random());
-  try {
-    write_file(partial, bytes);
-    fs::rename(partial, folder_ / name);
-  } catch (const std::runtime_error&) {
-    unlink(partial.c_str());
-    throw;
-  }
+  StagedFile(folder_ / name, bytes, state()).commit();
 }
 
 void Store::publish_sheet(const std::string& name, std::string_view bytes) const {

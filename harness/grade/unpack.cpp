@@ -10,6 +10,7 @@
 
 #include "grade/names.h"
 #include "os/descriptor.h"
+#include "os/encoding.h"
 #include "os/error.h"
 #include "os/interrupt.h"
 
@@ -31,7 +32,8 @@ std::string name_of(archive_entry* header) {
   const char* given = archive_entry_pathname(header);
   const std::string name = given == nullptr ? "" : given;
   // A zip that does not say UTF-8 either is anyway, or comes from Windows.
-  const std::string text = to_utf8(name, "UTF-8") ? name : to_utf8(name, "CP437").value_or(name);
+  const std::string text =
+      convert_encoding(name, "UTF-8") ? name : convert_encoding(name, "CP437").value_or(name);
   Strings parts = split(replace_all(text, "\\", "/"), '/');
   std::erase_if(parts, [](const std::string& part) { return part.empty() || part == "."; });
   return (text.starts_with('/') ? "/" : "") + join(parts, "/");

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "os/files.h"
+#include "os/scratch.h"
 
 namespace warpschool {
 

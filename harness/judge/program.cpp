@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <future>
 
+#include "os/encoding.h"
 #include "os/error.h"
 #include "protocol/environment.h"
 #include "runner/input_copy.h"
@@ -55,7 +56,7 @@ class ProgramBuild {
       }
       compilations.push_back(program_compilation(
           toolchain, scratch_, file, static_cast<int>(compilations.size()), program.flags, target));
-      files_.add(compilations.back().source, {file, read_file(file)});
+      files_.add(compilations.back().source, {file, decode_text(read_file(file))});
     }
     build(compilations, binaries, target);
   }

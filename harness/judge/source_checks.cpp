@@ -1,4 +1,4 @@
-// Each of these words one kind of finding.
+// Builds the findings about an answer's source text: blanks left, forbidden includes, and notes.
 #include "judge/source_checks.h"
 
 #include "course/lexer.h"
@@ -35,7 +35,9 @@ std::vector<Diagnosis> check_before_compiling(const UserFile& file) {
   if (file.text.find('\0') != std::string::npos) {
     return {{{"compile-error",
               Severity::kError,
-              fmt::format("{} holds zero bytes, as a file saved as UTF-16 does", file.name),
+              fmt::format(
+                  "{} holds zero bytes, as UTF-16 does that is damaged or has no byte-order mark",
+                  file.name),
               "",
               {{"help", "save it as UTF-8"}}}}};
   }

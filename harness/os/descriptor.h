@@ -6,6 +6,7 @@
 
 #include <array>
 #include <cerrno>
+#include <string_view>
 #include <system_error>
 #include <utility>
 
@@ -29,6 +30,17 @@ class Descriptor {
  private:
   int number_;
 };
+
+// False if the file is not open or a write fails; errno then says why.
+inline bool write_all(const Descriptor& file, std::string_view bytes) {
+  if (file.get() < 0) return false;
+  while (!bytes.empty()) {
+    const ssize_t count = write(file.get(), bytes.data(), bytes.size());
+    if (count < 0) return false;
+    bytes.remove_prefix(static_cast<std::size_t>(count));
+  }
+  return true;
+}
 
 struct Pipe {
   Descriptor reader;

@@ -29,11 +29,9 @@ std::string read_file(const fs::path& path, std::size_t max_bytes) {
 
 void write_file(const fs::path& path, std::string_view bytes) {
   const Descriptor file(open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666));
-  do {
-    const ssize_t count = file.get() < 0 ? -1 : write(file.get(), bytes.data(), bytes.size());
-    if (count < 0) throw Error("cannot write {}: {}", path.string(), std::strerror(errno));
-    bytes.remove_prefix(static_cast<std::size_t>(count));
-  } while (!bytes.empty());
+  if (!write_all(file, bytes)) {
+    throw Error("cannot write {}: {}", path.string(), std::strerror(errno));
+  }
 }
 
 fs::path real_path(const fs::path& path) {
@@ -81,28 +79,6 @@ fs::path find_program(const fs::path& name) {
     if (fs::path found = find_program(folder / name); !found.empty()) return found;
   }
   return {};
-}
-
-Scratch::Scratch() {
-  std::error_code failure;
-  fs::path parent = real_path(fs::temp_directory_path(failure));
-  if (failure || !is_plain_path(parent)) parent = real_path("/tmp");
-  std::string name = parent / "warpschool-XXXXXX";
-  if (mkdtemp(name.data()) == nullptr) {
-    throw Error("cannot make a folder in {}: {}", parent.string(), std::strerror(errno));
-  }
-  path_ = name;
-}
-
-Scratch::~Scratch() {
-  std::error_code ignored;
-  fs::remove_all(path_, ignored);
-}
-
-fs::path Scratch::link(std::string_view name, const fs::path& target) const {
-  fs::path link = path_ / name;
-  if (!fs::is_symlink(link)) fs::create_symlink(fs::absolute(target), link);
-  return link;
 }
 
 }  // namespace warpschool

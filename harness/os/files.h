@@ -1,4 +1,4 @@
-// Whole-file reads and writes that fail with a clear Error, and a folder for one job's files.
+// Whole-file reads and writes that fail with a clear Error, and questions about paths.
 #pragma once
 
 #include <cstddef>
@@ -33,22 +33,5 @@ std::vector<fs::path> search_path();
 
 // The absolute path of the program that a shell would start for this word; empty if there is none.
 fs::path find_program(const fs::path& name);
-
-// A private temporary folder with a plain path, removed with this object.
-class Scratch {
- public:
-  Scratch();
-  Scratch(const Scratch&) = delete;
-  Scratch& operator=(const Scratch&) = delete;
-  ~Scratch();
-
-  const fs::path& path() const { return path_; }
-
-  // Gives `target` a plain path, by a link called `name`.
-  fs::path link(std::string_view name, const fs::path& target) const;
-
- private:
-  fs::path path_;
-};
 
 }  // namespace warpschool

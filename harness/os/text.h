@@ -42,7 +42,7 @@ std::string lookalike_in(std::string_view line);
 std::string content_hash(std::string_view text);
 
 // Valid UTF-8 that is safe for a terminal, XML and JSON. Control characters other than tab and
-// line feed, and bytes that are not UTF-8, become U+FFFD.
+// line feed, those that change the direction of text, and bytes that are not UTF-8, become U+FFFD.
 std::string printable(std::string_view bytes);
 
 }  // namespace warpschool

@@ -5,6 +5,7 @@
 #include "course/blanks.h"
 #include "course/lexer.h"
 #include "judge/source_checks.h"
+#include "os/encoding.h"
 #include "runner/sites.h"
 #include "tests/catch.h"
 #include "tests/support.h"
@@ -73,9 +74,13 @@ TEST_CASE("the lexer takes any text, and every character keeps its origin") {
   }
 }
 
-TEST_CASE("a file saved as UTF-16 is told so") {
-  const auto findings = check_before_compiling({"a.cu", std::string("\xff\xfei\0n\0t\0", 8)});
-  CHECK(contains(findings.at(0).message, "UTF-16"));
+TEST_CASE("UTF-16 that cannot be decoded is named as the cause") {
+  const std::string unmarked("i\0n\0t\0", 6);
+  const std::string cut_short = "\xff\xfe" + unmarked + ";";
+  for (const std::string& bytes : {unmarked, cut_short}) {
+    const auto findings = check_before_compiling({"a.cu", decode_text(bytes)});
+    CHECK(contains(findings.at(0).message, "UTF-16"));
+  }
 }
 
 TEST_CASE("a faulty manifest is refused with its line") {

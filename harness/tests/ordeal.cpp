@@ -75,7 +75,7 @@ std::map<std::string, std::string> files_below(const fs::path& folder) {
   std::map<std::string, std::string> files;
   std::error_code absent;
   for (const fs::directory_entry& entry : fs::recursive_directory_iterator(folder, absent)) {
-    if (entry.is_regular_file() && entry.path().extension() != ".new") {
+    if (entry.is_regular_file()) {
       files[entry.path().lexically_relative(folder)] = read_file(entry.path());
     }
   }

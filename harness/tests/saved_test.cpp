@@ -1,6 +1,7 @@
 // Files as people really save them mean the same as clean ones, or are refused with the cause.
 // intake_test.cpp has the rosters' separators, titles and encodings.
 #include "course/blanks.h"
+#include "os/encoding.h"
 #include "os/error.h"
 #include "report/report.h"
 #include "tests/catch.h"
@@ -10,22 +11,22 @@
 namespace warpschool::testing {
 namespace {
 
+std::string in_utf16(const std::string& text, const char* byte_order) {
+  return convert_encoding("\ufeff" + text, "UTF-8", byte_order).value();
+}
+
 Strings ways_to_save(const std::string& text) {
   const std::string windows = replace_all(text, "\n", "\r\n");
   return {text,
           windows,
           "\ufeff" + text,
           "\ufeff" + windows,
+          in_utf16(windows, "UTF-16LE"),
+          in_utf16(text, "UTF-16BE"),
           replace_all(text, "\n", "\r"),
           replace_all(text, "\n", " \t\n"),
           text + "\n  \n\n",
           std::string(trim(text))};
-}
-
-std::string in_utf16(const std::string& ascii, bool big_endian) {
-  std::string bytes = big_endian ? "\xfe\xff" : "\xff\xfe";
-  for (const char c : ascii) bytes += big_endian ? std::string{'\0', c} : std::string{c, '\0'};
-  return bytes;
 }
 
 // Calls `check` with a path that holds each of these in turn.
@@ -46,6 +47,35 @@ TEST_CASE("an exercise has the same blanks however it was saved") {
     CHECK(fmt::format("{}:{} {}", blanks[0].line, blanks[0].column, blanks[0].todo) ==
           "8:27 Brighten one pixel.");
   });
+}
+
+TEST_CASE("a right answer passes, and a program runs, when saved as UTF-16") {
+  const Classroom room;
+  const std::string answer =
+      room.add("answer.cu", in_utf16("// Café\r\n" + right_answer(), "UTF-16LE"));
+  CHECK(warpschool(
+            {"check", "1", "--course", test_lesson().course(), "--file", answer, "--device", "sim"})
+            .status == 0);
+  room.hand_in("ada", read_file(answer));
+  REQUIRE(room.grade().status == 0);
+  CHECK(room.result("grades.csv") == "student,01-brighten,total\nada,10,10\n");
+
+  const std::string program = "#include <cstdio>\nint main() { std::puts(\"café\"); }\n";
+  CHECK(
+      warpschool({"run", room.add("program.cu", in_utf16(program, "UTF-16BE")), "--device", "sim"})
+          .out == "café\n");
+}
+
+TEST_CASE("no character that reorders text reaches a report") {
+  // Written as bytes, since compilers warn of these characters themselves.
+  for (const std::string control : {"\xd8\x9c", "\xe2\x80\x8f", "\xe2\x80\xa8", "\xe2\x80\xab",
+                                    "\xe2\x80\xae", "\xe2\x81\xa7", "\xe2\x81\xa9"}) {
+    CHECK(printable("a" + control + "z") == "a\ufffdz");
+  }
+  CHECK(printable("שלום مرحبا") == "שלום مرحبا");
+  const Verdict verdict =
+      check_edited({{"  float* d_in;", "  float* d_in = BLANK;  // \xe2\x80\xae"}});
+  CHECK(contains(to_text(verdict, false), "BLANK;  // \ufffd"));
 }
 
 TEST_CASE("a character that was pasted into an exercise is named at its line") {
@@ -84,8 +114,6 @@ TEST_CASE("an edit of several lines fits a solution that has other line ends") {
 
 TEST_CASE("a manifest that cannot be read is refused with the cause") {
   const std::map<std::string, std::string> causes = {
-      {in_utf16("title = 'a'\n", false), "is saved as UTF-16"},
-      {in_utf16("title = 'a'\n", true), "is saved as UTF-16"},
       {"title = 'caf\xe9'\n", "utf-8"},
       {"\ntitle = \u201ca\u201d\n", "(the line has a curly quote)"},
       {"title\u00a0= 'a'\n", "(the line has a no-break space)"},

@@ -9,6 +9,7 @@
 #include "judge/verdict.h"
 #include "os/files.h"
 #include "os/process.h"
+#include "os/scratch.h"
 
 namespace warpschool::testing {
 

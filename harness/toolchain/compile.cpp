@@ -1,13 +1,15 @@
 // Builds the compilers' command lines.
 //
 // nvcc pastes its arguments into shell commands, so it is only ever shown plain paths: a source
-// with another kind is copied, and its folder is reached through a link.
+// with another kind is copied, and its folder is reached through a link. So is a source that has
+// to be decoded.
 #include "toolchain/compile.h"
 
 #include <algorithm>
 #include <cstdlib>
 #include <set>
 
+#include "os/encoding.h"
 #include "os/error.h"
 #include "toolchain/shelf.h"
 #include "toolchain/steps.h"
@@ -179,10 +181,12 @@ Compilation program_compilation(const Toolchain& toolchain, const Scratch& scrat
   const fs::path object = scratch.path() / (name + ".o");
   Strings arguments = nvcc_compile_call(toolchain, scratch, target);
   fs::path given = source;
-  if (!is_plain_path(fs::absolute(source)) || !is_plain_path(real_path(source)) ||
+  const std::string bytes = read_file(source);
+  const std::string text = decode_text(bytes);
+  if (text != bytes || !is_plain_path(fs::absolute(source)) || !is_plain_path(real_path(source)) ||
       source.string().starts_with('-')) {
     given = scratch.path() / name;
-    write_file(given, read_file(source));
+    write_file(given, text);
     append(arguments, for_host_compiler({quoted_includes_from(scratch, name, source)}));
   }
   if (source.extension() != ".c") arguments.push_back("-std=" + flags.standard);

@@ -7,6 +7,7 @@
 #include <map>
 
 #include "os/error.h"
+#include "os/staged_file.h"
 
 namespace warpschool {
 namespace {
@@ -55,18 +56,12 @@ bool Shelf::is_writable() const {
 
 void Shelf::write(const std::string& name, std::string_view bytes) const {
   if (bytes.size() > most_bytes / 2) return;
-  // Containers that share the folder have their own numbers for threads, so the time is added.
-  const fs::path partial =
-      folder / fmt::format("{}.{}-{}", name, gettid(),
-                           fs::file_time_type::clock::now().time_since_epoch().count());
   try {
     fs::create_directories(folder);
-    write_file(partial, bytes);
-    fs::rename(partial, folder / name);
+    StagedFile(folder / name, bytes, folder).commit();
     drop_oldest(*this);
   } catch (const std::runtime_error&) {
-    std::error_code ignored;
-    fs::remove(partial, ignored);
+    return;  // A cache that cannot be written only makes the next check slower.
   }
 }
 

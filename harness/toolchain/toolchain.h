@@ -5,6 +5,7 @@
 
 #include "os/files.h"
 #include "os/process.h"
+#include "os/scratch.h"
 #include "os/text.h"
 #include "toolchain/layout.h"
 
