@@ -52,7 +52,8 @@ Result result_of(const std::vector<Diagnosis>& findings, bool in_lesson) {
     if (finding.severity != Severity::kError) continue;
     if (finding.id == "blank") return Result::kBlanks;
     if (finding.id == "compile-error") return Result::kCompileError;
-    const bool unjudged = finding.id == "unsupported" || (finding.id == "limit" && !in_lesson);
+    const bool unjudged =
+        finding.id == "unsupported" || (is_one_of(finding.id, {"limit", "timeout"}) && !in_lesson);
     return unjudged ? Result::kUnsupported : Result::kFail;
   }
   return Result::kPass;

@@ -28,7 +28,7 @@ struct Limit {
 };
 
 inline constexpr Limit kInstructionLimit{"WARPSCHOOL_MAX_INSTRUCTIONS", "--max-instructions",
-                                         100'000'000, "warp instructions that one block may run"};
+                                         4'000'000'000, "warp instructions that one block may run"};
 inline constexpr Limit kMemoryLimit{"WARPSCHOOL_MAX_MEMORY", "--max-memory", 4096,
                                     "MiB of simulated device memory"};
 inline constexpr Limit kThreadLimit{"WARPSCHOOL_MAX_THREADS", "--max-threads", 1U << 28U,
@@ -36,7 +36,7 @@ inline constexpr Limit kThreadLimit{"WARPSCHOOL_MAX_THREADS", "--max-threads", 1
 inline constexpr Limit kCallDepthLimit{"WARPSCHOOL_MAX_CALL_DEPTH", "--max-call-depth", 512,
                                        "nested device calls"};
 
-// Asks a simulated program to report where it is, as a `timeout` or `endless-kernel`, and exit.
+// Asks a simulated program to report where it is, as a `timeout`, and exit.
 inline constexpr int kTimeIsUpSignal = SIGXCPU;
 
 // The exit status of a child that could not write to its result stream.

@@ -1,6 +1,8 @@
 // An exit or a crash after an error is its consequence, and is not reported again.
 #include "runner/ending.h"
 
+#include <algorithm>
+#include <cmath>
 #include <cstring>
 
 #include "os/error.h"
@@ -30,6 +32,20 @@ bool is_flood(const Outcome& outcome) {
   return outcome.flooded || (outcome.timed_out && outcome.output_bytes > kSuspiciousBytes);
 }
 
+// The simulator says where the program was, if it can. On a GPU, or under a signal handler of the
+// program's own, nothing does.
+void explain_timeout(Run& run, double time_limit) {
+  if (!run.outcome.timed_out || run.has("endless-kernel")) return;
+  const std::string allowed = counted(static_cast<std::size_t>(std::lround(time_limit)), "second");
+  const auto placed = std::ranges::find(run.findings, "timeout", &Finding::id);
+  if (placed != run.findings.end()) {
+    placed->remarks.push_back({"note", "the time limit is " + allowed});
+  } else {
+    add_error(run, "timeout", "the program did not finish within " + allowed,
+              "unless it is only long, look for a loop or a wait that never ends");
+  }
+}
+
 // What a program still held when it was cut short is no leak.
 void drop_leaks_at_exit(Run& run) {
   std::erase_if(run.findings, [](const Finding& finding) {
@@ -46,10 +62,8 @@ void explain_end_of_cases(Run& run, double time_limit) {
     add_error(run, "output-flood",
               fmt::format("the program was stopped after printing {} bytes", outcome.output_bytes),
               "look for a print in a loop that never ends, or print from one thread only");
-  } else if (outcome.timed_out && !run.has("timeout") && !run.has("endless-kernel")) {
-    add_error(run, "timeout",
-              fmt::format("the program did not finish within {:.0f} seconds", time_limit),
-              "look for a loop that never ends, or a wait for something that never happens");
+  } else {
+    explain_timeout(run, time_limit);
   }
   if (run.has_error()) return;
   if (outcome.signal != 0) {
@@ -62,9 +76,10 @@ void explain_end_of_cases(Run& run, double time_limit) {
   }
 }
 
-void explain_end_of_program(Run& run) {
+void explain_end_of_program(Run& run, double time_limit) {
   if (run.outcome.succeeded()) return;
   drop_leaks_at_exit(run);
+  explain_timeout(run, time_limit);
   if (run.has_error()) return;
   if (run.outcome.signal != 0) {
     add_crash(run);

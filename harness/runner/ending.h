@@ -8,6 +8,6 @@
 namespace warpschool {
 
 void explain_end_of_cases(Run& run, double time_limit);
-void explain_end_of_program(Run& run);
+void explain_end_of_program(Run& run, double time_limit);
 
 }  // namespace warpschool

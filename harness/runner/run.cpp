@@ -122,8 +122,9 @@ Run run_cases(const Toolchain& toolchain, const fs::path& program, const CaseOpt
 }
 
 Run run_program(const Toolchain& toolchain, Command command, UserFiles& files) {
+  const double time_limit = command.seconds;
   Run run = run_and_listen(toolchain, std::move(command), files);
-  explain_end_of_program(run);
+  explain_end_of_program(run, time_limit);
   return run;
 }
 

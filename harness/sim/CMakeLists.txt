@@ -12,7 +12,7 @@ set(hot_checks checks/races.cpp checks/happens_before.cpp checks/access_history.
                checks/streams.cpp checks/activity.cpp checks/host_memory.cpp
                checks/counters.cpp checks/memory_model.cpp ptx/lexer.cpp)
 set(cold_exec exec/decoder.cpp exec/names.cpp exec/flow.cpp exec/program.cpp exec/machine.cpp
-              exec/ops/builtins.cpp exec/ops/printf.cpp exec/ops/video.cpp)
+              exec/termination.cpp exec/ops/builtins.cpp exec/ops/printf.cpp exec/ops/video.cpp)
 list(REMOVE_ITEM cold ${hot_checks})
 list(REMOVE_ITEM hot ${cold_exec})
 

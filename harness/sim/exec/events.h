@@ -105,7 +105,15 @@ struct MaskMistake {
   Mask other_mask = 0;
 };
 
-enum class Stall : std::uint8_t { kBlocked, kSpinning, kInstructionLimit, kTimeIsUp };
+// Why a kernel was stopped. The first four are proofs that it would never end.
+enum class Stall : std::uint8_t {
+  kBlocked,    // every thread waits at a barrier or a collective
+  kSpinning,   // threads poll memory that nobody will change
+  kTrapped,    // a thread has no way to the end of the kernel
+  kRepeating,  // threads go round the same states without polling
+  kInstructionLimit,
+  kTimeIsUp
+};
 
 struct Abort {
   enum Reason : std::uint8_t {

@@ -8,10 +8,11 @@
 #include <algorithm>
 #include <chrono>
 #include <cstring>
-#include <string_view>
+#include <optional>
 #include <utility>
 
 #include "sim/exec/scheduler.h"
+#include "sim/exec/termination.h"
 #include "sim/exec/undefined.h"
 #include "sim/exec/workers.h"
 
@@ -22,6 +23,9 @@ namespace {
 constexpr std::uint64_t kInstructionsAfterFault = 1U << 20U;
 constexpr std::uint64_t kIdleRoundsBeforeSuspicion = 16;
 constexpr std::uint64_t kPollingRoundsBeforeMoreBlocks = 256;
+// A block that has run this long is tested for an endless loop, and again at each doubling.
+constexpr std::uint64_t kInstructionsBeforeSuspicion = 1U << 19U;
+constexpr std::uint64_t kMostRoundsInCycle = 32;
 // Forking pays for a grid with this much left, as judged from this much done.
 constexpr std::uint64_t kInstructionsBeforeSharing = 50'000;
 constexpr std::uint64_t kInstructionsWorthSharing = 2'000'000;
@@ -58,15 +62,11 @@ bool has_ended(const Block& block) {
   return std::ranges::all_of(block.warps, [](const Warp& warp) { return warp.alive == 0; });
 }
 
-bool can_run(const Warp& warp) {
-  return std::ranges::any_of(warp.strands, [](const Strand& strand) {
-    return strand.lanes != 0 && strand.state <= Strand::kYielded;
-  });
+bool is_runnable(const Strand& strand) {
+  return strand.lanes != 0 && strand.state <= Strand::kYielded;
 }
 
-std::size_t hash_bytes(const void* bytes, std::size_t size) {
-  return std::hash<std::string_view>()({static_cast<const char*>(bytes), size});
-}
+bool can_run(const Warp& warp) { return std::ranges::any_of(warp.strands, is_runnable); }
 
 class GridRun {
  public:
@@ -120,6 +120,7 @@ class GridRun {
   bool admit(std::size_t count) {
     count = std::min({count, most_resident_ - resident_.size(), end_ - started_});
     for (std::size_t i = 0; i < count; ++i) resident_.push_back(start_block(started_++));
+    if (count > 0) snapshot_.reset();
     return count > 0;
   }
 
@@ -148,13 +149,15 @@ class GridRun {
 
   // Returns whether a thread of the block is polling.
   bool run_block(Block& block) {
+    // The limits are tested before a turn, when the block surely has a thread to point at.
+    const bool over_limit = block.instructions > machine_.settings.max_instructions;
+    if (over_limit || machine_.time_is_up != 0) {
+      look_for_trapped_thread(block);
+      stall(over_limit ? Stall::kInstructionLimit : Stall::kTimeIsUp, block);
+    }
     bool polling = false;
     for (Warp& warp : block.warps) {
       if (warp.alive != 0) polling |= run_warp(warp);
-    }
-    if (machine_.time_is_up != 0) stall(Stall::kTimeIsUp, block);
-    if (block.instructions > machine_.settings.max_instructions) {
-      stall(Stall::kInstructionLimit, block);
     }
     if (!complete_barriers(block) && !has_ended(block) &&
         std::ranges::none_of(block.warps, can_run) &&
@@ -173,6 +176,9 @@ class GridRun {
                               spare_warps_ = std::move(block->warps);
                               return true;
                             }) > 0;
+    if (some_ended || changes != grid_.changes) snapshot_.reset();
+    if (snapshot_) compare_with_snapshot(polling);
+    if (!some_ended) examine_long_block();
     if (!polling || some_ended) {
       idle_rounds_ = polling_rounds_ = 0;
       return;
@@ -181,54 +187,74 @@ class GridRun {
     if (++polling_rounds_ % kPollingRoundsBeforeMoreBlocks == 0 || idle_rounds_ > 1) {
       if (admit(resident_.size())) idle_rounds_ = 0;
     }
-    if (idle_rounds_ >= kIdleRoundsBeforeSuspicion) watch_for_repetition();
+    if (idle_rounds_ >= kIdleRoundsBeforeSuspicion && std::has_single_bit(idle_rounds_)) {
+      take_snapshot(idle_rounds_ / kIdleRoundsBeforeSuspicion);
+    }
   }
 
-  // If a round changes neither memory nor any thread, no later round will.
-  void watch_for_repetition() {
-    if (std::has_single_bit(idle_rounds_)) fingerprint_ = fingerprint();
-    if (std::has_single_bit(idle_rounds_ - 1) && fingerprint_ == fingerprint()) {
+  void examine_long_block() {
+    Block& oldest = *resident_.front();
+    if (oldest.instructions < suspicious_length_) return;
+    suspicious_length_ = 2 * oldest.instructions;
+    look_for_trapped_thread(oldest);
+    take_snapshot(kMostRoundsInCycle);
+  }
+
+  void look_for_trapped_thread(Block& block) {
+    for (Warp& warp : block.warps) {
+      for (Strand& strand : warp.strands) {
+        if (!is_runnable(strand) || !cannot_reach_end(warp, strand)) continue;
+        const Place place = place_of(warp, strand).with(bit(first_lane(strand.lanes)));
+        return stall(Stall::kTrapped, std::span(&place, 1));
+      }
+    }
+  }
+
+  void take_snapshot(std::uint64_t rounds) {
+    snapshot_ = {steering_state(resident_, code_), std::min(rounds, kMostRoundsInCycle), false};
+  }
+
+  void compare_with_snapshot(bool polling) {
+    snapshot_->polled |= polling;
+    if (snapshot_->state != steering_state(resident_, code_)) {
+      if (--snapshot_->rounds_left == 0) snapshot_.reset();
+    } else if (!snapshot_->polled) {
+      stall(Stall::kRepeating, *resident_.front());
+    } else if (!admit(resident_.size())) {
       stall(Stall::kSpinning, *resident_.front());
     }
   }
 
-  [[nodiscard]] std::size_t fingerprint() const {
-    std::size_t sum = 0;
-    for (const auto& block : resident_) {
-      for (const Warp& warp : block->warps) {
-        for (const Strand& strand : warp.strands) {
-          if (strand.lanes == 0) continue;
-          sum += std::size_t{strand.pc} * strand.lanes;
-          for (const Frame* frame = strand.frame; frame != nullptr; frame = frame->caller) {
-            sum += hash_bytes(frame->registers.data(), frame->code->register_rows * sizeof(Row));
-            sum += hash_bytes(frame->local.data(), frame->local_offset(kWarpSize, 0));
-          }
-        }
-      }
-    }
-    return sum;
-  }
-
   void stall(Stall reason, const Block& block) {
-    // Threads that wait for one that faulted are that fault's consequence.
-    if (grid_.error != DeviceError::kNone) {
-      grid_.cut_short = true;
-      return;
-    }
     std::vector<Place> places;
     for (const bool running : {true, false}) {
       for (const Warp& warp : block.warps) {
         for (const Strand& strand : warp.strands) {
-          if (strand.lanes != 0 && (strand.state <= Strand::kYielded) == running) {
+          if (strand.lanes != 0 && is_runnable(strand) == running) {
             places.push_back(place_of(warp, strand));
           }
         }
       }
     }
-    if (places.empty()) return;
-    machine_.tell(&Observer::on_stall, reason, std::span<const Place>(places));
+    stall(reason, places);
+  }
+
+  void stall(Stall reason, std::span<const Place> places) {
+    // Threads that wait for one that faulted are that fault's consequence.
+    if (grid_.error != DeviceError::kNone) {
+      grid_.cut_short = true;
+      return;
+    }
+    machine_.tell(&Observer::on_stall, reason, places);
     throw Stalled();
   }
+
+  // The threads' state at the end of a round. It lasts while memory and the set of blocks do.
+  struct Snapshot {
+    std::size_t state;
+    std::uint64_t rounds_left;  // in which it is compared
+    bool polled;
+  };
 
   Grid& grid_;
   Machine& machine_;
@@ -244,7 +270,8 @@ class GridRun {
                     grid_.parent == nullptr && !launch_.cooperative;
   std::uint64_t idle_rounds_ = 0;
   std::uint64_t polling_rounds_ = 0;
-  std::size_t fingerprint_ = 0;
+  std::uint64_t suspicious_length_ = kInstructionsBeforeSuspicion;
+  std::optional<Snapshot> snapshot_;
 };
 
 }  // namespace

@@ -94,8 +94,8 @@ void on_time_up(int /*signal*/, siginfo_t* /*info*/, void* context) {
   if (rt.machine.in_kernel != 0) return;
   Draft draft = rt.findings.draft("timeout");
   draft.at(interrupted_place(context), "loop");
-  draft.finding.message = "the host code does not seem to end";
-  draft.finding.label = "still here when time ran out";
+  draft.finding.message = "time ran out while the host code was running";
+  draft.finding.label = "it was here";
   rt.findings.add(draft);
   stop(rt);
 }

@@ -34,6 +34,10 @@ using In = const std::uint64_t*;
 // Emits the read of a register such as %tid.x, and returns where its value will be.
 Operand read_special_register(Decoder& decoder, std::string_view name, Type type);
 
+// What such a read gives a thread every time. Empty for a clock, or for any other instruction.
+std::optional<std::uint64_t> fixed_special_register(const Step& step,
+                                                    const Instruction& instruction, unsigned lane);
+
 // Takes a memory instruction's semantics and scope.
 Ordering take_ordering(Decoder& decoder);
 

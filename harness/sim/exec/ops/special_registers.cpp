@@ -114,6 +114,16 @@ void run_special(Step& step, const Instruction& instruction) {
 
 }  // namespace
 
+std::optional<U> fixed_special_register(const Step& step, const Instruction& instruction,
+                                        unsigned lane) {
+  if (instruction.run != run_special) return std::nullopt;
+  const SpecialRegister& special = kSpecialRegisters[instruction.variant];
+  if (special.name.starts_with("%clock") || special.name.starts_with("%globaltimer")) {
+    return std::nullopt;
+  }
+  return special.read(step, lane);
+}
+
 Operand read_special_register(Decoder& decoder, std::string_view name, Type type) {
   const auto* special = std::ranges::find(kSpecialRegisters, name, &SpecialRegister::name);
   if (special == kSpecialRegisters.end())
