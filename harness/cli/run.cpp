@@ -7,6 +7,7 @@
 #include "os/error.h"
 #include "protocol/environment.h"
 #include "report/report.h"
+#include "toolchain/architecture.h"
 
 namespace warpschool {
 namespace {
@@ -41,13 +42,28 @@ void start_report(const fs::path& report, const Strings& files) {
   write_file(report, "");
 }
 
+void mention_other_architecture(const Flags& flags, const std::string& device,
+                                const std::string& used) {
+  const Strings& named = flags.architectures;
+  if (named.empty() || is_one_of(used, named) || is_one_of(used + "a", named)) return;
+  print(stderr,
+        printable(fmt::format("warpschool: --flags names sm_{}, but {} runs code for sm_{}\n",
+                              join(named, ", sm_"), device, used)));
+}
+
 int run(const Arguments& arguments) {
   const Toolchain toolchain = find_toolchain();
   Program program = chosen_program(arguments);
   const Page page(arguments, toolchain, fs::path(program.files.at(0)).stem());
   if (page.is_wanted()) program.simulator_settings[kTraceVariable] = "1";
   if (arguments.has("--report")) start_report(arguments.get("--report"), program.files);
-  const Verdict verdict = judge_program(toolchain, program, chosen_device(arguments, toolchain));
+  const Device device = chosen_device(arguments, toolchain);
+  mention_other_architecture(program.flags, "the simulator", simulated_architecture(program.flags));
+  if (device.gpu) {
+    mention_other_architecture(program.flags, "the " + device.gpu->name,
+                               std::to_string(device.gpu->capability));
+  }
+  const Verdict verdict = judge_program(toolchain, program, device);
   if (arguments.has("--report")) write_file(arguments.get("--report"), to_json(verdict));
   print(stderr, to_text(verdict, wants_colour(stderr)));
   page.write(verdict);

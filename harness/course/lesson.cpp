@@ -83,9 +83,18 @@ std::map<int, std::string> list_parts(const fs::path& course) {
 
 std::string Lesson::topic() const { return topic_of(folder.filename()); }
 
+bool Lesson::starter_is_exercise() const {
+  return !fs::exists(stored_starter()) && !manifest.worked_example && variants().blanks.empty();
+}
+
 std::string Lesson::starter() const {
-  return (is_handed_out() ? read_source(stored_starter()) : edited_solution(variants().blanks))
-      .text;
+  if (fs::exists(stored_starter())) return read_source(stored_starter()).text;
+  if (!starter_is_exercise()) return edited_solution(variants().blanks).text;
+  if (!fs::exists(exercise()) || fs::is_empty(exercise())) {
+    throw Error("lesson {} has no starter; write {}, or put [[blank]] entries in its mistakes.toml",
+                number, display_path(stored_starter()));
+  }
+  return read_source(exercise()).text;
 }
 
 Source Lesson::reference() const {

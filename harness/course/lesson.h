@@ -28,7 +28,12 @@ struct Lesson {
   fs::path oracle() const { return solution_folder / "oracle.cpp"; }
   Variants variants() const { return read_variants(solution_folder / "mistakes.toml"); }
   Source edited_solution(const std::vector<Edit>& edits) const;
+
+  // The first that there is of: the stored starter; the solution with its `[[blank]]` edits, or as
+  // it is in a worked example; the exercise as it stands.
   std::string starter() const;
+  // Whether it is the last of those, so that no other copy of it exists.
+  bool starter_is_exercise() const;
 
   // A hand-out has the starter and the solution's object files in place of the solution.
   fs::path stored_starter() const { return solution_folder / "starter.cu"; }

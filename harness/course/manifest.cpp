@@ -4,8 +4,11 @@
 
 #include <toml++/toml.h>
 
+#include <cmath>
+
 #include "course/source.h"
 #include "os/error.h"
+#include "protocol/measures.h"
 
 namespace warpschool {
 namespace {
@@ -134,6 +137,18 @@ double to_points(const toml::node& node) {
          fmt::format("points are a number from 0 to {}, with no quotes", kMostPoints));
 }
 
+// Which functions there are depends on the toolkit, so the judge checks the measures of calls.
+void require_known_measure(const toml::node& node) {
+  const std::string name(trim(node.as_string()->get()));
+  Strings known = measure_names();
+  if (name.starts_with(kCallsPrefix) || is_one_of(name, known)) return;
+  const std::size_t function = name.find("cuda");
+  if (function != std::string::npos)
+    known.push_back(std::string(kCallsPrefix) + name.substr(function));
+  reject(node.source(),
+         fmt::format("unknown measure `{}`; the nearest is `{}`", name, nearest(name, known)));
+}
+
 Rule to_rule(const toml::node& node) {
   const Table table(node, {"name", "measures", "at_least", "at_most", "of_reference", "cases",
                            "message", "help"});
@@ -144,9 +159,13 @@ Rule to_rule(const toml::node& node) {
             table.get<bool>("of_reference", "true or false").value_or(false),
             table.optional_text("cases"),
             table.text("message"),
-            table.optional_text("help")};
+            table.optional_text("help"),
+            static_cast<int>(node.source().begin.line)};
   table.require(!rule.measures.empty(), "a rule needs `measures`");
+  for (const toml::node* measure : table.list("measures")) require_known_measure(*measure);
   table.require(rule.at_least || rule.at_most, "a rule needs `at_least` or `at_most`");
+  table.require(std::isfinite(rule.at_least.value_or(0)) && std::isfinite(rule.at_most.value_or(0)),
+                "a rule's bounds must be finite");
   return rule;
 }
 
@@ -191,13 +210,14 @@ Answer to_answer(const toml::node& node) {
 Manifest read_manifest(const fs::path& path) {
   const toml::table document = parse(path);
   const Table table(document, {"title", "points", "hints", "rule", "advice", "note", "nvcc_flags",
-                               "compute_capability", "first_hint"});
+                               "compute_capability", "first_hint", "worked_example"});
   Manifest manifest{table.text("title"),
                     table.has("points") ? to_points(*document.get("points")) : kStandardPoints,
                     table.texts("hints")};
   manifest.nvcc_flags = table.texts("nvcc_flags");
   manifest.compute_capability = table.get<int>("compute_capability", "a whole number").value_or(0);
   manifest.first_hints = table.counts_by_name("first_hint", manifest.hints.size());
+  manifest.worked_example = table.get<bool>("worked_example", "true or false").value_or(false);
   manifest.advice = table.texts_by_name("advice");
   for (const toml::node* node : table.list("rule")) manifest.rules.push_back(to_rule(*node));
   for (const toml::node* node : table.list("note")) manifest.notes.push_back(to_note(*node));

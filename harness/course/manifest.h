@@ -23,6 +23,7 @@ struct Rule {
   std::string case_prefix;
   std::string message;
   std::string help;
+  int line = 0;  // in the manifest
 };
 
 // A remark on the source's style. It never changes a verdict.
@@ -43,6 +44,7 @@ struct Manifest {
   Strings nvcc_flags;
   int compute_capability = 0;                      // the oldest card that can run it; 80 for 8.0
   std::map<std::string, std::size_t> first_hints;  // by finding id, pattern or rule; from 1
+  bool worked_example = false;  // the solution is given to the learner, to read and to break
 };
 
 // An instructor's choice of lessons, each by its number or name, with its points.

@@ -199,6 +199,10 @@ Standing standing_of(const Lesson& lesson, const LessonRecords& records) {
 }
 
 std::optional<fs::path> restore_starter(const Lesson& lesson) {
+  if (lesson.starter_is_exercise()) {
+    throw Error("lesson {} keeps no copy of its starter; its author can put one in {}",
+                lesson.number, display_path(lesson.stored_starter()));
+  }
   const std::string starter = lesson.starter();
   const Descriptor turn = take_turn(lesson.course());
   const StagedFile fresh = stage(lesson.course(), lesson.exercise(), starter);

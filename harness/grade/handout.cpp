@@ -6,6 +6,8 @@
 #include "grade/commands.h"
 #include "grade/gradebook.h"
 #include "judge/lesson_build.h"
+#include "judge/verify.h"
+#include "os/encoding.h"
 #include "os/error.h"
 
 namespace warpschool {
@@ -27,6 +29,47 @@ void compile_solution(const Toolchain& toolchain, const Lesson& lesson, const fs
     }
     LessonBuild build(toolchain, lesson.reference(), target, Language::kCuda, flags);
     fs::copy_file(build.compile_own(), withheld_object(to / "solution.cu", target));
+  }
+}
+
+// Throws an Error for a broken lesson, or a starter that is the solution. Returns what the
+// instructor should know of a starter that passes as it is.
+std::string vet_lesson(const Toolchain& toolchain, const Lesson& lesson, bool for_students) {
+  Examiner examiner(toolchain, lesson, {}, 0);
+  examiner.require_sound_lesson();
+  if (!for_students) return "";
+  if (lesson.manifest.worked_example) {
+    return fmt::format("Lesson {} is a worked example, so its exercise is complete.\n",
+                       lesson.number);
+  }
+  const Verdict verdict = examiner.judge({lesson.exercise(), lesson.starter()});
+  if (gives_solution_away(lesson, verdict)) {
+    throw Error(
+        "the starter of lesson {} is its solution. Write one as {}; or, if students are meant to "
+        "have it, put `worked_example = true` in its lesson.toml",
+        lesson.number, display_path(lesson.stored_starter()));
+  }
+  if (verdict.result != Result::kPass) return "";
+  return fmt::format(
+      "The starter of lesson {} passes as it is: see that it is not an answer of yours.\n",
+      lesson.number);
+}
+
+// Any file of a lesson's folder is handed out, and one may be a copy of a solution.
+void require_no_solution_in(const fs::path& handout, const std::vector<Lesson>& lessons) {
+  std::map<int, std::string> solutions;
+  for (const Lesson& lesson : lessons) {
+    if (lesson.manifest.worked_example || lesson.is_handed_out()) continue;
+    solutions[lesson.number] = without_spaces(lesson.reference().text);
+  }
+  for (const fs::directory_entry& entry : fs::recursive_directory_iterator(handout)) {
+    if (!entry.is_regular_file()) continue;
+    const std::string text = without_spaces(decode_text(read_file(entry)));
+    for (const auto& [number, solution] : solutions) {
+      if (!contains(text, solution)) continue;
+      throw Error("{} holds the solution of lesson {}, so nothing was handed out",
+                  entry.path().lexically_relative(handout).string(), number);
+    }
   }
 }
 
@@ -104,6 +147,9 @@ int hand_out(const Arguments& arguments) {
   // Anyone can read what Classroom 50 is given.
   const bool with_sources = service == "gradescope" || service == "prairielearn";
 
+  std::string notes;
+  for (const Lesson& lesson : lessons) notes += vet_lesson(toolchain, lesson, !with_sources);
+
   // Made aside first, so that a failure leaves no half of a hand-out to be sent by mistake.
   const Scratch scratch;
   const fs::path draft = scratch.path() / "handout";
@@ -113,12 +159,14 @@ int hand_out(const Arguments& arguments) {
     copy_tree(toolchain.checkout / "templates" / service, draft, fillings_for(lessons));
     write_file(draft / "assignment.toml", assignment_file(syllabus));
   }
+  if (!with_sources) require_no_solution_in(draft, lessons);
   fs::create_directories(out);
   fs::copy(draft, out, fs::copy_options::recursive);
   print(stdout, printable(fmt::format("{} holds {}, {}. Its README.md says how to use it.\n",
                                       display_path(out), counted(lessons.size(), "lesson"),
                                       with_sources ? "with the solutions: keep it from students"
                                                    : "without the solutions' sources")));
+  print(stdout, notes);
   return 0;
 }
 

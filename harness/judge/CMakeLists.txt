@@ -1,4 +1,4 @@
-add_library(judge STATIC case_findings.cpp compare.cpp examiner.cpp host_work.cpp lesson_build.cpp patterns.cpp
+add_library(judge STATIC case_findings.cpp compare.cpp examiner.cpp host_work.cpp lesson_build.cpp live_rules.cpp old_card.cpp patterns.cpp
                          program.cpp rules.cpp speed.cpp source_checks.cpp verdict.cpp verify.cpp)
 target_link_libraries(judge PUBLIC course runner)
 # A large case has tens of millions of values.

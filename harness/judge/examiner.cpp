@@ -7,6 +7,8 @@
 
 #include "judge/case_findings.h"
 #include "judge/host_work.h"
+#include "judge/live_rules.h"
+#include "judge/old_card.h"
 #include "judge/rules.h"
 #include "judge/source_checks.h"
 #include "judge/speed.h"
@@ -112,6 +114,11 @@ void Examiner::start_baselines() {
   if (device_.gpu) on_gpu_ = start(device_.gpu->target);
 }
 
+void Examiner::require_sound_lesson() {
+  start_baselines();
+  on_simulator_.get();
+}
+
 Examiner::Baseline Examiner::make_baseline(const Target& target) const {
   const Source solution = lesson_.reference();
   auto build = build_of(solution, target);
@@ -124,6 +131,7 @@ Examiner::Baseline Examiner::make_baseline(const Target& target) const {
     require_sound(counted, optimised->file().name);
     add_counters(run, counted);
   }
+  if (target.simulated()) require_live_rules(toolchain_, lesson_, run);
   return {std::move(build), std::move(run)};
 }
 
@@ -236,18 +244,32 @@ void Examiner::examine(const Source& answer, Verdict& verdict) {
     };
     optimised = std::async(std::launch::async, cancelled_with_us(count));
   }
-  if (const std::optional<Diagnosis> failure = compile_and_link(*simulated)) {
+  std::optional<Diagnosis> failure = simulated->compile_answer();
+  if (!failure) {
+    auto refusal = std::async(std::launch::async,
+                              cancelled_with_us([&] { return simulated->refusal_for_gpu(); }));
+    failure = simulated->link(cases_object_.get());
+    Verdict judged = verdict;
+    if (!failure) judge_on_simulator(*simulated, std::move(optimised), judged);
+    if (const std::optional<Diagnosis> refused = refusal.get()) failure = refused;
+    if (!failure) verdict = std::move(judged);
+  }
+  if (failure) {
     verdict.findings = blanks_behind(*failure, simulated->file());
     if (verdict.findings.empty()) verdict.findings = {*failure};
     // If the reference fails too, the fault is the machine's, and this throws.
     on_simulator_.get();
-  } else {
-    judge_on_simulator(*simulated, std::move(optimised), verdict);
   }
-  const Baseline* baseline =
-      native && is_fit_for_gpu(verdict.findings) ? gpu_baseline(verdict) : nullptr;
+  if (!native || !is_fit_for_gpu(verdict.findings)) return;
+  const std::optional<Diagnosis> refused = native_failure.get();
+  const std::string lack = what_card_lacks(*device_.gpu, answer.text, refused, verdict.cases);
+  if (!lack.empty()) {
+    verdict.device = {.why_no_gpu = lack};
+    return;
+  }
+  const Baseline* baseline = gpu_baseline(verdict);
   if (baseline == nullptr) return;
-  if (const std::optional<Diagnosis> refused = native_failure.get()) {
+  if (refused) {
     verdict.gpu_alone = refused->id;
     verdict.findings.push_back(*refused);
   } else {

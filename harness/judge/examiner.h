@@ -23,6 +23,9 @@ class Examiner {
   // Starts on the reference now, and does not wait for an answer that needs it.
   void prepare() { start_baselines(); }
 
+  // Waits for the reference, and throws an Error if it or a rule is at fault.
+  void require_sound_lesson();
+
   // For when single cases earn points: the clean cases of a failed answer then get every test too.
   void count_cases() { counts_cases_ = true; }
 

@@ -9,6 +9,7 @@
 #include "toolchain/diagnostics.h"
 #include "toolchain/includes.h"
 #include "toolchain/link.h"
+#include "toolchain/ptxas.h"
 #include "toolchain/registers.h"
 
 namespace warpschool {
@@ -54,6 +55,18 @@ std::optional<Diagnosis> LessonBuild::compile_answer(bool with_blanks) {
   return std::nullopt;
 }
 
+std::optional<Diagnosis> LessonBuild::refusal_for_gpu() const {
+  const std::optional<Site> objection = ptxas_objection(toolchain_, object_, target_);
+  if (!objection) return std::nullopt;
+  LessonBuild real(toolchain_, {origin_, file_.text}, target_.on_real_gpu(), language_,
+                   nvcc_flags_);
+  std::optional<Diagnosis> refusal = real.compile_answer();
+  if (refusal && refusal->sites.empty() && objection->line != 0) {
+    refusal->sites.push_back({objection->role, file_.name, objection->line});
+  }
+  return refusal;
+}
+
 const fs::path& LessonBuild::compile_own() {
   if (const fs::path ready = withheld_object(origin_, target_); !fs::exists(origin_)) {
     write_file(object_ = scratch_.path() / ready.filename(), read_file(ready));
@@ -96,7 +109,7 @@ void LessonBuild::add_registers(Run& run) const {
   for (CaseRun& current : run.cases) {
     for (KernelCounters& kernel : current.kernels) kernels.push_back(&kernel);
   }
-  warpschool::add_registers(toolchain_, program_, kernels);
+  warpschool::add_registers(toolchain_, program_, target_, kernels);
 }
 
 }  // namespace warpschool

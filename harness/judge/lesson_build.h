@@ -24,6 +24,10 @@ class LessonBuild {
   std::optional<Diagnosis> compile_answer(bool with_blanks = false);
   std::optional<Diagnosis> link(const fs::path& cases_object);
 
+  // After compile_answer() for the simulator: why no GPU could be given this code, if that is so.
+  // It may run beside the link and the runs.
+  std::optional<Diagnosis> refusal_for_gpu() const;
+
   // For one of the lesson's own files: cached, and an Error if it does not compile.
   const fs::path& compile_own();
 

@@ -8,13 +8,16 @@
 #include <algorithm>
 #include <future>
 
+#include "judge/old_card.h"
 #include "os/encoding.h"
 #include "os/error.h"
 #include "protocol/environment.h"
 #include "runner/input_copy.h"
+#include "toolchain/architecture.h"
 #include "toolchain/clash.h"
 #include "toolchain/diagnostics.h"
 #include "toolchain/link.h"
+#include "toolchain/ptxas.h"
 #include "toolchain/registers.h"
 
 namespace warpschool {
@@ -45,7 +48,7 @@ std::vector<Built> compile_side_by_side(const std::vector<Compilation>& compilat
 class ProgramBuild {
  public:
   ProgramBuild(const Toolchain& toolchain, const Program& program, const Target& target)
-      : toolchain_(toolchain), program_(program), files_(fs::current_path()) {
+      : toolchain_(toolchain), program_(program), target_(target), files_(fs::current_path()) {
     files_.admit_headers(toolchain);
     std::vector<Compilation> compilations;
     Strings binaries;
@@ -58,10 +61,28 @@ class ProgramBuild {
           toolchain, scratch_, file, static_cast<int>(compilations.size()), program.flags, target));
       files_.add(compilations.back().source, {file, decode_text(read_file(file))});
     }
-    build(compilations, binaries, target);
+    build(compilations, binaries);
   }
 
-  bool succeeded() const { return !failure_; }
+  const std::optional<Finding>& failure() const { return failure_; }
+
+  // The simulator would run code that no GPU can be given, so its build alone is no proof.
+  void require_gpu_code() {
+    if (failure_) return;
+    for (const std::string& object : objects_) {
+      const std::optional<Site> objection = ptxas_objection(toolchain_, object, target_);
+      if (!objection) continue;
+      ProgramBuild real(toolchain_, program_, target_.on_real_gpu());
+      // Its link may well fail, for want of a library of NVIDIA's.
+      if (real.compiled_) return;
+      failure_ = real.failure_;
+      const UserFile* file = objection->line == 0 ? nullptr : files_.find(objection->file);
+      if (failure_ && failure_->sites.empty() && file != nullptr) {
+        failure_->sites.push_back({objection->role, file->name, objection->line});
+      }
+      return;
+    }
+  }
 
   // The findings of a run, or what stopped the build.
   std::vector<Diagnosis> run(Command command, Verdict& verdict) {
@@ -85,31 +106,34 @@ class ProgramBuild {
     std::vector<KernelCounters*> each;
     each.reserve(kernels.size());
     for (KernelCounters& kernel : kernels) each.push_back(&kernel);
-    add_registers(toolchain_, executable_, each);
+    add_registers(toolchain_, executable_, target_, each);
     return kernels;
   }
 
-  void build(const std::vector<Compilation>& compilations, const Strings& binaries,
-             const Target& target) {
-    Strings objects;
+  void build(const std::vector<Compilation>& compilations, const Strings& binaries) {
     for (const Built& built : compile_side_by_side(compilations)) {
       if (!built.succeeded) {
         throw_if_clash(toolchain_, built.log);
         failure_ = compile_failure(built.log, files_);
         return;
       }
-      objects.push_back(built.file);
+      objects_.push_back(built.file);
     }
-    append(objects, binaries);
-    const Built linked = link_program(toolchain_, scratch_, objects, program_.flags, target);
-    if (!linked.succeeded) failure_ = link_failure(linked.log, files_, target);
+    compiled_ = true;
+    Strings parts = objects_;
+    append(parts, binaries);
+    const Built linked = link_program(toolchain_, scratch_, parts, program_.flags, target_);
+    if (!linked.succeeded) failure_ = link_failure(linked.log, files_, target_);
     executable_ = linked.file;
   }
 
   const Toolchain& toolchain_;
   const Program& program_;
+  Target target_;
   Scratch scratch_;
   UserFiles files_;
+  Strings objects_;
+  bool compiled_ = false;
   std::optional<Finding> failure_;
   fs::path executable_;
 };
@@ -117,7 +141,7 @@ class ProgramBuild {
 // The GPU ran the program, so what the simulator cannot do is no longer the verdict.
 void excuse_simulator(std::vector<Diagnosis>& findings) {
   for (Diagnosis& finding : findings) {
-    if (!is_one_of(finding.id, {"unsupported", "limit", "compile-error"})) continue;
+    if (!is_one_of(finding.id, {"unsupported", "limit", "timeout", "compile-error"})) continue;
     finding.severity = Severity::kWarning;
     finding.remarks.push_back(
         {"note", "the program ran on the GPU, but the simulator could not check all of it"});
@@ -140,12 +164,28 @@ std::future<std::unique_ptr<ProgramBuild>> start_build(const Toolchain& toolchai
   });
 }
 
+Target simulator_target(const Program& program, bool optimised) {
+  return {.optimised = optimised, .simulated_architecture = simulated_architecture(program.flags)};
+}
+
 void run_on_both(const Toolchain& toolchain, const Program& program, InputCopy& input,
                  Verdict& verdict) {
-  auto simulated = start_build(toolchain, program, {});
-  ProgramBuild native(toolchain, program, verdict.device.gpu->target);
-  if (!native.succeeded()) {
-    verdict.findings = native.run({}, verdict);
+  const Target target = simulator_target(program, false);
+  auto simulated = start_build(toolchain, program, target);
+  const Gpu gpu = *verdict.device.gpu;
+  ProgramBuild native(toolchain, program,
+                      {gpu_architecture(program.flags, gpu.target.gpu_architecture)});
+  if (native.failure()) {
+    const std::string lack = why_card_cannot_build(gpu, target, *native.failure());
+    const std::unique_ptr<ProgramBuild> build = simulated.get();
+    if (!lack.empty()) build->require_gpu_code();
+    if (lack.empty() || build->failure()) {
+      verdict.findings = native.run({}, verdict);
+      return;
+    }
+    if (verdict.device.gpu_required) throw Error("a GPU was asked for, but {}", lack);
+    verdict.device = {.why_no_gpu = lack};
+    verdict.findings = build->run(on_simulator(program, input.live(), true), verdict);
     return;
   }
   const std::vector<Diagnosis> on_gpu =
@@ -180,7 +220,8 @@ Verdict judge_program(Toolchain toolchain, const Program& program, const Device&
     toolchain.use_host_compiler(program.flags.host_compiler);
   Verdict verdict{.device = device};
   std::future<std::unique_ptr<ProgramBuild>> optimised;
-  if (program.counters) optimised = start_build(toolchain, program, {.optimised = true});
+  if (program.counters)
+    optimised = start_build(toolchain, program, simulator_target(program, true));
   const Scratch scratch;
   std::optional<InputCopy> input;
   if (device.gpu || program.counters) input.emplace(scratch.path() / "input");
@@ -188,7 +229,8 @@ Verdict judge_program(Toolchain toolchain, const Program& program, const Device&
     run_on_both(toolchain, program, *input, verdict);
   } else {
     const bool unchecked = program.simulator_settings.contains(kNoChecksVariable);
-    ProgramBuild build(toolchain, program, {.optimised = unchecked});
+    ProgramBuild build(toolchain, program, simulator_target(program, unchecked));
+    build.require_gpu_code();
     verdict.findings =
         build.run(on_simulator(program, input ? input->live() : STDIN_FILENO, true), verdict);
   }

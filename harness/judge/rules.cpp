@@ -9,15 +9,6 @@
 namespace warpschool {
 namespace {
 
-double sum_of(const Rule& rule, const Measures& measures) {
-  double sum = 0;
-  for (const std::string& name : rule.measures) {
-    const auto found = measures.find(name);
-    if (found != measures.end()) sum += static_cast<double>(found->second);
-  }
-  return sum;
-}
-
 // Empty if the rule holds.
 std::string broken_bound(const Rule& rule, double sum, double reference_sum) {
   const double unit = rule.of_reference ? reference_sum : 1;
@@ -73,6 +64,15 @@ Diagnosis breach(const Rule& rule, const CaseRun& current, const std::string& bo
 }
 
 }  // namespace
+
+double sum_of(const Rule& rule, const Measures& measures) {
+  double sum = 0;
+  for (const std::string& name : rule.measures) {
+    const auto found = measures.find(name);
+    if (found != measures.end()) sum += static_cast<double>(found->second);
+  }
+  return sum;
+}
 
 std::vector<Diagnosis> apply_rules(const std::vector<Rule>& rules, const Run& answer,
                                    const Run& reference) {

@@ -2,13 +2,10 @@
 #include "judge/speed.h"
 
 #include <algorithm>
+#include "protocol/measures.h"
 
 namespace warpschool {
 namespace {
-
-constexpr const char* kRegisters = "registers";
-constexpr const char* kSpills = "spill_bytes";
-constexpr const char* kOccupancy = "occupancy_percent";
 
 template <class Names>
 bool uses_any(const std::vector<Rule>& rules, const Names& names) {
@@ -23,9 +20,9 @@ void add_kernel(Measures& measures, const KernelCounters& kernel) {
   for (std::size_t i = 0; i < total.size(); ++i)
     measures[std::string(kCounterNames[i])] += total[i];
   if (kernel.registers == 0) return;
-  measures[kRegisters] = std::max(measures[kRegisters], kernel.registers);
-  measures[kSpills] = std::max(measures[kSpills], kernel.spill_bytes);
-  std::int64_t& occupancy = measures.try_emplace(kOccupancy, 100).first->second;
+  measures[kRegistersMeasure] = std::max(measures[kRegistersMeasure], kernel.registers);
+  measures[kSpillsMeasure] = std::max(measures[kSpillsMeasure], kernel.spill_bytes);
+  std::int64_t& occupancy = measures.try_emplace(kOccupancyMeasure, 100).first->second;
   occupancy = std::min(occupancy, kernel.occupancy_percent());
 }
 
@@ -37,7 +34,7 @@ double measure(const CaseRun& current, const char* name) {
 }  // namespace
 
 bool needs_registers(const std::vector<Rule>& rules) {
-  return uses_any(rules, std::array{kRegisters, kSpills, kOccupancy});
+  return uses_any(rules, std::array{kRegistersMeasure, kSpillsMeasure, kOccupancyMeasure});
 }
 
 bool needs_counters(const std::vector<Rule>& rules) {

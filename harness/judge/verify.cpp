@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "course/lexer.h"
 #include "os/error.h"
 
 namespace warpschool {
@@ -24,13 +25,20 @@ Verified outcome(bool holds, std::string_view expected, Verdict verdict) {
   return {fmt::format("expected {}, got {}", expected, got), std::move(verdict)};
 }
 
-Verified verify_starter(Examiner& examiner, const Source& starter, bool has_blanks) {
-  const Result expected = has_blanks ? Result::kBlanks : Result::kPass;
-  if (const auto failure = has_blanks ? examiner.compile_with_blanks(starter) : std::nullopt) {
-    return {"with its blanks open it gets " + summary_of(*failure)};
+// A starter may have blanks, work and be slow, or be a bare signature. Each kind compiles.
+Verified verify_starter(Examiner& examiner, const Lesson& lesson) {
+  const Source starter{lesson.exercise(), lesson.starter()};
+  if (const auto failure = examiner.compile_with_blanks(starter)) {
+    return {"with any blanks left open it gets " + summary_of(*failure)};
   }
   const Verdict verdict = examiner.judge(starter);
-  return outcome(verdict.result == expected, result_name(expected), verdict);
+  if (lesson.manifest.worked_example)
+    return outcome(verdict.result == Result::kPass, "pass", verdict);
+  // An exercise may have been solved where it stands, which is no fault of the lesson's.
+  if (!lesson.starter_is_exercise() && gives_solution_away(lesson, verdict)) {
+    return {"it holds all the code of the solution", verdict};
+  }
+  return outcome(verdict.result != Result::kUnsupported, "a verdict", verdict);
 }
 
 Verified verify_solution(Examiner& examiner, const Source& solution) {
@@ -77,14 +85,21 @@ Verified verify_mistake(Examiner& examiner, const Source& source, const Mistake&
 
 }  // namespace
 
+bool gives_solution_away(const Lesson& lesson, const Verdict& on_starter) {
+  const auto code_of = [](const std::string& text) {
+    return without_spaces(strip_to_code(text).text);
+  };
+  // That comparison leaves out string literals, where the exercise may lie, so the verdict counts
+  // too.
+  return on_starter.result == Result::kPass &&
+         contains(code_of(lesson.starter()), code_of(lesson.reference().text));
+}
+
 std::vector<VerifyItem> items_to_verify(const Lesson& lesson, Examiner& examiner,
                                         const Thoroughness& thoroughness) {
   const Variants variants = lesson.variants();
   std::vector<VerifyItem> items = {
-      {"", "starter",
-       [&, blanks = variants.blanks] {
-         return verify_starter(examiner, lesson.edited_solution(blanks), !blanks.empty());
-       }},
+      {"", "starter", [&] { return verify_starter(examiner, lesson); }},
       {"", "solution", [&] { return verify_solution(examiner, lesson.edited_solution({})); }},
       {"", "oracle", [&, thoroughness] { return verify_oracle(examiner, thoroughness.seeds); }}};
   for (const char* tool : {"memcheck", "racecheck", "initcheck", "synccheck"}) {

@@ -27,6 +27,10 @@ struct Thoroughness {
   bool sanitize = false;    // whether it also runs under compute-sanitizer
 };
 
+// Whether the starter, which got this verdict, is the solution but for comments, spacing or
+// additions.
+bool gives_solution_away(const Lesson& lesson, const Verdict& on_starter);
+
 // The items refer to both arguments.
 std::vector<VerifyItem> items_to_verify(const Lesson& lesson, Examiner& examiner,
                                         const Thoroughness& thoroughness = {});

@@ -53,6 +53,12 @@ bool confine(const Confinement& confinement) {
   // Not RLIMIT_AS: CUDA and the simulator both reserve far more addresses than they use.
   if (confinement.data_bytes != 0) limit(RLIMIT_DATA, confinement.data_bytes);
   if (confinement.file_bytes != 0) limit(RLIMIT_FSIZE, confinement.file_bytes);
+  if (confinement.cpu_seconds != 0) {
+    // The soft limit sends SIGXCPU, which tells the parent why. The hard one kills.
+    const rlimit seconds{confinement.cpu_seconds, confinement.cpu_seconds + 1};
+    setrlimit(RLIMIT_CPU, &seconds);
+    limit(RLIMIT_CORE, 0);
+  }
   if (confinement.stay_in_group) {
     limit(RLIMIT_CORE, 0);
     refuse(SYS_setsid, EPERM);
@@ -62,7 +68,7 @@ bool confine(const Confinement& confinement) {
   if (!confinement.sandbox) return true;
   // Ends even a compiler's child that was orphaned because we were killed.
   constexpr std::uint64_t kMaxCpuSeconds = 900;
-  limit(RLIMIT_CPU, kMaxCpuSeconds);
+  if (confinement.cpu_seconds == 0) limit(RLIMIT_CPU, kMaxCpuSeconds);
   return enter_sandbox(*confinement.sandbox);
 }
 

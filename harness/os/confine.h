@@ -15,6 +15,7 @@ struct Confinement {
   bool stay_in_group = false;  // so that one kill reaches every descendant
   bool no_children = false;    // threads are still allowed
   std::optional<Sandbox> sandbox;
+  std::uint64_t cpu_seconds = 0;  // for each process; 0: no limit
 };
 
 // Applies to the calling process. Safe between fork and exec.

@@ -15,6 +15,7 @@ void append(Strings& list, const Strings& more);
 bool contains(std::string_view text, std::string_view part);
 bool is_one_of(std::string_view word, const Strings& words);
 std::string_view trim(std::string_view text);
+std::string without_spaces(std::string text);
 // Of ASCII letters only.
 std::string lower_case(std::string_view text);
 Strings split(std::string_view text, char separator);

@@ -89,7 +89,7 @@ TEST_CASE("a faulty manifest is refused with its line") {
   CHECK(contains(manifest_error("title = 3"), ":1: `title` must be a string"));
   CHECK(contains(manifest_error("points = 3"), "`title` is missing"));
   CHECK(contains(manifest_error("title = 'a'\n\ntitle"), "lesson.toml:3"));
-  CHECK(contains(manifest_error("title='a'\n[[rule]]\nname='r'\nmessage='m'\nmeasures=['x']"),
+  CHECK(contains(manifest_error("title='a'\n[[rule]]\nname='r'\nmessage='m'\nmeasures=['votes']"),
                  ":2: a rule needs `at_least`"));
   CHECK(contains(manifest_error("title='a'\n[[note]]\nname='n'\nmessage='m'\npattern='('"),
                  "not a regular expression"));

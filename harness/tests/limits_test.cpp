@@ -319,7 +319,7 @@ std::vector<Trial> trials_of_compiling() {
          write_file(course.exercise(), right_answer());
          return said(course.call({"check", "1", "--device", "sim"}));
        }},
-      {"Warp instructions of a block in a check", "20 million", 20'000'000, "error[endless-kernel]",
+      {"Warp instructions of a block in a check", "20 million", 20'000'000, "error[limit]",
        [](Size n) {
          return of_check(right_answer(
              {{"if (i < count)", "if (i == 0) " + counting_to(n) + "if (i < count)"}}));
@@ -350,8 +350,25 @@ std::vector<Trial> trials_of_compiling() {
          mkfifo((scratch.path() / "never").c_str(), 0600);
          return of_check(fmt::format("#include \"{}/never\"\n", scratch.path().string()));
        }},
-      {"The compiler's memory", "4 GiB", 0, "out of memory",
+      {"The compiler's memory", "4 GiB", 0, "its limit is 4 GiB",
+       [](Size) { return of_program("__device__ char big[1 << 30] = {1};", ""); }},
+      {"The preprocessor's memory", "1 GiB", 0, "1024 MiB of memory for preprocessing",
        [](Size) { return of_check("#include \"/dev/zero\"\n"); }},
+      {"The preprocessor's time", "20 seconds", 0, "20 seconds of preprocessing",
+       [](Size) {
+         return of_check("#if __INCLUDE_LEVEL__ < 40\n" + repeated("#include __FILE__\n", 2) +
+                         repeated("//\n", 100'000) + "#endif\n");
+       }},
+      {"A source with its headers", "64 MiB", 64, "64 MiB with its headers",
+       [](Size n) {
+         return of_check(fmt::format("{}\n#if __INCLUDE_LEVEL__ < {}\n#include __FILE__\n#endif\n",
+                                     repeated(padded("", 1023, 'x') + "\n", 1024), n));
+       }},
+      {"Code made by macros", "2 MiB", 2, "2 MiB of code made by macros",
+       [](Size n) {
+         return of_check(fmt::format("#define WORD {}\n{}\n", padded("", 1024, 'x'),
+                                     repeated("WORD ", 1024 * n + 64)));
+       }},
       {"A file that the compiler writes", "512 MiB", 512 * kMiB, "ile size limit exceeded",
        [](Size n) { return of_check(right_answer() + fmt::format("char big[{}] = {{1}};\n", n)); }},
       {"The compiler's messages", "16 MiB", 16, "messages are longer than",
@@ -368,7 +385,7 @@ std::vector<Trial> trials_of_compiling() {
                                "};\n");
          return said(course.call({"check", "1", "--solution", "--device", "sim"}));
        }},
-      {"Warp instructions of a block", "100 million", 100'000'000, "--max-instructions",
+      {"Warp instructions of a block", "4,000 million", 4'000'000'000, "--max-instructions",
        [](Size n) { return of_kernel(counting_to(n)); }},
       {"Device memory", "4096 MiB", 4096 * kMiB, "--max-memory",
        [](Size n) { return of_program("", fmt::format("void* p; cudaMalloc(&p, {});", n)); }},

@@ -32,7 +32,7 @@ void require_same_code(const std::string& text, const Target& target) {
   REQUIRE(run_process(compilation.command).succeeded());
   const std::string plain = code_in(compilation.object);
   fs::remove(compilation.object);
-  REQUIRE(compile_in_steps(compilation));
+  REQUIRE(compile_in_steps(compilation).outcome);
   CHECK(code_in(compilation.object) == plain);
 }
 

@@ -11,15 +11,17 @@
 
 #include "os/encoding.h"
 #include "os/error.h"
+#include "toolchain/expansion.h"
 #include "toolchain/shelf.h"
 #include "toolchain/steps.h"
 
 namespace warpschool {
 namespace {
 
-constexpr double kLessonSeconds = 120;
-constexpr std::uint64_t kLessonDataBytes = std::uint64_t{4} << 30U;
-constexpr std::uint64_t kLessonFileBytes = std::uint64_t{512} << 20U;
+constexpr double kCompilerSeconds = 120;
+constexpr double kWholeProgramSeconds = 900;
+constexpr std::uint64_t kCompilerGibibytes = 4;
+constexpr std::uint64_t kCompilerFileBytes = std::uint64_t{512} << 20U;
 
 Strings for_host_compiler(const Strings& options) {
   Strings arguments;
@@ -119,6 +121,18 @@ Strings included_files(const Compilation& compilation, std::string& log) {
   return {files.begin(), files.end()};
 }
 
+// Empty if the compiler kept within its limits.
+std::string limit_passed(const Command& command, const Outcome& outcome) {
+  if (outcome.timed_out) {
+    return fmt::format("compiling did not end within {} seconds", command.seconds);
+  }
+  if (outcome.flooded) {
+    return fmt::format("the compiler's messages are longer than {} bytes", command.flood_bytes);
+  }
+  if (!ran_out_of_memory(outcome)) return "";
+  return fmt::format("the compiler ran out of memory; its limit is {} GiB", kCompilerGibibytes);
+}
+
 }  // namespace
 
 std::string state_of_tools(const Toolchain& toolchain) {
@@ -139,8 +153,9 @@ Strings nvcc_call(const Toolchain& toolchain, const Scratch& scratch, const Targ
     host = scratch.link("host-tools", host.parent_path()) / host.filename();
   }
   Strings arguments = {toolchain.nvcc, "-ccbin", host};
-  // Code for a virtual architecture is PTX alone, and skips ptxas.
-  append(arguments, target.simulated() ? Strings{"-arch=compute_80", "-code=compute_80"}
+  // Code for a virtual architecture is PTX alone, and skips ptxas: see ptxas.h.
+  const std::string ptx = "compute_" + target.simulated_architecture;
+  append(arguments, target.simulated() ? Strings{"-arch=" + ptx, "-code=" + ptx}
                                        : Strings{"-arch=" + target.gpu_architecture});
   return arguments;
 }
@@ -157,6 +172,7 @@ Compilation lesson_compilation(const Toolchain& toolchain, const Scratch& scratc
   if (fs::path(name).extension() == ".cu") {
     arguments = nvcc_compile_call(toolchain, scratch, target);
     append(arguments, for_host_compiler(host_options));
+    arguments.emplace_back("--extended-lambda");
     append(arguments, file.nvcc_flags);
   } else {
     arguments = {toolchain.host_compiler, "-c", "-O1", "-I" + headers.string()};
@@ -165,12 +181,8 @@ Compilation lesson_compilation(const Toolchain& toolchain, const Scratch& scratc
   if (file.with_blanks) append(arguments, {"-include", headers / "warpschool/blank.h"});
   append(arguments, {"-std=c++17", name, "-o", object});
 
-  Command command = tool_command(std::move(arguments), scratch);
+  Command command = compiler_command(std::move(arguments), scratch);
   command.folder = scratch.path();
-  command.seconds = kLessonSeconds;
-  // A log that was cut short could hide an included file.
-  command.flood_bytes = command.kept_bytes;
-  command.confinement = {.data_bytes = kLessonDataBytes, .file_bytes = kLessonFileBytes};
   return compilation_of(toolchain, std::move(command), name, scratch.path() / object);
 }
 
@@ -193,22 +205,46 @@ Compilation program_compilation(const Toolchain& toolchain, const Scratch& scrat
   append(arguments, flags.compile);
   append(arguments, for_host_compiler(flags.host));
   append(arguments, {given, "-o", object});
-  return compilation_of(toolchain, tool_command(std::move(arguments), scratch), given, object);
+  Command command = compiler_command(std::move(arguments), scratch);
+  command.seconds = kWholeProgramSeconds;
+  return compilation_of(toolchain, std::move(command), given, object);
 }
 
 Built compile(const Compilation& compilation) {
-  std::optional<Stepwise> quick = compile_in_steps(compilation);
-  Outcome outcome = quick ? std::move(quick->outcome) : run_process(compilation.command);
+  Stepwise quick = compile_in_steps(compilation);
+  if (!quick.preprocessed) quick.refusal = try_expansion(compilation);
+  if (!quick.refusal.empty()) return {compilation.object, false, quick.refusal};
+  Outcome outcome = quick.outcome ? std::move(*quick.outcome) : run_process(compilation.command);
+  const std::string limit = limit_passed(compilation.command, outcome);
   Built built{compilation.object, outcome.succeeded(), std::move(outcome.output)};
-  if (quick) built.header_files = std::move(quick->header_files);
+  built.header_files = std::move(quick.header_files);
   if (!compilation.command.folder.empty()) built.included = included_files(compilation, built.log);
-  if (outcome.timed_out) {
-    built.log += fmt::format("\nerror: compiling did not end within {} seconds\n", kLessonSeconds);
-  } else if (outcome.flooded) {
-    built.log += fmt::format("\nerror: the compiler's messages are longer than {} bytes\n",
-                             compilation.command.flood_bytes);
-  }
+  // A compiler that is short of memory can make up errors in the source.
+  if (!limit.empty()) built.log = outcome.flooded ? built.log + "\nerror: " + limit : limit;
   return built;
+}
+
+Command compiler_command(Strings arguments, const Scratch& scratch) {
+  Command command = tool_command(std::move(arguments), scratch);
+  command.seconds = kCompilerSeconds;
+  // A log that was cut short could hide an included file.
+  command.flood_bytes = command.kept_bytes;
+  command.confinement = {.data_bytes = kCompilerGibibytes << 30U, .file_bytes = kCompilerFileBytes};
+  return command;
+}
+
+bool failed_saying(const Outcome& outcome, const Strings& phrases) {
+  if (outcome.succeeded()) return false;
+  return std::ranges::any_of(split(outcome.output, '\n'), [&](const std::string& line) {
+    const auto is_in_line = [&](const std::string& phrase) { return contains(line, phrase); };
+    return !line.starts_with(' ') && !contains(line, "#error") && !contains(line, "#warning") &&
+           !contains(line, "assert") && std::ranges::any_of(phrases, is_in_line);
+  });
+}
+
+bool ran_out_of_memory(const Outcome& outcome) {
+  // As GCC, LLVM and nvcc's front end put it.
+  return failed_saying(outcome, {"out of memory", "virtual memory exhausted", "std::bad_alloc"});
 }
 
 }  // namespace warpschool

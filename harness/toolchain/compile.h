@@ -46,7 +46,15 @@ Compilation program_compilation(const Toolchain& toolchain, const Scratch& scrat
                                 const fs::path& source, int index, const Flags& flags,
                                 const Target& target);
 
+// A source that takes a compiler past one of its limits fails, and the log names the limit.
 Built compile(const Compilation& compilation);
+
+// As tool_command(), under a compiler's limits on time, memory and output.
+Command compiler_command(Strings arguments, const Scratch& scratch);
+
+// Whether a tool failed with one of these phrases in a line of its own, and not of quoted source.
+bool failed_saying(const Outcome& outcome, const Strings& phrases);
+bool ran_out_of_memory(const Outcome& outcome);
 
 // For a cache's key: differs after a change to the harness, to the compilers, or to the variables
 // that they obey.

@@ -2,8 +2,11 @@
 // `file:line:column: error: text`, and linkers name a symbol.
 #include "toolchain/diagnostics.h"
 
+#include <cxxabi.h>
+
 #include <algorithm>
 #include <cctype>
+#include <memory>
 #include <optional>
 #include <set>
 
@@ -137,7 +140,30 @@ std::optional<Finding> missing_nvidia_header(const Message& error) {
                              match->groups[1])};
 }
 
-// For a failure in none of the known dialects, such as one of ptxas.
+// It names kernels as the linker knows them.
+std::string demangled(const std::string& text) {
+  static const Pattern kSymbol(R"('(_Z\w+)')");
+  const std::optional<Match> match = kSymbol.search(text);
+  if (!match) return text;
+  const std::unique_ptr<char, decltype(&std::free)> name(
+      abi::__cxa_demangle(match->groups[1].c_str(), nullptr, nullptr, nullptr), &std::free);
+  return name ? replace_all(text, match->groups[1], name.get()) : text;
+}
+
+// ptxas says `ptxas error   : text`, or `ptxas file.ptx, line 9; error   : text`.
+std::optional<Finding> ptxas_failure(const std::string& line) {
+  static const Pattern kRefusal(R"(^ptxas (?:.*; )?(?:error|fatal) *: (.*))");
+  const std::optional<Match> match = kRefusal.search(line);
+  if (!match) return std::nullopt;
+  Finding finding{"compile-error", Severity::kError,
+                  "no GPU code can be made of this file: " + demangled(match->groups[1])};
+  finding.remarks.push_back(
+      {"note",
+       "that is from ptxas, the last step of nvcc, which knows a GPU's instructions and limits"});
+  return finding;
+}
+
+// For a failure that names no line of a source.
 Finding unplaced_failure(const Strings& lines) {
   auto said = std::find_if(lines.begin(), lines.end(), [](const std::string& line) {
     // The compiler's closing line only says that the linker failed.
@@ -148,8 +174,9 @@ Finding unplaced_failure(const Strings& lines) {
   if (said == lines.end()) {
     said = std::ranges::find_if(lines, [](const std::string& line) { return !trim(line).empty(); });
   }
-  return {"compile-error", Severity::kError,
-          said == lines.end() ? "the compiler failed without a message" : *said};
+  if (said == lines.end())
+    return {"compile-error", Severity::kError, "the compiler failed without a message"};
+  return ptxas_failure(*said).value_or(Finding{"compile-error", Severity::kError, *said});
 }
 
 // A C++ function's name comes with its parameters, so only C functions can match.

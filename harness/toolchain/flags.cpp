@@ -7,11 +7,21 @@
 #include <optional>
 
 #include "os/error.h"
+#include "os/pattern.h"
 
 namespace warpschool {
 namespace {
 
-enum class Use : std::uint8_t { kDrop, kStandard, kHost, kCompiler, kLibrary, kFolder, kLinker };
+enum class Use : std::uint8_t {
+  kDrop,
+  kArchitecture,
+  kStandard,
+  kHost,
+  kCompiler,
+  kLibrary,
+  kFolder,
+  kLinker
+};
 
 struct ValueOption {
   std::string_view short_name;
@@ -20,9 +30,9 @@ struct ValueOption {
 };
 
 constexpr ValueOption kValueOptions[] = {
-    {"-arch", "--gpu-architecture", Use::kDrop},
-    {"-code", "--gpu-code", Use::kDrop},
-    {"-gencode", "--generate-code", Use::kDrop},
+    {"-arch", "--gpu-architecture", Use::kArchitecture},
+    {"-code", "--gpu-code", Use::kArchitecture},
+    {"-gencode", "--generate-code", Use::kArchitecture},
     {"-cudart", "--cudart", Use::kDrop},
     {"-cudadevrt", "--cudadevrt", Use::kDrop},
     {"-dopt", "--dopt", Use::kDrop},
@@ -68,8 +78,18 @@ void add_library(Flags& flags, const std::string& name) {
   (nvidia ? flags.nvidia_libraries : flags.link).push_back("-l" + name);
 }
 
+// An item is like `sm_90a`, `arch=compute_75` or `code=[sm_75`. `native` and `all` name none.
+void add_architecture(Flags& flags, const std::string& item) {
+  static const Pattern kName(R"((?:sm|compute|lto)_(\d{2,3}[a-z]?))");
+  const std::optional<Match> match = kName.search(item);
+  if (match && !is_one_of(match->groups[1], flags.architectures)) {
+    flags.architectures.push_back(match->groups[1]);
+  }
+}
+
 void add_item(Flags& flags, Use use, const std::string& item) {
   if (use == Use::kHost && !item.starts_with("-O")) flags.host.push_back(item);
+  if (use == Use::kArchitecture) add_architecture(flags, item);
   if (use == Use::kLinker) append(flags.link, {"-Xlinker", item});
   if (use == Use::kFolder) flags.link.push_back("-L" + item);
   if (use == Use::kLibrary) add_library(flags, item);

@@ -1,7 +1,7 @@
 // Sorts a user's nvcc options by the step that needs them.
 //
-// Options that choose the architecture, the optimisation, the runtime or the output are dropped,
-// since the device decides those. So a project's own nvcc line can be pasted as it is.
+// Options that choose the optimisation, the runtime or the output are dropped, since the device
+// decides those. So a project's own nvcc line can be pasted as it is.
 #pragma once
 
 #include <string>
@@ -16,6 +16,7 @@ struct Flags {
   Strings host;              // given with -Xcompiler; the link needs them too, as with -fopenmp
   Strings link;              // for the host compiler
   Strings nvidia_libraries;  // such as -lcublas; linked for a GPU only
+  Strings architectures;     // that they name, such as "90a": see architecture.h
   std::string standard = "c++17";
   std::string host_compiler;  // empty: the usual one
 };

@@ -1,41 +1,28 @@
-// Such a program holds each file's PTX as plain text, from `.version` to a zero byte.
+// Reads the report that `nvcc --resource-usage` prints for each kernel.
 #include "toolchain/registers.h"
 
 #include "os/pattern.h"
-#include "toolchain/compile.h"
-#include "toolchain/confinement.h"
+#include "toolchain/ptxas.h"
 
 namespace warpschool {
 namespace {
 
-constexpr double kPtxasSeconds = 120;
-
-std::string resource_log(const Toolchain& toolchain, std::string_view ptx) {
-  const Scratch scratch;
-  write_file(scratch.path() / "code.ptx", ptx);
-  Strings arguments = nvcc_call(toolchain, scratch, {"sm_80"});
-  append(arguments, {"-cubin", "--resource-usage", "code.ptx"});
-  Command command = tool_command(std::move(arguments), scratch);
-  command.folder = scratch.path();
-  command.seconds = kPtxasSeconds;
-  confine(toolchain, command, scratch.path());
-  const Outcome whole = run_process(command);
+std::string resource_log(const Toolchain& toolchain, std::string_view ptx, const Target& target) {
+  const Outcome whole = run_ptxas(toolchain, ptx, target, {"--resource-usage"});
   if (whole.succeeded()) return whole.output;
   // It calls functions of other files.
-  append(command.arguments, {"-rdc=true", "-Xptxas", "-v"});
-  return run_process(command).output;
+  return run_ptxas(toolchain, ptx, target, {"--resource-usage", "-rdc=true", "-Xptxas", "-v"})
+      .output;
 }
 
 }  // namespace
 
-void add_registers(const Toolchain& toolchain, const fs::path& program,
+void add_registers(const Toolchain& toolchain, const fs::path& program, const Target& target,
                    const std::vector<KernelCounters*>& kernels) {
-  constexpr std::string_view kStart = "\n.version ";
   constexpr std::size_t kLongestEntry = 4096;
-  const std::string bytes = read_file(program);
   std::string log;
-  for (auto at = bytes.find(kStart); at != std::string::npos; at = bytes.find(kStart, at + 1)) {
-    log += resource_log(toolchain, bytes.c_str() + at);
+  for (const std::string& ptx : embedded_ptx(read_file(program))) {
+    log += resource_log(toolchain, ptx, target);
   }
   const Pattern used(R"((\d{1,8}) bytes spill stores.*\n.*Used (\d{1,3}) registers)");
   for (KernelCounters* kernel : kernels) {

@@ -9,7 +9,7 @@
 namespace warpschool {
 
 // Fills in each kernel's registers, for sm_80, from the PTX in a program built for the simulator.
-void add_registers(const Toolchain& toolchain, const fs::path& program,
+void add_registers(const Toolchain& toolchain, const fs::path& program, const Target& target,
                    const std::vector<KernelCounters*>& kernels);
 
 }  // namespace warpschool

@@ -14,6 +14,7 @@
 
 #include "os/error.h"
 #include "os/interrupt.h"
+#include "toolchain/expansion.h"
 #include "toolchain/precompiled.h"
 #include "toolchain/preprocessed.h"
 
@@ -49,29 +50,37 @@ bool is_known(const Strings& steps) {
 
 // Takes steps until one fails, and keeps what they all said.
 struct Lane {
-  bool run(const std::string& step) {
+  bool run(const std::string& step) { return run(plan.command_for("exec " + step)); }
+
+  bool run(const Command& command) {
     const std::string earlier = std::move(outcome.output);
-    outcome = run_process(plan.command_for("exec " + step));
+    outcome = run_process(command);
     outcome.output.insert(0, earlier);
     return outcome.succeeded();
   }
 
   bool preprocess(const std::string& step, const fs::path& output) {
     const std::optional<ShortPreprocessing> shorter = shorten_preprocessing(plan, step);
-    if (!shorter) return run(step);
-    header_files = shorter->header_files;
-    return run(shorter->step) && shorter->complete(output);
+    if (shorter) header_files = shorter->header_files;
+    run(with_preprocessor_limits(plan.command_for("exec " + (shorter ? shorter->step : step))));
+    refusal = expansion_refusal(compilation, outcome, output);
+    return outcome.succeeded() && refusal.empty() && (!shorter || shorter->complete(output));
   }
 
+  const Compilation& compilation;
   const Plan& plan;
   Outcome outcome;
   Strings header_files;
+  std::string refusal;
 };
 
-// A second try would only reach the same limit again.
-std::optional<Stepwise> after_failure(const Lane& lane) {
-  const bool at_limit = lane.outcome.timed_out || lane.outcome.flooded;
-  return at_limit ? std::optional(Stepwise{lane.outcome}) : std::nullopt;
+Stepwise after_failure(const Lane& lane) {
+  // A second try would only reach the same limit again.
+  const bool at_limit =
+      lane.outcome.timed_out || lane.outcome.flooded || ran_out_of_memory(lane.outcome);
+  return {.outcome = at_limit ? std::optional(lane.outcome) : std::nullopt,
+          .preprocessed = true,
+          .refusal = lane.refusal};
 }
 
 bool make_device_half(Lane& lane, const std::string& stem) {
@@ -88,12 +97,11 @@ bool make_device_half(Lane& lane, const std::string& stem) {
 
 }  // namespace
 
-std::optional<Stepwise> compile_in_steps(const Compilation& compilation) {
-  if (compilation.source.extension() != ".cu" || !compilation.allows_short_cuts)
-    return std::nullopt;
+Stepwise compile_in_steps(const Compilation& compilation) {
+  if (compilation.source.extension() != ".cu" || !compilation.allows_short_cuts) return {};
   Plan plan = read_plan(compilation);
   Strings& steps = plan.steps;
-  if (!is_known(steps)) return std::nullopt;
+  if (!is_known(steps)) return {};
   const bool lean = !contains(read_file(plan.base.folder / compilation.source), kOpensStd);
   if (lean) {
     for (const Position each : {kHostPreprocessor, kDevicePreprocessor}) {
@@ -102,21 +110,21 @@ std::optional<Stepwise> compile_in_steps(const Compilation& compilation) {
   }
   const std::string stem = plan.folder / compilation.source.stem();
 
-  Lane host{plan};
-  Lane device{plan};
+  Lane host{compilation, plan};
+  Lane device{compilation, plan};
   auto device_half = std::async(std::launch::async,
                                 cancelled_with_us([&] { return make_device_half(device, stem); }));
   if (!host.preprocess(steps[kHostPreprocessor], stem + ".cpp4.ii") || !host.run(steps[kCudafe])) {
     return after_failure(host);
   }
-  if (lean && contains(read_file(stem + ".cpp4.ii"), kOpensStd)) return std::nullopt;
+  if (lean && contains(read_file(stem + ".cpp4.ii"), kOpensStd)) return {};
   const std::string last = with_precompiled_start(plan, stem + ".cudafe1.cpp");
   if (!device_half.get()) return after_failure(device);
-  if (read_file(stem + ".module_id") != read_file(stem + ".device_module_id")) return std::nullopt;
+  if (read_file(stem + ".module_id") != read_file(stem + ".device_module_id")) return {};
   host.outcome.output += device.outcome.output;
   if (!host.run(last)) return after_failure(host);
   // The device's half reads all that the host's does, and more.
-  return Stepwise{std::move(host.outcome), std::move(device.header_files)};
+  return {std::move(host.outcome), std::move(device.header_files), true};
 }
 
 }  // namespace warpschool

@@ -8,12 +8,14 @@
 namespace warpschool {
 
 struct Stepwise {
-  Outcome outcome;
-  Strings header_files;  // that the runtime's header is made of, if they are known
+  // Empty where the short cuts do not apply or a step fails. Plain nvcc must then be called, so
+  // every error that a user sees is nvcc's own.
+  std::optional<Outcome> outcome;
+  Strings header_files;       // that the runtime's header is made of, if they are known
+  bool preprocessed = false;  // whether the source has met the limits of expansion.h
+  std::string refusal;        // and which of them it passed, if any
 };
 
-// Empty where the short cuts do not apply or a step fails. Plain nvcc must then be called, so
-// every error that a user sees is nvcc's own.
-std::optional<Stepwise> compile_in_steps(const Compilation& compilation);
+Stepwise compile_in_steps(const Compilation& compilation);
 
 }  // namespace warpschool

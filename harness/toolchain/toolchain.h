@@ -32,8 +32,11 @@ Toolchain find_toolchain();
 struct Target {
   std::string gpu_architecture;  // such as "sm_90"; empty for the simulator
   bool optimised = false;        // for the simulator: code to count on, not to look for mistakes in
+  std::string simulated_architecture = "80";  // what follows "sm_" in its name
 
   bool simulated() const { return gpu_architecture.empty(); }
+  // The GPU whose code the simulator is given.
+  Target on_real_gpu() const { return {"sm_" + simulated_architecture}; }
 };
 
 // A call of a compiler or linker, with its messages in English and its temporary files in

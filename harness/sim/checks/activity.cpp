@@ -1,8 +1,10 @@
-// The names of the measures are part of the lesson-authoring interface.
+// A new measure needs its name in protocol/measures.cpp, or no rule can use it.
 #include "sim/checks/activity.h"
 
 #include <algorithm>
 #include <utility>
+
+#include "protocol/measures.h"
 
 namespace warpschool::sim {
 namespace {
@@ -23,6 +25,9 @@ void Activity::on_grid_start(const Grid& grid) {
   ++measures_["launches"];
   std::int64_t& largest = measures_["dynamic_shared_bytes"];
   largest = std::max<std::int64_t>(largest, grid.launch->dynamic_shared);
+  std::int64_t& shared = measures_[kBlockSharedMeasure];
+  shared = std::max<std::int64_t>(
+      shared, grid.launch->kernel->static_shared_bytes.value_or(0) + grid.launch->dynamic_shared);
   std::int64_t& threads = measures_["largest_launch_threads"];
   threads =
       std::max<std::int64_t>(threads, grid.launch->blocks.count() * grid.launch->threads.count());
@@ -95,7 +100,7 @@ void Activity::on_block_barrier(const Block& /*block*/, std::span<const Place> /
 
 void Activity::count_call(std::string_view function) {
   last_call_ = function;
-  if (!paused_) ++measures_["calls." + std::string(function)];
+  if (!paused_) ++measures_[std::string(kCallsPrefix).append(function)];
 }
 
 void Activity::count_allocation(Allocation::Kind kind, std::uint64_t size) {

@@ -1,0 +1,75 @@
+// The manifest's reader has checked the other measures' names. These tests need the reference's
+// run.
+#include "judge/live_rules.h"
+
+#include <algorithm>
+
+#include "course/lexer.h"
+#include "judge/rules.h"
+#include "os/error.h"
+#include "protocol/measures.h"
+
+namespace warpschool {
+namespace {
+
+// Those that the toolkit declares, and those that the simulator has whatever the toolkit's age.
+Strings runtime_functions(const Toolchain& toolchain) {
+  const std::string text = read_file(toolchain.cuda_include / "cuda_runtime_api.h") +
+                           read_file(toolchain.libraries / toolchain.stand_in);
+  Strings names;
+  for (std::size_t at = text.find("cuda"); at != std::string::npos;
+       at = text.find("cuda", at + 1)) {
+    std::size_t end = at;
+    while (end < text.size() && is_word_character(text[end])) ++end;
+    std::string name = text.substr(at, end - at);
+    // A declaration goes on with its parameters, and a symbol ends with a zero byte.
+    if ((text[end] == '(' || text[end] == '\0') && !contains(name, "_"))
+      names.push_back(std::move(name));
+  }
+  return names;
+}
+
+// Empty if the rule is live.
+std::string fault_of(const Toolchain& toolchain, const Rule& rule, const Run& reference) {
+  Strings case_names;
+  double largest_sum = -1;
+  for (const CaseRun& model : reference.cases) {
+    case_names.push_back(model.name);
+    if (model.name.starts_with(rule.case_prefix)) {
+      largest_sum = std::max(largest_sum, sum_of(rule, model.measures));
+    }
+  }
+  if (largest_sum < 0) {
+    return fmt::format("no simulated case's name starts with `{}`; the nearest is `{}`",
+                       rule.case_prefix, nearest(rule.case_prefix, case_names));
+  }
+  Strings functions;
+  for (const std::string& measure : rule.measures) {
+    const auto has_it = [&](const CaseRun& model) { return model.measures.contains(measure); };
+    if (!measure.starts_with(kCallsPrefix) || std::ranges::any_of(reference.cases, has_it))
+      continue;
+    if (functions.empty()) functions = runtime_functions(toolchain);
+    const std::string function = measure.substr(kCallsPrefix.size());
+    if (is_one_of(function, functions)) continue;
+    return fmt::format("unknown measure `{}`; the nearest is `{}{}`", measure, kCallsPrefix,
+                       nearest(function, functions));
+  }
+  if (rule.of_reference && !rule.at_most && largest_sum == 0) {
+    return fmt::format("the reference's {} is 0, so any answer has its share",
+                       join(rule.measures, " + "));
+  }
+  return "";
+}
+
+}  // namespace
+
+void require_live_rules(const Toolchain& toolchain, const Lesson& lesson, const Run& reference) {
+  for (const Rule& rule : lesson.manifest.rules) {
+    const std::string fault = fault_of(toolchain, rule, reference);
+    if (fault.empty()) continue;
+    throw Error("{}:{}: in the rule `{}`, {}", display_path(lesson.folder / "lesson.toml"),
+                rule.line, rule.name, fault);
+  }
+}
+
+}  // namespace warpschool

@@ -1,0 +1,22 @@
+// Stops a source whose macros expand without measure, before the compiler proper sees it.
+//
+// Thirty macros that each use the next twice make a gigabyte of code from a few lines. The
+// compiler would work on that for hours, so the preprocessor gets tighter limits than it.
+#pragma once
+
+#include <string>
+
+#include "toolchain/compile.h"
+
+namespace warpschool {
+
+Command with_preprocessor_limits(Command command);
+
+// Which limit a run of the preprocessor passed, as a sentence; empty if none.
+std::string expansion_refusal(const Compilation& compilation, const Outcome& outcome,
+                              const fs::path& preprocessed);
+
+// Runs the preprocessor just for that answer.
+std::string try_expansion(const Compilation& compilation);
+
+}  // namespace warpschool
