@@ -41,7 +41,8 @@ install(TARGETS warpschool_hooks warpschool_runner protocol DESTINATION ${librar
 install(FILES "${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/warpschool_hooks.flags" DESTINATION ${libraries})
 
 set(no_litter PATTERN ".*" EXCLUDE PATTERN "*~" EXCLUDE PATTERN "__pycache__" EXCLUDE)
-install(FILES .clang-format .clangd .gitignore CMakeLists.txt LICENSE Makefile README.md DESTINATION ${data})
+install(FILES .clang-format .clangd .gitignore CHANGELOG.md CMakeLists.txt LICENSE Makefile README.md
+        DESTINATION ${data})
 install(DIRECTORY cmake docs solutions DESTINATION ${data} ${no_litter})
 install(DIRECTORY harness DESTINATION ${data} ${no_litter} PATTERN tests EXCLUDE)
 install(DIRECTORY scripts templates DESTINATION ${data} USE_SOURCE_PERMISSIONS ${no_litter})
