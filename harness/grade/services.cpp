@@ -1,5 +1,5 @@
-// The formats of autograders and CI servers. Each has its own way to say "no mark", and gets it
-// whenever a lesson has none, so that a fault is never recorded as a zero.
+// The formats of autograders and CI servers. Each says "no mark" in its own way whenever a lesson
+// has none, so that a fault is never taken for a zero.
 #include <algorithm>
 #include <cmath>
 #include <cstdlib>
@@ -92,10 +92,10 @@ std::string time_now() {
 }
 
 // Its points are whole. Partial credit is rounded down, so that only a pass earns everything.
-Json classroom50(const Gradebook& book, const Gradebook::Row& row) {
-  const std::vector<Test> tests = tests_of(book, row);
-  if (!row.total)
-    throw Error("there is no mark; {}/marks.csv says why", book.store->folder().string());
+//
+// The service records a score for every run, and 0 of 0 if it is given none. So the lessons that
+// have a mark keep it, and one that has none says so in its name and has earned nothing yet.
+Json classroom50_result(const std::vector<Test>& tests) {
   const std::string review = variable("REVIEW_URL");
   Json json = {{"schema", "classroom50/result/v1"},
                {"classroom", variable("CLASSROOM")},
@@ -109,8 +109,8 @@ Json classroom50(const Gradebook& book, const Gradebook::Row& row) {
   long most = 0;
   for (const Test& test : tests) {
     const long possible = std::lround(std::ceil(test.column.points));
-    const long earned = test.passed() ? possible : static_cast<long>(*test.cell.points);
-    json["tests"].push_back({{"test-name", test.name},
+    const long earned = test.passed() ? possible : static_cast<long>(test.cell.points.value_or(0));
+    json["tests"].push_back({{"test-name", test.name + (test.cell.points ? "" : " (no mark yet)")},
                              {"passed", test.passed()},
                              {"score", earned},
                              {"max-score", possible},
@@ -121,6 +121,67 @@ Json classroom50(const Gradebook& book, const Gradebook::Row& row) {
   json["score"] = score;
   json["max-score"] = most;
   return json;
+}
+
+std::string verdict_row(const Test& test, const std::string& points, const std::string& most) {
+  return fmt::format("<tr><td>{}</td><td>{}</td><td>{}</td><td>{}</td></tr>\n",
+                     markup_escaped(test.name), markup_escaped(test.cell.status), points, most);
+}
+
+std::string verdict_table(const Gradebook& book, const std::string& score,
+                          const std::string& rows) {
+  return fmt::format(
+      "<h2>{}: {}</h2>\n\n<table>\n<tr><th>Lesson</th><th>Verdict</th><th>Points</th>"
+      "<th>Out of</th></tr>\n{}</table>\n",
+      markup_escaped(one_line(book.title)), score, rows);
+}
+
+// What each lesson's verdict says, for those that did not pass, cut off at about `most_bytes`.
+// Markdown is not read inside these HTML blocks, so escaping for HTML is enough.
+std::string findings_html(const std::vector<Test>& tests, std::size_t most_bytes) {
+  std::string html;
+  for (const Test& test : tests) {
+    if (test.passed()) continue;
+    const std::string block = fmt::format("\n<h3>{}</h3>\n\n<pre>{}</pre>\n",
+                                          markup_escaped(test.name), markup_escaped(test.feedback));
+    if (html.size() + block.size() > most_bytes) {
+      return html +
+             "\n<p>There is no room for the rest. <code>make lesson-N</code> shows it.</p>\n";
+    }
+    html += block;
+  }
+  return html;
+}
+
+// The notes of the submission's release, which are all that a student sees of the result.
+std::string classroom50_release_body(const Gradebook& book, const Gradebook::Row& row,
+                                     const std::vector<Test>& tests, const Json& result) {
+  // GitHub refuses a release whose notes have more than 125,000 characters.
+  constexpr std::size_t kMaxFindingsBytes = 100'000;
+  std::string rows;
+  for (std::size_t i = 0; i < tests.size(); ++i) {
+    const Json& points = result["tests"][i];
+    rows += verdict_row(tests[i], tests[i].cell.points ? points["score"].dump() : "no mark yet",
+                        points["max-score"].dump());
+  }
+  const std::string score = result["score"].dump() + " of " + result["max-score"].dump();
+  return verdict_table(book, row.total ? score : score + " so far", rows) +
+         (row.total ? ""
+                    : "\n<p>This score is not final: a lesson could not be marked. If what follows "
+                      "is nothing that you can mend, tell your instructor.</p>\n") +
+         findings_html(tests, kMaxFindingsBytes);
+}
+
+std::string classroom50(const Gradebook& book, const Gradebook::Row& row) {
+  const std::vector<Test> tests = tests_of(book, row);
+  const Json result = classroom50_result(tests);
+  std::string text = result.dump(2) + "\n";
+  book.store->publish("release-body.md", classroom50_release_body(book, row, tests, result));
+  book.store->publish("result.json", text);
+  if (!row.total) {
+    throw Error("there is no mark; {}/marks.csv says why", book.store->folder().string());
+  }
+  return text;
 }
 
 std::string workflow_message(const std::string& text) {
@@ -149,28 +210,19 @@ std::string annotation(const Gradebook& book, const Test& test) {
                      workflow_message(text.substr(0, kMaxMessage)));
 }
 
-// Markdown is not read inside these HTML blocks, so escaping for HTML is enough.
 void add_step_summary(const Gradebook& book, const Gradebook::Row& row,
                       const std::vector<Test>& tests) {
-  constexpr std::size_t kMaxDetails = 900'000;
+  constexpr std::size_t kMaxFindingsBytes = 900'000;
   const char* path = std::getenv("GITHUB_STEP_SUMMARY");
   if (path == nullptr || *path == '\0') return;
   std::string rows;
-  std::string details;
   for (const Test& test : tests) {
-    rows += fmt::format("<tr><td>{}</td><td>{}</td><td>{}</td><td>{}</td></tr>\n",
-                        markup_escaped(test.name), markup_escaped(test.cell.status),
-                        points_text(test.cell.points), points_text(test.column.points));
-    if (test.passed() || details.size() > kMaxDetails) continue;
-    details += fmt::format("\n<h3>{}</h3>\n\n<pre>{}</pre>\n", markup_escaped(test.name),
-                           markup_escaped(test.feedback));
+    rows += verdict_row(test, points_text(test.cell.points), points_text(test.column.points));
   }
   const std::string score =
       row.total ? points_text(row.total) + " of " + points_text(book.most) : "no mark";
-  write_file(path, (fs::exists(path) ? read_file(path) : "") +
-                       fmt::format("<h2>{}: {}</h2>\n\n<table>\n<tr><th>Lesson</th><th>Verdict</th>"
-                                   "<th>Points</th><th>Out of</th></tr>\n{}</table>\n{}",
-                                   markup_escaped(one_line(book.title)), score, rows, details));
+  write_file(path, (fs::exists(path) ? read_file(path) : "") + verdict_table(book, score, rows) +
+                       findings_html(tests, kMaxFindingsBytes));
 }
 
 // A student's text appears only inside commands, as the runner finds `##[` anywhere in other lines.
@@ -223,9 +275,8 @@ std::string service_text(const Gradebook& book, const std::string& format) {
   }
   const Gradebook::Row& row = book.rows.at(0);
   if (format == "github") return github(book, row);
-  if (format == "gradescope") return gradescope(book, row).dump(2) + "\n";
-  return (format == "prairielearn" ? prairielearn(book, row) : classroom50(book, row)).dump(2) +
-         "\n";
+  if (format == "classroom50") return classroom50(book, row);
+  return (format == "gradescope" ? gradescope(book, row) : prairielearn(book, row)).dump(2) + "\n";
 }
 
 }  // namespace warpschool

@@ -150,6 +150,26 @@ TEST_CASE("a submission with no mark is no zero for any service") {
                  "<error "));
 }
 
+TEST_CASE("Classroom 50 gets the findings, and the marks of the lessons that have one") {
+  const Classroom room;
+  const Strings options = {"--lessons", "1-2", "--format", "classroom50"};
+  room.add("class/lesson1.cu", right_answer());
+  room.add("class/lesson2.cu", "BLANK </pre>\n");
+  const Reply reply = room.grade(options);
+  CHECK(reply.out == room.result("result.json"));
+  CHECK(contains(room.result("release-body.md"), "<h2>Warpschool: 10 of 20</h2>"));
+  CHECK(contains(room.result("release-body.md"), "BLANK &lt;/pre&gt;"));
+
+  fs::rename(room.path("class/lesson2.cu"), room.path("class/unknown.cu"));
+  CHECK(room.grade(options).status == 2);
+  const Json result = Json::parse(room.result("result.json"));
+  CHECK(result["score"] == 10);
+  CHECK(result["max-score"] == 20);
+  CHECK(result["tests"][1]["test-name"].get<std::string>().ends_with("(no mark yet)"));
+  CHECK(contains(room.result("release-body.md"), "10 of 20 so far"));
+  CHECK(contains(room.result("release-body.md"), "unknown.cu: neither its functions"));
+}
+
 TEST_CASE("a student's text cannot become a workflow command") {
   const Classroom room;
   room.add("class/a,b:%\n::warning::/lesson1.cu", "\n// TODO: ##[error]x 100%\nBLANK <b>\n");

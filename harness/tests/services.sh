@@ -67,13 +67,32 @@ exercise=lessons/01-moving-mean/exercise.cu
 mkdir -p "checkout/${exercise%/*}"
 cp wrong.cu "checkout/$exercise"
 ln -s "$work/planted" checkout/result.json
-(cd checkout && CLASSROOM=c ASSIGNMENT=lab SUBMISSION_TAG=submit/1 COMMIT_URL=commit \
-  RELEASE_URL=release python3 ../config/autograders/lab/autograder.py)
-[[ ! -e planted ]]
+ln -s "$work/planted" checkout/release-body.md
+autograde() {
+  : >outputs
+  (cd checkout && CLASSROOM=c ASSIGNMENT=lab SUBMISSION_TAG=submit/1 COMMIT_URL=commit \
+    RELEASE_URL=release GITHUB_OUTPUT=$work/outputs python3 ../config/autograders/lab/autograder.py)
+}
+autograde
+[[ ! -e planted && ! -s outputs ]]
+grep -qF 'error[' checkout/release-body.md
 holds checkout/result.json '.schema == "classroom50/result/v1" and .score == 2 and
   ."max-score" == 6 and .review == "commit" and .tests[0].passed == false and
   (.datetime | fromdate > 0) and keys == ["assignment", "classroom", "commit", "datetime",
   "max-score", "release", "review", "schema", "score", "submission", "tests"]'
+# has_no_mark REASON
+has_no_mark() {
+  autograde
+  holds checkout/result.json '."max-score" == 6 and (.tests[0]."test-name" | endswith("(no mark yet)"))'
+  grep -qx status=error outputs
+  grep -qF "$1" checkout/release-body.md
+}
+echo 'not an answer' >checkout/report.txt
+rm "checkout/$exercise"
+has_no_mark 'report.txt: it is not an exercise file'
+rm checkout/report.txt
+echo 'not TOML' >config/autograders/lab/warpschool/lessons/01-moving-mean/lesson.toml
+has_no_mark 'The grader could not run'
 
 echo "== GitHub"
 sed 's|min(i + 1, count - 1)|i + 1|' right.cu >"checkout/$exercise"
