@@ -1,16 +1,17 @@
 # A second program, which `warpschool` starts for an instructor's commands. `make lesson-N` does not
 # build it.
-add_executable(warpschool_grader grade.cpp gradebook.cpp handout.cpp intake.cpp main.cpp
-               marking.cpp new_lesson.cpp pages.cpp services.cpp sheets.cpp slurm.cpp sorter.cpp
-               store.cpp syllabus.cpp workers.cpp)
+add_executable(warpschool_grader grade.cpp gradebook.cpp handout.cpp imports.cpp intake.cpp
+               main.cpp marking.cpp new_lesson.cpp pages.cpp services.cpp sheets.cpp slurm.cpp
+               sorter.cpp store.cpp syllabus.cpp workers.cpp)
 target_link_libraries(warpschool_grader PRIVATE command report submissions
                                                 nlohmann_json::nlohmann_json)
 set_target_properties(warpschool_grader PROPERTIES
                       RUNTIME_OUTPUT_DIRECTORY "${CMAKE_LIBRARY_OUTPUT_DIRECTORY}")
 add_dependencies(warpschool_grader warpschool)
 
-# Whose a file is, and which lesson it answers.
-add_library(submissions STATIC downloads.cpp placement.cpp roster.cpp)
+# Whose a file is, which lesson it answers, and where its mark goes.
+add_library(submissions STATIC blackboard.cpp downloads.cpp grade_column.cpp matching.cpp
+            placement.cpp roster.cpp roster_index.cpp)
 target_link_libraries(submissions PUBLIC course unpack)
 
 add_library(grade_text STATIC csv.cpp names.cpp)

@@ -1,9 +1,9 @@
 // Whose a file or folder is, by the name that Canvas, Moodle, Blackboard or a person gave it.
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
-#include <vector>
 
 #include "grade/student.h"
 
@@ -24,13 +24,15 @@ struct Owner {
   Attempt attempt;
 };
 
+// How likely an owner is, for a name that can be read in two ways. More is likelier.
+using Plausibility = std::function<int(const Owner&)>;
+
 // Empty unless the name is in the form of a course system's download.
-std::optional<Owner> owner_in_download(const std::string& name, bool is_folder);
+std::optional<Owner> owner_in_download(const std::string& name, bool is_folder,
+                                       const Plausibility& plausibility = {});
 
 // Also takes any other folder or archive as the work of a student of that name.
-std::optional<Owner> owner_of(const std::string& name, bool is_folder);
-
-// Blackboard puts the assignment's name before each user name, and both may hold underscores.
-void remove_assignment_name(std::vector<Student>& students);
+std::optional<Owner> owner_of(const std::string& name, bool is_folder,
+                              const Plausibility& plausibility = {});
 
 }  // namespace warpschool

@@ -8,6 +8,7 @@
 #include "cli/ending.h"
 #include "grade/commands.h"
 #include "grade/intake.h"
+#include "grade/matching.h"
 #include "grade/outputs.h"
 #include "grade/slurm.h"
 #include "grade/workers.h"
@@ -50,7 +51,7 @@ Toolchain toolchain_for(const Arguments& arguments, const fs::path& course) {
   if (arguments.has("--unconfined")) return toolchain;
   std::vector<fs::path> secrets = {course / "solutions"};
   for (const char* option : {"path", "--out", "--roster"}) {
-    if (arguments.has(option)) secrets.emplace_back(arguments.get(option));
+    for (const std::string& path : arguments.all(option)) secrets.emplace_back(path);
   }
   use_sandbox(toolchain, secrets);
   return toolchain;
@@ -85,9 +86,8 @@ class Grading {
         jobs_(chosen_jobs(arguments)),
         syllabus_(arguments, course),
         placer_(syllabus_.lessons, numbers_of(syllabus_.points)),
-        roster_(arguments.has("--roster")
-                    ? Roster(arguments.get("--roster"), arguments.get("--grade-column"))
-                    : Roster()),
+        roster_(read_rosters(arguments.all("--roster"), arguments.get("--grade-column"))),
+        column_(find_grade_column(roster_, syllabus_.title, arguments.get("--grade-column"))),
         toolchain_(toolchain_for(arguments, course)),
         store_(arguments.get("--out")),
         lock_(store_.lock()),
@@ -107,8 +107,10 @@ class Grading {
     }
     const Gradebook book = publish(people, false);
     const std::string format = arguments_.get("--format");
-    print(stdout,
-          format.empty() || format == "text" ? summary_text(book) : service_text(book, format));
+    print(stdout, format.empty() || format == "text"
+                      ? summary_text(book, imports_text(book, roster_, column_))
+                      : service_text(book, format));
+    if (!column_.refusal.empty()) throw Error("{}", column_.refusal);
     return status_of(book);
   }
 
@@ -117,6 +119,7 @@ class Grading {
     constexpr double kSecondsBetweenLooks = 2;
     print(stdout, fmt::format("Keeping {} current; Ctrl-C stops.\n",
                               printable(display_path(store_.folder() / "index.html"))));
+    if (!column_.refusal.empty()) print(stderr, printable(column_.refusal) + "\n");
     std::set<Task> tried;
     std::string shown;
     while (true) {
@@ -146,8 +149,9 @@ class Grading {
   Class take_in_class() const {
     std::string student = arguments_.get("--student");
     if (student.empty() && is_for_one_student(arguments_.get("--format"))) student = "submission";
-    Class people = take_in(arguments_.get("path"), student, placer_, store_);
-    if (student.empty()) roster_.match(people.students);
+    Class people =
+        take_in(arguments_.get("path"), student, plausibility_on(roster_), placer_, store_);
+    if (student.empty()) match_to_roster(roster_, people.students);
     return people;
   }
 
@@ -155,7 +159,7 @@ class Grading {
   static std::string outline_of(const Class& people) {
     std::string text = fmt::format("{} strays", people.strays.size());
     for (const Student& student : people.students) {
-      text += student.name + join(student.notes, "");
+      text += student.name + student.doubt + join(student.notes, "");
       for (const auto& [lesson, answer] : student.answers) text += answer.path + answer.id;
       for (const Unplaced& file : student.unplaced) text += file.path + file.reason;
     }
@@ -200,7 +204,8 @@ class Grading {
   Gradebook publish(const Class& people, bool live) const {
     Gradebook book = make_gradebook(exam_, store_, people, syllabus_.title, points_for(people),
                                     syllabus_.partial_credit);
-    write_sheets(book, roster_, arguments_.get("--grade-column"));
+    write_sheets(book);
+    write_imports(book, roster_, column_);
     write_pages(book, live);
     return book;
   }
@@ -232,6 +237,7 @@ class Grading {
   Syllabus syllabus_;
   Placer placer_;
   Roster roster_;
+  GradeColumn column_;
   Toolchain toolchain_;
   Store store_;
   Descriptor lock_;

@@ -24,7 +24,7 @@ Cell cell_for(const Gradebook& book, const Student& student, const Gradebook::Co
               bool partial_credit) {
   const auto answer = student.answers.find(column.number);
   if (answer == student.answers.end()) {
-    if (student.origin == Origin::kRosterOnly) return {kAbsent};
+    if (student.origin == Origin::kRosterOnly) return {student.doubt.empty() ? kAbsent : kUnplaced};
     return student.unplaced.empty() ? Cell{kMissing, 0} : Cell{kUnplaced};
   }
   Cell cell{kWaiting, std::nullopt, &answer->second,
@@ -96,6 +96,7 @@ Gradebook make_gradebook(const Exam& exam, const Store& store, const Class& peop
 
 std::string Gradebook::feedback(const Row& row, const Cell& cell) const {
   if (cell.status == kUnplaced) {
+    if (row.student->unplaced.empty()) return row.name + " " + one_line(row.student->doubt) + ".\n";
     std::string text = "No answer to this lesson was found, and these files were not graded:\n";
     for (const Unplaced& file : row.student->unplaced) {
       text += fmt::format("  {}: {}\n", one_line(file.path), one_line(file.reason));

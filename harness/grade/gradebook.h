@@ -6,7 +6,6 @@
 #include <vector>
 
 #include "grade/marking.h"
-#include "grade/roster.h"
 #include "grade/store.h"
 #include "grade/student.h"
 
@@ -41,6 +40,10 @@ struct Gradebook {
     std::string page;  // the feedback's path in the output folder
     std::vector<Cell> cells;
     std::optional<double> total;  // absent if any cell's points are
+
+    bool handed_in_nothing() const {
+      return student->answers.empty() && student->unplaced.empty() && student->doubt.empty();
+    }
   };
 
   // The verdict as `check` shows it, or why there is none.

@@ -4,24 +4,35 @@
 
 #include <string>
 
+#include "grade/grade_column.h"
 #include "grade/gradebook.h"
 #include "grade/roster.h"
 
 namespace warpschool {
 
-// grades.csv, marks.csv, unplaced.csv, and the files to import into Canvas and Moodle.
-void write_sheets(const Gradebook& book, const Roster& roster, const std::string& grade_column);
+inline constexpr const char* kInDoubtHeading = "In doubt, and left out of the import files";
+
+// grades.csv, marks.csv and unplaced.csv.
+void write_sheets(const Gradebook& book);
+
+// The files to import into Canvas and Moodle. If the column was refused there are none, not even
+// those of an earlier run.
+void write_imports(const Gradebook& book, const Roster& roster, const GradeColumn& column);
+
+// For a terminal: which of the roster's columns they fill, and out of how many points.
+std::string imports_text(const Gradebook& book, const Roster& roster, const GradeColumn& column);
 
 // index.html and a page for each student. A `live` class page reloads itself.
 void write_pages(const Gradebook& book, bool live);
 
-// For a terminal.
-std::string summary_text(const Gradebook& book);
+// For a terminal. `imports` is an imports_text().
+std::string summary_text(const Gradebook& book, const std::string& imports);
 
 // Whether the --format is a service's, which grades one student at a time.
 bool is_for_one_student(const std::string& format);
 
-// In any --format but text. For `github`, this also adds to the step's summary.
+// In any --format but text. For `github`, this also adds to the step's summary. For `classroom50`
+// it also writes the service's two files among the results.
 std::string service_text(const Gradebook& book, const std::string& format);
 
 }  // namespace warpschool

@@ -152,12 +152,16 @@ std::string commonest_findings(const Gradebook& book) {
 
 std::string what_needs_a_look(const Gradebook& book) {
   Strings missing;
+  Strings doubts;
   Strings unplaced;
   Strings notes;
   for (const Unplaced& file : book.people->strays) unplaced.push_back(unplaced_text(file));
   for (const Row& row : book.rows) {
     const Student& student = *row.student;
-    if (student.answers.empty() && student.unplaced.empty()) missing.push_back(link_to(row));
+    if (row.handed_in_nothing()) missing.push_back(link_to(row));
+    if (!student.doubt.empty()) {
+      doubts.push_back(link_to(row) + ": " + markup_escaped(one_line(student.doubt)));
+    }
     for (const Unplaced& file : student.unplaced) {
       unplaced.push_back(link_to(row) + ": " + unplaced_text(file));
     }
@@ -165,8 +169,8 @@ std::string what_needs_a_look(const Gradebook& book) {
       notes.push_back(link_to(row) + ": " + markup_escaped(one_line(note)));
     }
   }
-  return list_under("Missing", missing) + list_under("Files that were not graded", unplaced) +
-         list_under("Notes", notes);
+  return list_under("Missing", missing) + list_under(kInDoubtHeading, doubts) +
+         list_under("Files that were not graded", unplaced) + list_under("Notes", notes);
 }
 
 std::string all_marks(const Gradebook& book) {
@@ -178,6 +182,9 @@ std::string all_marks(const Gradebook& book) {
   std::string rows;
   for (const Row& row : book.rows) {
     rows += "<tr><td>" + link_to(row) + (row.student->late ? " (late)" : "");
+    if (!row.student->group.empty()) {
+      rows += "<small>" + markup_escaped(one_line(row.student->group)) + "</small>";
+    }
     for (const Cell& cell : row.cells) {
       rows += fmt::format("<td class=\"{}\">{}<small>{}</small>", markup_escaped(cell.status),
                           points_text(cell.points),

@@ -1,11 +1,13 @@
-// Every row is indexed under several keys, and a student is looked up by the surest key first. A
-// key that fits two rows, or a row that fits two students, links nobody.
+// Finds the table in a file, tells which system wrote it, and reads the people and their groups.
+//
+// The systems' forms are those of Canvas's lib/gradebook_exporter.rb and Moodle's
+// mod/assign/gradingtable.php.
 #include "grade/roster.h"
 
 #include <algorithm>
+#include <map>
 #include <set>
 
-#include "grade/csv.h"
 #include "grade/names.h"
 #include "os/encoding.h"
 #include "os/error.h"
@@ -21,6 +23,8 @@ const Strings kHandles = {"username",    "login",          "loginid",  "sislogin
                           "githublogin", "githubusername", "email",    "emailaddress", "netid",
                           "studentid",   "studentnumber",  "idnumber", "sisuserid",    "userid",
                           "id",          "identifier",     "folder"};
+const Strings kGroup = {"group", "groupname", "groupcode", "team", "teamname"};
+const Strings kGroups = {"groups", "teams"};
 
 // Excel's "Unicode Text" is UTF-16, and its plain "CSV" is in Windows' own encoding.
 std::string text_of(const fs::path& path) {
@@ -75,63 +79,139 @@ std::string participant_in(const std::string& cell) {
   return match ? match->groups[1] : "";
 }
 
-std::string in_any_order(const std::string& name) {
-  Strings words = folded_words(name);
-  std::ranges::sort(words);
-  return join(words, " ");
+bool is_points_possible(const Strings& cells) {
+  return std::ranges::any_of(cells,
+                             [](auto& cell) { return lower_case(cell) == "points possible"; });
 }
 
-// From the surest to the least sure.
-Strings keys_to_try(const Student& student, bool ids_are_listed) {
-  // If the roster has the system's own ids and lacks this one, a like name is someone else.
-  if (ids_are_listed && !student.id.empty()) return {"id " + student.id};
-  Strings keys = {"handle " + folded(student.name), "name " + folded(student.name),
-                  "name " + in_any_order(student.name)};
-  if (student.origin != Origin::kFolder && student.origin != Origin::kBlackboard) return keys;
-  // A cloned repository is called ASSIGNMENT-HANDLE.
-  for (auto at = student.name.find_first_of("-_"); at != std::string::npos;
-       at = student.name.find_first_of("-_", at + 1)) {
-    keys.push_back("handle " + folded(student.name.substr(at + 1)));
-  }
-  return keys;
+// Blackboard adds to the heading of a column that an instructor made: "Team [Total Pts: 0 Text]".
+bool is_group_heading(const std::string& heading) {
+  const std::string word = folded(heading.substr(0, heading.find(" [")));
+  return is_one_of(word, kGroup) || is_one_of(word, kGroups);
 }
 
 }  // namespace
 
-Roster::Roster(const fs::path& path, const std::string& grade_column) try {
+Roster::Roster(const fs::path& path, const std::string& grade_column) try : path_(path) {
   std::vector<CsvRow> table = find_table(text_of(path), grade_column);
   headings_ = table[0].cells;
   for (const std::string& heading : headings_) folded_headings_.push_back(folded(heading));
-  if (!grade_column.empty() && !is_one_of(grade_column, headings_)) {
-    throw Error("it has no column `{}`; the nearest is `{}`", grade_column,
-                nearest(grade_column, headings_));
+  fit_to_header(table);
+  for (const CsvRow& row : table) {
+    if (row.cells != headings_ && is_points_possible(row.cells)) points_possible_ = row.cells;
   }
-  if (table.size() * headings_.size() > kMostCells) {
-    throw Error("it has more than {} cells", kMostCells);
-  }
-  std::set<Strings> seen = {headings_};
+  gradebook_ = looks_like_gradebook();
+  const bool has_grade_column = !grade_column.empty() && is_one_of(grade_column, headings_);
+  worksheet_ = (folded_headings_[0] == "identifier" || has_grade_column) && headings_.size() > 2 &&
+               !has_canvas_ids() && std::ranges::none_of(table, [&](const CsvRow& row) {
+                 return is_a_student(row.cells) && participant_in(row.cells[0]).empty();
+               });
+  collect_rows(table, grade_column);
+  if (rows_.empty()) throw Error("it lists nobody");
+  split_lists_of_groups();
+} catch (const Error& error) {
+  throw Error("the roster {}: {}", path.string(), error.what());
+}
+
+void Roster::fit_to_header(std::vector<CsvRow>& table) const {
+  const std::size_t width = headings_.size();
+  if (table.size() * width > kMostCells) throw Error("it has more than {} cells", kMostCells);
   for (CsvRow& row : table) {
-    // A rule of dashes, say.
-    if (std::ranges::all_of(row.cells, [](auto& cell) { return folded(cell).empty(); })) continue;
-    while (row.cells.size() > headings_.size() && row.cells.back().empty()) row.cells.pop_back();
-    if (row.cells.size() > headings_.size()) {
+    while (row.cells.size() > width && row.cells.back().empty()) row.cells.pop_back();
+    if (row.cells.size() > width && is_a_student(row.cells)) {
       throw Error("line {} has more cells than the header; a name with a comma needs quotes",
                   row.line);
     }
-    row.cells.resize(headings_.size());
-    if (seen.insert(row.cells).second) rows_.push_back(std::move(row.cells));
+    row.cells.resize(width);
+    row.as_written.resize(width);
   }
-  // Canvas adds rows of its own, and a pretend student.
-  std::erase_if(rows_, [&](const Strings& row) {
-    return is_from_canvas() && is_one_of(row[0], {"", "Points Possible", "Student, Test"});
-  });
-  if (rows_.empty()) throw Error("it lists nobody");
-  worksheet_ =
-      (folded_headings_[0] == "identifier" || !grade_column.empty()) && headings_.size() > 2 &&
-      !is_from_canvas() &&
-      std::ranges::none_of(rows_, [](auto& row) { return participant_in(row[0]).empty(); });
-} catch (const Error& error) {
-  throw Error("the roster {}: {}", path.string(), error.what());
+}
+
+// It starts with "Student,ID" or with "LastName,FirstName,ID". A list that somebody typed may have
+// much the same headings over the university's own numbers, so it takes more than those.
+bool Roster::looks_like_gradebook() const {
+  if (!column({"id"})) return false;
+  if (!points_possible_.empty()) return true;
+  return column({"section"}) && (column({"sisloginid"}) || headings_[0] == "LastName" ||
+                                 (column({"student"}) == 0 && column({"id"}) == 1));
+}
+
+bool Roster::is_a_student(const Strings& cells) const {
+  const auto is_blank = [](const std::string& cell) { return folded(cell).empty(); };
+  // The header again, or a rule of dashes.
+  if (cells == headings_ || std::ranges::all_of(cells, is_blank)) return false;
+  if (is_points_possible(cells)) return false;
+  if (!gradebook_) return true;
+  // Canvas adds a line with no name for "Manual Posting", and a pretend student.
+  std::string name;
+  for (const char* heading : {"student", "lastname", "firstname"}) {
+    if (const std::optional<std::size_t> at = column({heading})) name += folded(cells[*at]);
+  }
+  return name != "studenttest" && !(name.empty() && cells[*column({"id"})].empty());
+}
+
+std::vector<std::size_t> Roster::group_columns(const std::string& grade_column) const {
+  std::vector<std::size_t> columns;
+  for (std::size_t at = 0; at < headings_.size(); ++at) {
+    if (is_group_heading(headings_[at])) columns.push_back(at);
+  }
+  if (!columns.empty() || !worksheet_ || column({"grade"})) return columns;
+  // In any language, the groups come just before the grade, or before a column of markers that
+  // does. The first two columns are always something else.
+  const std::size_t grade = std::ranges::find(headings_, grade_column) - headings_.begin();
+  for (std::size_t at = std::max<std::size_t>(grade, 4) - 2; at < grade; ++at)
+    columns.push_back(at);
+  return columns;
+}
+
+// Lines that differ in nothing, or only in their group, are one person's.
+void Roster::collect_rows(std::vector<CsvRow>& table, const std::string& grade_column) {
+  const std::vector<std::size_t> groups_at = group_columns(grade_column);
+  has_groups_ = std::ranges::any_of(headings_, is_group_heading);
+  std::map<Strings, std::size_t> row_of;
+  for (CsvRow& line : table) {
+    lines_.push_back({std::move(line.as_written)});
+    if (!is_a_student(line.cells)) continue;
+    Strings person = line.cells;
+    for (std::size_t at = 0; at < person.size(); ++at) {
+      const std::string& heading = folded_headings_[at];
+      if (contains(heading, "group") || heading.starts_with("team")) person[at].clear();
+    }
+    const auto [known, is_new] = row_of.emplace(std::move(person), rows_.size());
+    if (is_new) {
+      rows_.push_back(line.cells);
+      groups_.emplace_back();
+    }
+    lines_.back().row = known->second;
+    for (const std::size_t at : groups_at) {
+      // Blackboard's code for a group is its name, with this in place of each space.
+      const std::string group = replace_all(line.cells[at], "_gc_", " ");
+      if (!group.empty()) groups_[known->second].push_back(group);
+    }
+  }
+}
+
+// "Red, Blue" may be one group's name. It is two if the heading is a plural, or if others are in
+// "Red" and in "Blue".
+void Roster::split_lists_of_groups() {
+  const bool plural = column(kGroups).has_value();
+  std::set<std::string> whole_cells;
+  for (const Strings& groups : groups_) whole_cells.insert(groups.begin(), groups.end());
+  const auto is_whole_cell = [&](const std::string& part) { return whole_cells.contains(part); };
+  for (Strings& groups : groups_) {
+    for (const std::string& cell : Strings(groups)) {
+      Strings parts = split(replace_all(cell, ";", ","), ',');
+      for (std::string& part : parts) part = std::string(trim(part));
+      if (parts.size() > 1 && (plural || std::ranges::all_of(parts, is_whole_cell))) {
+        append(groups, parts);
+      }
+    }
+  }
+}
+
+void Roster::add_groups(std::size_t row, const Strings& groups) {
+  has_groups_ = true;
+  append(groups_[row], groups);
 }
 
 std::optional<std::size_t> Roster::column(const Strings& spellings) const {
@@ -147,8 +227,10 @@ std::string Roster::cell(std::optional<std::size_t> row, const Strings& spelling
   return row && at ? rows_[*row][*at] : "";
 }
 
-bool Roster::is_from_canvas() const {
-  return column({"student"}) == 0 && column({"id"}) == 1 && column({"section"});
+// The second column of a worksheet in another language is taken for the names.
+bool Roster::has_names() const {
+  return column(kName) || column(kFirstName) || column(kLastName) ||
+         (worksheet_ && !column({"grade"}));
 }
 
 std::string Roster::name_in(std::size_t row) const {
@@ -160,69 +242,25 @@ std::string Roster::name_in(std::size_t row) const {
     // "Name" beside "Surname" or "First name" is the other half.
     name = column(kLastName) ? cell(row, kName) + " " + name : name + " " + cell(row, kName);
   }
-  if (name.empty() && worksheet_) name = rows_[row][1];
+  if (name.empty() && worksheet_ && !column({"grade"})) name = rows_[row][1];
   for (const std::string& handle : kHandles) {
     if (name.empty()) name = cell(row, {handle});
   }
   return name;
 }
 
-Strings Roster::keys_of(std::size_t row) const {
-  const std::string name = name_in(row);
-  Strings keys = {"name " + in_any_order(name)};
-  // Canvas runs the words together, starting at the family name.
-  constexpr std::size_t kMostTurns = 12;
-  Strings words = folded_words(name);
-  for (std::size_t turn = 0; turn < std::min(words.size(), kMostTurns); ++turn) {
-    keys.push_back("name " + join(words, ""));
-    std::rotate(words.begin(), words.begin() + 1, words.end());
-  }
-  for (const std::string& heading : kHandles) {
-    const std::string handle = cell(row, {heading});
-    if (handle.empty()) continue;
-    append(keys, {"handle " + folded(handle), "handle " + folded(split(handle, '@')[0])});
-  }
-  if (is_from_canvas()) keys.push_back("id " + cell(row, {"id"}));
-  if (worksheet_) keys.push_back("id " + participant_in(rows_[row][0]));
-  return keys;
+Strings Roster::handles_of(std::size_t row) const {
+  Strings handles;
+  for (const std::string& heading : kHandles) handles.push_back(cell(row, {heading}));
+  std::erase(handles, "");
+  return handles;
 }
 
-void Roster::match(std::vector<Student>& students) const {
-  if (rows_.empty()) return;
-  std::map<std::string, std::set<std::size_t>> index;
-  for (std::size_t row = 0; row < rows_.size(); ++row) {
-    for (const std::string& key : keys_of(row)) {
-      if (!key.ends_with(' ')) index[key].insert(row);
-    }
-  }
-  std::map<std::size_t, std::vector<Student*>> claims;
-  for (Student& student : students) {
-    const Strings keys = keys_to_try(
-        student, student.origin == Origin::kCanvas ? is_from_canvas() : is_moodle_worksheet());
-    const auto key = std::ranges::find_if(keys, [&](auto& each) { return index.contains(each); });
-    if (key == keys.end()) {
-      student.notes.emplace_back("not on the roster");
-    } else if (index[*key].size() > 1) {
-      student.notes.emplace_back("fits several people on the roster, and is linked to none");
-    } else {
-      claims[*index[*key].begin()].push_back(&student);
-    }
-  }
-  for (const auto& [row, claimants] : claims) {
-    for (Student* student : claimants) {
-      if (claimants.size() > 1) {
-        student->notes.push_back(fmt::format("is one of {} submissions that fit {} on the roster",
-                                             claimants.size(), name_in(row)));
-        continue;
-      }
-      student->roster_row = row;
-      if (student->origin != Origin::kFolder) student->name = name_in(row);
-    }
-  }
-  for (std::size_t row = 0; row < rows_.size(); ++row) {
-    if (claims.contains(row) || name_in(row).empty()) continue;
-    students.push_back({.name = name_in(row), .origin = Origin::kRosterOnly, .roster_row = row});
-  }
+std::string Roster::system_id_of(std::size_t row) const {
+  if (worksheet_) return participant_in(rows_[row][0]);
+  // pandas saves a column of whole numbers as 123.0 if it has empty cells, as the gradebook's has.
+  const std::string id = cell(row, {gradebook_ ? "id" : "canvasuserid"});
+  return id.ends_with(".0") ? id.substr(0, id.size() - 2) : id;
 }
 
 }  // namespace warpschool

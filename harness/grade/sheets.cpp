@@ -53,63 +53,6 @@ std::string unplaced_csv(const Gradebook& book) {
   return text;
 }
 
-// Canvas heads an assignment's column "Lab 1 (123)", and makes a new one for any other heading.
-std::string canvas_heading(const Gradebook& book, const Roster& roster) {
-  for (const std::string& heading : roster.headings()) {
-    if (heading.starts_with(book.title + " (")) return heading;
-  }
-  return book.title;
-}
-
-std::string canvas_csv(const Gradebook& book, const Roster& roster, const std::string& heading) {
-  std::string text = csv_line({"Student", "ID", "SIS User ID", "SIS Login ID", "Section",
-                               heading.empty() ? canvas_heading(book, roster) : heading}) +
-                     csv_line({"Points Possible", "", "", "", "", points_text(book.most)});
-  for (const Row& row : book.rows) {
-    if (!row.total) continue;
-    const Student& student = *row.student;
-    const auto listed = [&](const Strings& names) {
-      return roster.cell(student.roster_row, names);
-    };
-    std::string id = student.origin == Origin::kCanvas ? student.id : "";
-    if (id.empty() && roster.is_from_canvas()) id = listed({"id"});
-    text += csv_line({student.roster_row ? roster.name_in(*student.roster_row) : student.name, id,
-                      listed({"sisuserid"}), listed({"sisloginid"}), listed({"section"}),
-                      points_text(row.total)});
-  }
-  return text;
-}
-
-std::string moodle_csv(const Gradebook& book, const Roster& roster) {
-  std::string text = csv_line({"Full name", "Email address", "ID number", "Username", book.title});
-  for (const Row& row : book.rows) {
-    if (!row.total) continue;
-    const Student& student = *row.student;
-    const auto listed = [&](const Strings& names) {
-      return roster.cell(student.roster_row, names);
-    };
-    const bool named_by_login = student.origin == Origin::kFolder && !student.roster_row;
-    text += csv_line(
-        {student.roster_row ? roster.name_in(*student.roster_row) : student.name,
-         listed({"emailaddress", "email"}), listed({"idnumber", "studentid", "studentnumber"}),
-         named_by_login ? student.name : listed({"username", "login"}), points_text(row.total)});
-  }
-  return text;
-}
-
-// Moodle's headings are in the site's language, so its own worksheet is filled in.
-std::string worksheet_csv(const Gradebook& book, const Roster& roster, std::size_t grade) {
-  std::vector<Strings> rows = roster.rows();
-  for (const Row& row : book.rows) {
-    if (row.total && row.student->roster_row) {
-      rows[*row.student->roster_row][grade] = points_text(row.total);
-    }
-  }
-  std::string text = csv_line(roster.headings());
-  for (const Strings& cells : rows) text += csv_line(cells);
-  return text;
-}
-
 // A heading and the first few lines; the files have the rest.
 std::string section(const char* heading, const Strings& lines, const char* where) {
   constexpr std::size_t kShown = 10;
@@ -137,6 +80,7 @@ std::string lesson_lines(const Gradebook& book) {
 
 std::string what_needs_a_look(const Gradebook& book) {
   Strings absent;
+  Strings doubts;
   Strings unplaced;
   Strings unjudged;
   Strings notes;
@@ -144,7 +88,8 @@ std::string what_needs_a_look(const Gradebook& book) {
     unplaced.push_back(file.path + ": " + file.reason);
   for (const Row& row : book.rows) {
     const Student& student = *row.student;
-    if (student.answers.empty() && student.unplaced.empty()) absent.push_back(row.name);
+    if (row.handed_in_nothing()) absent.push_back(row.name);
+    if (!student.doubt.empty()) doubts.push_back(row.name + ": " + student.doubt);
     for (const Unplaced& file : student.unplaced) {
       unplaced.push_back(fmt::format("{}: {}: {}", row.name, file.path, file.reason));
     }
@@ -157,6 +102,7 @@ std::string what_needs_a_look(const Gradebook& book) {
     }
   }
   return section("Missing, with no answer handed in", absent, "index.html") +
+         section(kInDoubtHeading, doubts, "index.html") +
          section("Files that were not graded", unplaced, "unplaced.csv") +
          section("Not judged, and left without a mark", unjudged, "marks.csv") +
          section("Notes", notes, "index.html");
@@ -175,27 +121,21 @@ std::string example_of_replay(const Gradebook& book) {
 
 }  // namespace
 
-void write_sheets(const Gradebook& book, const Roster& roster, const std::string& grade_column) {
+void write_sheets(const Gradebook& book) {
   const Store& store = *book.store;
   store.publish_sheet("grades.csv", grades_csv(book));
   store.publish_sheet("marks.csv", marks_csv(book));
   store.publish_sheet("unplaced.csv", unplaced_csv(book));
-  store.publish_sheet("canvas.csv", canvas_csv(book, roster, grade_column));
-  store.publish_sheet("moodle.csv", moodle_csv(book, roster));
-  const auto grade = roster.column({grade_column.empty() ? "grade" : folded(grade_column)});
-  if (roster.is_moodle_worksheet() && grade) {
-    store.publish_sheet("moodle-worksheet.csv", worksheet_csv(book, roster, *grade));
-  }
 }
 
-std::string summary_text(const Gradebook& book) {
+std::string summary_text(const Gradebook& book, const std::string& imports) {
   const std::string folder = printable(display_path(book.store->folder()));
   return fmt::format("{}: {}, {} points, on {}, with seed {}\n", one_line(book.title),
                      counted(book.rows.size(), "student"), points_text(book.most),
                      book.device() == "gpu" ? "a GPU and the simulator" : "the simulator",
                      book.exam->seed()) +
          lesson_lines(book) + what_needs_a_look(book) +
-         fmt::format("\nGrades: {0}/grades.csv\nClass page: {0}/index.html\n", folder) +
+         fmt::format("\nGrades: {0}/grades.csv\nClass page: {0}/index.html\n", folder) + imports +
          example_of_replay(book);
 }
 

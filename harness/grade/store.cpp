@@ -102,14 +102,25 @@ void Store::publish(const fs::path& name, std::string_view bytes) const {
   StagedFile(folder_ / name, bytes, state()).commit();
 }
 
+void Store::set_aside_if_edited(const std::string& name, const std::string& content) const {
+  const std::string print = content_hash(content);
+  if (contains(recall(name).value_or(""), print)) return;
+  const fs::path aside = folder_ / fmt::format("edited-{}-{}", print.substr(0, 6), name);
+  fs::rename(folder_ / name, aside);
+  fmt::print(stderr, "{} had been edited, and is kept as {}\n", name, display_path(aside));
+}
+
+void Store::withdraw_sheet(const std::string& name) const {
+  if (const std::optional<std::string> old = content_of(folder_ / name)) {
+    set_aside_if_edited(name, *old);
+    fs::remove(folder_ / name);
+  }
+}
+
 void Store::publish_sheet(const std::string& name, std::string_view bytes) const {
   const std::optional<std::string> old = content_of(folder_ / name);
   const std::string old_print = content_hash(old.value_or(""));
-  if (old && *old != bytes && !contains(recall(name).value_or(""), old_print)) {
-    const fs::path aside = folder_ / fmt::format("edited-{}-{}", old_print.substr(0, 6), name);
-    fs::rename(folder_ / name, aside);
-    fmt::print(stderr, "{} had been edited, and is kept as {}\n", name, display_path(aside));
-  }
+  if (old && *old != bytes) set_aside_if_edited(name, *old);
   // Both count as ours, in case the run is killed between these two steps.
   remember(name, old_print + " " + content_hash(bytes));
   publish(name, bytes);

@@ -63,8 +63,12 @@ class Store {
   void publish(const fs::path& name, std::string_view bytes) const;
   // As publish(), but a file that someone has edited since is first moved aside.
   void publish_sheet(const std::string& name, std::string_view bytes) const;
+  // Removes a sheet, or moves it aside if it has been edited.
+  void withdraw_sheet(const std::string& name) const;
 
  private:
+  void set_aside_if_edited(const std::string& name, const std::string& content) const;
+
   fs::path folder_;
 };
 

@@ -28,13 +28,18 @@ struct Unplaced {
 struct Student {
   std::string name;
   Origin origin = Origin::kFolder;
-  std::string id;  // Canvas's user id, or Moodle's participant number
+  std::string id;  // Canvas's user id, or Moodle's number of a participant or of a group
   bool late = false;
   std::map<int, HandIn> answers;  // by lesson
   // While there are any, a lesson with no answer gets no mark, not a zero.
   std::vector<Unplaced> unplaced;
   Strings notes;
   std::optional<std::size_t> roster_row;
+  std::string group;  // the group that handed in the answers, if one did
+  // Why it is not known whose work this is, or which work is this person's. Nothing is imported.
+  std::string doubt;
+  // Blackboard's ASSIGNMENT_USER, if `name` is only a guess at its second half.
+  std::string prefixed_name;
 };
 
 struct Class {

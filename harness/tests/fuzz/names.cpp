@@ -3,8 +3,11 @@
 
 #include <clocale>
 
+#include "grade/blackboard.h"
 #include "grade/csv.h"
 #include "grade/downloads.h"
+#include "grade/grade_column.h"
+#include "grade/matching.h"
 #include "grade/names.h"
 #include "grade/placement.h"
 #include "grade/roster.h"
@@ -51,10 +54,21 @@ void try_input(std::string_view bytes) {
   require(locale != nullptr, "the grader's locale exists");
   std::vector<Student> students;
   for (const std::string& name : split(bytes, '\n')) try_name(name, students);
-  remove_assignment_name(students);
+  std::map<std::string, std::string> receipts;
+  for (const Student& student : students) receipts[student.name] = bytes;
+  for (const auto& [name, user] : blackboard_users(receipts)) {
+    require(name.ends_with(user.name), "a Blackboard user's name is the end of the file's");
+  }
   const std::optional<Roster> roster = as_roster(bytes);
   if (!roster) return;
-  roster->match(students);
+  const GradeColumn column = find_grade_column(*roster, "Lab 1", "");
+  require(column.maximum.value_or(1) > 0, "marks are scaled to a positive maximum");
+  for (const Roster::Line& line : roster->lines()) {
+    const std::vector<CsvRow> again = parse_csv(join(line.as_written, ",") + ",z", ',');
+    require(again.size() == 1 && again[0].cells.size() == roster->headings().size() + 1,
+            "a line that is written back keeps its cells");
+  }
+  match_to_roster(*roster, students);
   std::set<std::size_t> linked;
   for (const Student& student : students) {
     require(!student.roster_row || linked.insert(*student.roster_row).second,
