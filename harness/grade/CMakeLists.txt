@@ -10,8 +10,8 @@ set_target_properties(warpschool_grader PROPERTIES
 add_dependencies(warpschool_grader warpschool)
 
 # Whose a file is, which lesson it answers, and where its mark goes.
-add_library(submissions STATIC blackboard.cpp downloads.cpp grade_column.cpp matching.cpp
-            placement.cpp roster.cpp roster_index.cpp)
+add_library(submissions STATIC blackboard.cpp downloads.cpp grade_column.cpp linker.cpp
+            matching.cpp placement.cpp roster.cpp roster_files.cpp roster_index.cpp)
 target_link_libraries(submissions PUBLIC course unpack)
 
 add_library(grade_text STATIC csv.cpp names.cpp)

@@ -125,21 +125,23 @@ TEST_CASE("a Moodle participant is found by number, however the folder spells th
 }
 
 TEST_CASE("somebody with two submissions gets neither, and the rest of each group gets its own") {
-  const Lab lab({}, {"lab1-red/a.cu", "Blue/a.cu", "ed/a.cu", "stranger-2/a.cu"});
+  const Lab lab({},
+                {"lab1-red/a.cu", "Blue/a.cu", "lab1-ed/a.cu", "lab1-joe-2/a.cu", "joe-blue/a.cu"});
   const std::string others = "Name,Username,Team\nAl,al,Red\nBo,bo,Blue\nEd,ed,Red\nFlo,flo,2\n";
   for (const char* in_two : {"Cy,cy,Red\nCy,cy,Blue\n", "Cy,cy,\"Red, Blue\"\n"}) {
     const Reply reply = lab.grade(others + in_two + "Di,di,Blue\nDi,di,2\n");
     CHECK(reply.status == 0);
     CHECK(contains(reply.out, "Cy: is in Blue and lab1-red, and nothing says whose marks count"));
-    CHECK(contains(reply.out, "ed: is one of 2 submissions that fit Ed"));
+    CHECK(contains(reply.out, "lab1-ed: is one of 2 submissions that fit Ed"));
     CHECK(lab.room.mark("Cy")[kStatus] == "unplaced");
     CHECK(lab.room.mark("Flo")[kStatus] == "absent");
     CHECK(lab.room.result("moodle.csv") ==
           "Full name,Email address,ID number,Username,Lab 1\n"
-          "Bo,,,bo,0\nDi,,,di,0\nAl,,,al,0\nstranger-2,,,stranger-2,0\n");
+          "Bo,,,bo,0\nDi,,,di,0\njoe-blue,,,joe-blue,0\nlab1-joe-2,,,lab1-joe-2,0\nAl,,,al,0\n");
   }
   CHECK(contains(lab.grade("Name,Team\nAl,BLUE\nBo,blue\n").out, "fits the groups BLUE and blue"));
-  CHECK(contains(lab.grade("Name,Team\nAl,Ed\nEd,Red\n").out, "fits both Ed and the group Ed"));
+  CHECK(contains(lab.grade("Name,Login,Team\nAl,al,Red\nEd,red,\n").out,
+                 "fits both Ed and the group Red"));
 }
 
 TEST_CASE("a Canvas group's marks reach more than the member whose id its file has") {
