@@ -31,7 +31,7 @@ std::string text_of(const fs::path& path) {
   constexpr std::size_t kMaxBytes = 16 << 20;
   const std::string bytes = read_file(path, kMaxBytes);
   if (bytes.starts_with("PK\3\4")) throw Error("it is a workbook; save it as CSV");
-  std::optional<std::string> text = decode_text(bytes);
+  std::optional<std::string> text = decode_keeping_line_ends(bytes);
   if (!convert_encoding(*text, "UTF-8")) text = convert_encoding(*text, "WINDOWS-1252");
   if (!text || text->find('\0') != std::string::npos) throw Error("save it as CSV in UTF-8");
   return *text;

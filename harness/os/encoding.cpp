@@ -23,13 +23,18 @@ std::optional<std::string> convert_encoding(std::string_view bytes, const char* 
   return output.substr(0, output.size() - out_left);
 }
 
-std::string decode_text(std::string bytes) {
+std::string decode_keeping_line_ends(std::string bytes) {
   constexpr std::string_view kUtf8Mark = "\xef\xbb\xbf";
   if (bytes.starts_with("\xff\xfe") || bytes.starts_with("\xfe\xff")) {
     bytes = convert_encoding(bytes, "UTF-16").value_or(bytes);
   }
   if (bytes.starts_with(kUtf8Mark)) bytes.erase(0, kUtf8Mark.size());
-  return replace_all(replace_all(std::move(bytes), "\r\n", "\n"), "\r", "\n");
+  return bytes;
+}
+
+std::string decode_text(std::string bytes) {
+  std::string text = decode_keeping_line_ends(std::move(bytes));
+  return replace_all(replace_all(std::move(text), "\r\n", "\n"), "\r", "\n");
 }
 
 }  // namespace warpschool

@@ -15,4 +15,7 @@ std::optional<std::string> convert_encoding(std::string_view bytes, const char* 
 // UTF-16, and with a line feed at the end of each line. Any other bytes stay as they are.
 std::string decode_text(std::string bytes);
 
+// The same with the line ends as they are, for text that is to be written back.
+std::string decode_keeping_line_ends(std::string bytes);
+
 }  // namespace warpschool

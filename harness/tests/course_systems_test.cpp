@@ -167,17 +167,7 @@ TEST_CASE("a Canvas group's marks reach more than the member whose id its file h
   CHECK(!contains(reply.out, "Missing"));
 
   INFO("with both files");
-  Strings both = {toolchain().libraries / "warpschool_grader", "grade", "--device=sim"};
-  for (const auto& [option, name] : {std::pair{"path", "class"},
-                                     {"--out", "out"},
-                                     {"--course", "course"},
-                                     {"--assignment", "lab.toml"},
-                                     {"--roster", "groups.csv"},
-                                     {"--roster", "roster.csv"}}) {
-    both.push_back(fmt::format("{}={}", option, lab.room.path(name).string()));
-  }
-  lab.room.add("groups.csv", groups);
-  CHECK(run_process({both}).succeeded());
+  CHECK(lab.grade(gradebook, {"--roster", lab.room.add("groups.csv", groups)}).status == 0);
   CHECK(lab.canvas() ==
         "Lab 1 (901)\nPoints Possible,,,,,50\n\"Oz, Cy\",13,,co,A,0\n\"Lee, Ada\",11,,al,A,50\n"
         "\"Ek, Bo\",12,,be,A,50\n\"Wu, Di\",14,,dw,A,0\n");
@@ -287,7 +277,7 @@ TEST_CASE("a worksheet's other cells come back unchanged, however it was saved")
   const Lab lab({}, {moodle("Zoë Ash_1")});
   const std::string sheet =
       "Identifier|\"Full name\"|grade|Grade|Feedback comments\n"
-      "\"Participant 1\"|\"Zoë Ash\"|A|<0>|\"- see me\n\n\tsoon; =2, \"\"now\"\" \"\n"
+      "\"Participant 1\"|\"Zoë Ash\"|A|<0>|\"- see me\r\n\n\tsoon; =2, \"\"now\"\" \"\n"
       "Participant 2|@bo|B|-|  =1+1\u00a0\n"
       "Participant 2|@bo|B|-|  =1+1\u00a0\n";
   const auto with = [&](const char* separator) {
