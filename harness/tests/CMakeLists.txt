@@ -90,7 +90,7 @@ set_tests_properties(docs-faults-read PROPERTIES PASS_REGULAR_EXPRESSION "\n3 fa
 set_tests_properties(docs-faults-run PROPERTIES PASS_REGULAR_EXPRESSION "\n4 faults")
 
 add_test(NAME released-course
-         COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/released_course.sh" $<TARGET_FILE:warpschool> fb88ba1)
+         COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/released_course.sh" $<TARGET_FILE:warpschool> 13306fa)
 set_tests_properties(released-course PROPERTIES SKIP_RETURN_CODE 77 LABELS slow)
 
 # The learner's scripts. Status 77 means that git or clangd is not installed.

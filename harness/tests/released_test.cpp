@@ -63,6 +63,15 @@ TEST_CASE("a released workspace keeps its passes, its hints and its saved files"
   CHECK(contains(workspace.call({"list"}).out, "] 2 of "));
 }
 
+TEST_CASE("init renews a released workspace around its answers") {
+  const OldWorkspace workspace;
+  fs::copy(released("workspace/files"), workspace.path() / ".warpschool-files");
+  REQUIRE(warpschool({"init", workspace.path()}).status == 0);
+  CHECK(std::ranges::includes(files_below(workspace.path() / "lessons"),
+                              files_below(released("workspace/lessons"))));
+  CHECK(files_below(state_folder(workspace.path())) == files_below(released("workspace/state")));
+}
+
 TEST_CASE("a released workspace's answers still pass", "[slow]") {
   const OldWorkspace workspace;
   for (const char* lesson : {"1", "2", "6"}) {
