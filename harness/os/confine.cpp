@@ -14,6 +14,8 @@
 #include <cstddef>
 #include <iterator>
 
+#include "os/recent_linux.h"
+
 namespace warpschool {
 namespace {
 
@@ -39,7 +41,7 @@ void refuse(std::uint32_t call, std::uint32_t error, std::uint32_t exempt = 0) {
 
 void refuse_children() {
   // A filter cannot see clone3's flags. Told that it is absent, the C library uses clone.
-  refuse(SYS_clone3, ENOSYS);
+  refuse(kSysClone3, ENOSYS);
   refuse(SYS_clone, EPERM, CLONE_THREAD);
 #ifdef SYS_fork
   refuse(SYS_fork, EPERM);

@@ -5,7 +5,6 @@
 #include <linux/audit.h>
 #include <linux/capability.h>
 #include <linux/filter.h>
-#include <linux/landlock.h>
 #include <linux/seccomp.h>
 #include <linux/sockios.h>
 #include <sched.h>
@@ -21,6 +20,7 @@
 
 #include "os/descriptor.h"
 #include "os/error.h"
+#include "os/recent_linux.h"
 #include "os/text.h"
 
 namespace warpschool {
@@ -28,29 +28,26 @@ namespace {
 
 using Guest = Sandbox::Guest;
 
-constexpr std::uint64_t kAllRights = (LANDLOCK_ACCESS_FS_MAKE_SYM << 1U) - 1;
 constexpr std::uint64_t kFileRights =
-    LANDLOCK_ACCESS_FS_EXECUTE | LANDLOCK_ACCESS_FS_READ_FILE | LANDLOCK_ACCESS_FS_WRITE_FILE;
-constexpr std::uint64_t kRead =
-    LANDLOCK_ACCESS_FS_EXECUTE | LANDLOCK_ACCESS_FS_READ_FILE | LANDLOCK_ACCESS_FS_READ_DIR;
-constexpr std::uint64_t kReadAndWrite = kRead | LANDLOCK_ACCESS_FS_WRITE_FILE;
+    landlock::kExecute | landlock::kReadFile | landlock::kWriteFile;
+constexpr std::uint64_t kRead = landlock::kExecute | landlock::kReadFile | landlock::kReadFolder;
+constexpr std::uint64_t kReadAndWrite = kRead | landlock::kWriteFile;
 // No links and no pipes, by which the parent could be led to read elsewhere or to wait for ever.
-constexpr std::uint64_t kOwn =
-    kReadAndWrite | LANDLOCK_ACCESS_FS_MAKE_REG | LANDLOCK_ACCESS_FS_REMOVE_FILE;
+constexpr std::uint64_t kOwn = kReadAndWrite | landlock::kMakeFile | landlock::kRemoveFile;
 
 bool grant(const Descriptor& rules, const char* path, std::uint64_t rights) {
   const Descriptor place(open(path, O_PATH | O_CLOEXEC));
   struct stat state {};
   if (fstat(place.get(), &state) != 0) return true;
-  const landlock_path_beneath_attr rule{S_ISDIR(state.st_mode) ? rights : rights & kFileRights,
-                                        place.get()};
-  return syscall(SYS_landlock_add_rule, rules.get(), LANDLOCK_RULE_PATH_BENEATH, &rule, 0) == 0;
+  const landlock::PathRule rule{S_ISDIR(state.st_mode) ? rights : rights & kFileRights,
+                                place.get()};
+  return syscall(kSysLandlockAddRule, rules.get(), landlock::kPathRule, &rule, 0) == 0;
 }
 
 bool restrict_files(const Sandbox& sandbox) {
-  const landlock_ruleset_attr handled{kAllRights};
+  const landlock::Ruleset handled{landlock::kAllRights};
   const Descriptor rules(
-      static_cast<int>(syscall(SYS_landlock_create_ruleset, &handled, sizeof handled, 0)));
+      static_cast<int>(syscall(kSysLandlockCreateRuleset, &handled, sizeof handled, 0)));
   // A rule on /proc lasts only while the kernel remembers the entry, so this one stays open.
   open("/proc/self", O_PATH);
   // NVIDIA's driver does not start unless it can write its threads' names there.
@@ -59,7 +56,7 @@ bool restrict_files(const Sandbox& sandbox) {
       grant(rules, "/dev/null", kReadAndWrite) && grant(rules, sandbox.folder.c_str(), kOwn);
   for (const fs::path& path : sandbox.readable) granted &= grant(rules, path.c_str(), kRead);
   for (const fs::path& path : sandbox.devices) granted &= grant(rules, path.c_str(), kReadAndWrite);
-  return granted && syscall(SYS_landlock_restrict_self, rules.get(), 0) == 0;
+  return granted && syscall(kSysLandlockRestrictSelf, rules.get(), 0) == 0;
 }
 
 // Root keeps only its way through other users' folders, which Landlock bounds.
@@ -80,9 +77,9 @@ constexpr std::uint32_t kHarmlessCalls[] = {
     // Files
     SYS_read, SYS_write, SYS_readv, SYS_writev, SYS_pread64, SYS_pwrite64, SYS_lseek, SYS_close,
     SYS_openat, SYS_fstat, SYS_newfstatat, SYS_statx, SYS_statfs, SYS_fstatfs, SYS_faccessat,
-    SYS_faccessat2, SYS_readlinkat, SYS_getdents64, SYS_getcwd, SYS_chdir, SYS_fchdir, SYS_umask,
-    SYS_unlinkat, SYS_renameat2, SYS_mkdirat, SYS_mknodat, SYS_symlinkat, SYS_ftruncate,
-    SYS_dup, SYS_dup3, SYS_pipe2, SYS_fcntl, SYS_close_range,
+    kSysFaccessat2, SYS_readlinkat, SYS_getdents64, SYS_getcwd, SYS_chdir, SYS_fchdir, SYS_umask,
+    SYS_unlinkat, SYS_renameat, SYS_renameat2, SYS_mkdirat, SYS_mknodat, SYS_symlinkat,
+    SYS_ftruncate, SYS_dup, SYS_dup3, SYS_pipe2, SYS_fcntl, kSysCloseRange,
     // Memory
     SYS_brk, SYS_mmap, SYS_munmap, SYS_mremap, SYS_mprotect, SYS_madvise, SYS_msync, SYS_mincore,
     SYS_mlock, SYS_munlock, SYS_mbind, SYS_get_mempolicy, SYS_set_mempolicy, SYS_membarrier,
@@ -99,13 +96,12 @@ constexpr std::uint32_t kHarmlessCalls[] = {
     SYS_getgroups, SYS_getpgid, SYS_getcpu, SYS_getrusage, SYS_times, SYS_uname, SYS_sysinfo,
     SYS_getrandom, SYS_clock_gettime, SYS_clock_getres, SYS_gettimeofday, SYS_getpriority,
     SYS_sched_getaffinity, SYS_sched_getparam, SYS_sched_getscheduler, SYS_sched_get_priority_max,
-    SYS_sched_get_priority_min,
+    SYS_sched_get_priority_min, SYS_getrlimit,
 #ifdef __x86_64__
     // Older forms of the above
     SYS_open, SYS_creat, SYS_stat, SYS_lstat, SYS_access, SYS_readlink, SYS_getdents, SYS_unlink,
-    SYS_rename, SYS_renameat, SYS_mkdir, SYS_mknod, SYS_symlink, SYS_dup2, SYS_pipe, SYS_poll,
-    SYS_select, SYS_epoll_wait, SYS_pause, SYS_alarm, SYS_time, SYS_getrlimit, SYS_getpgrp,
-    SYS_arch_prctl,
+    SYS_rename, SYS_mkdir, SYS_mknod, SYS_symlink, SYS_dup2, SYS_pipe, SYS_poll,
+    SYS_select, SYS_epoll_wait, SYS_pause, SYS_alarm, SYS_time, SYS_getpgrp, SYS_arch_prctl,
 #endif
 };
 // clang-format on
@@ -246,16 +242,27 @@ std::uint64_t number_after(const std::string& text, std::string_view label) {
 }  // namespace
 
 std::string why_no_sandbox() {
-  if (syscall(SYS_landlock_create_ruleset, nullptr, 0, LANDLOCK_CREATE_RULESET_VERSION) < 1) {
-    return errno == EOPNOTSUPP ? "Landlock is switched off in this kernel (see its `lsm=` option)"
-                               : "Landlock is not available here; it needs Linux 5.13 or later";
+  if (syscall(kSysLandlockCreateRuleset, nullptr, 0, landlock::kAskVersion) < 1) {
+    if (errno == EOPNOTSUPP)
+      return "Landlock is switched off in this kernel (see its `lsm=` option)";
+    // A version number proves nothing: it is an option of the kernel's build, and gVisor is no
+    // Linux.
+    if (errno == ENOSYS) {
+      return "this kernel has no Landlock. It came with Linux 5.13, but some later kernels are "
+             "built "
+             "without it (RHEL before 9.6), and gVisor or a container's seccomp profile can hide "
+             "it";
+    }
+    return fmt::format(
+        "Landlock is refused here ({}), as an old container runtime's seccomp profile does",
+        std::strerror(errno));
   }
   return prctl(PR_GET_SECCOMP) < 0 ? "this kernel has no seccomp" : "";
 }
 
 bool enter_sandbox(const Sandbox& sandbox) {
   constexpr unsigned kCloseOnExec = 4;
-  return syscall(SYS_close_range, STDERR_FILENO + 1, ~0U, kCloseOnExec) == 0 &&
+  return syscall(kSysCloseRange, STDERR_FILENO + 1, ~0U, kCloseOnExec) == 0 &&
          prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0 && drop_capabilities() &&
          restrict_files(sandbox) && restrict_calls(sandbox.guest);
 }

@@ -18,6 +18,7 @@
 #include "os/descriptor.h"
 #include "os/error.h"
 #include "os/interrupt.h"
+#include "os/recent_linux.h"
 #include "tests/catch.h"
 #include "tests/classroom.h"
 #include "toolchain/confinement.h"
@@ -285,7 +286,7 @@ TEST_CASE("without Landlock, grade refuses unless it is told not to confine") {
   // A filter holds for the thread that sets it, and for what that thread starts.
   const auto without_landlock = [&](const Strings& options) {
     sock_filter steps[] = {BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(seccomp_data, nr)),
-                           BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_landlock_create_ruleset, 0, 1),
+                           BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, kSysLandlockCreateRuleset, 0, 1),
                            BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | ENOSYS),
                            BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW)};
     const sock_fprog program{std::size(steps), steps};
@@ -295,7 +296,8 @@ TEST_CASE("without Landlock, grade refuses unless it is told not to confine") {
   };
   const Reply refused = std::async(std::launch::async, without_landlock, Strings{}).get();
   CHECK(refused.status == 2);
-  CHECK(contains(refused.err, "cannot be confined"));
+  CHECK(contains(refused.err, "cannot be confined: this kernel has no Landlock"));
+  CHECK(contains(refused.err, "gVisor"));
   CHECK(std::async(std::launch::async, without_landlock, Strings{"--unconfined"}).get().status ==
         0);
 }
