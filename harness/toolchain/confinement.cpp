@@ -5,6 +5,8 @@
 #include <cstdlib>
 
 #include "os/error.h"
+#include "toolchain/compile.h"
+#include "toolchain/includes.h"
 #include "toolchain/shelf.h"
 
 namespace warpschool {
@@ -19,6 +21,20 @@ void add_installation(Paths& paths, const fs::path& prefix) {
   }
 }
 
+// The folder of the nvcc that does the work, which a script on the PATH may stand for. nvcc calls
+// it _HERE_. Empty if it does not tell.
+fs::path home_of_nvcc(const Toolchain& toolchain) {
+  const Scratch scratch;
+  Strings arguments = nvcc_call(toolchain, scratch, {});
+  append(arguments, {"--dryrun", "-E", "-x", "cu", "/dev/null"});
+  const Outcome outcome = run_process(tool_command(std::move(arguments), scratch));
+  constexpr std::string_view kLabel = "#$ _HERE_=";
+  for (const std::string& line : split(outcome.output, '\n')) {
+    if (line.starts_with(kLabel)) return real_path(line.substr(kLabel.size()));
+  }
+  return {};
+}
+
 Paths needed_by(const Toolchain& toolchain) {
   Paths paths = {"/etc/ld.so.cache", toolchain.libraries, toolchain.lesson_headers(),
                  toolchain.downloads};
@@ -30,6 +46,13 @@ Paths needed_by(const Toolchain& toolchain) {
     paths.push_back(compiler);
     add_installation(paths, real_path(compiler).parent_path().parent_path());
   }
+  if (const fs::path home = home_of_nvcc(toolchain); !home.empty()) {
+    add_installation(paths, home.parent_path());
+    // On Debian and Ubuntu this is a link to /etc/nvcc.profile.
+    paths.push_back(home / "nvcc.profile");
+  }
+  // A header that exists but cannot be opened is an error, even to `__has_include`.
+  for (const fs::path& place : system_header_places(toolchain)) paths.push_back(place);
   // A cluster's modules put their libraries anywhere.
   const char* library_path = std::getenv("LD_LIBRARY_PATH");
   for (const std::string& folder : split(library_path == nullptr ? "" : library_path, ':')) {

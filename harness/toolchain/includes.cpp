@@ -22,15 +22,36 @@ std::vector<fs::path> system_folders(const Toolchain& toolchain) {
   return folders;
 }
 
+// A place is a folder or one file.
+bool lies_in(const fs::path& path, const std::vector<fs::path>& places) {
+  return std::ranges::any_of(
+      places, [&](const fs::path& place) { return path == place || is_inside(path, place); });
+}
+
 }  // namespace
 
+std::vector<fs::path> system_header_places(const Toolchain& toolchain) {
+  const std::vector<fs::path> folders = system_folders(toolchain);
+  std::vector<fs::path> places = folders;
+  for (const fs::path& folder : folders) {
+    std::error_code unreadable;
+    for (fs::recursive_directory_iterator entry(
+             folder, fs::directory_options::skip_permission_denied, unreadable);
+         entry != fs::end(entry); entry.increment(unreadable)) {
+      if (!entry->is_symlink(unreadable)) continue;
+      const fs::path target = fs::canonical(entry->path(), unreadable);
+      if (!target.empty() && !lies_in(target, places)) places.push_back(target);
+    }
+  }
+  return places;
+}
+
 std::optional<fs::path> first_foreign_file(const Toolchain& toolchain, const Strings& included) {
-  std::vector<fs::path> folders;
+  std::vector<fs::path> places;
   for (const std::string& path : included) {
     if (classify_source(path, toolchain.cuda_include.string()) != SourceKind::kUser) continue;
-    if (folders.empty()) folders = system_folders(toolchain);
-    const auto holds_it = [&](const fs::path& folder) { return is_inside(path, folder); };
-    if (std::none_of(folders.begin(), folders.end(), holds_it)) return path;
+    if (places.empty()) places = system_header_places(toolchain);
+    if (!lies_in(path, places)) return path;
   }
   return std::nullopt;
 }
