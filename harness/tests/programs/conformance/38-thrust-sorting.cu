@@ -15,6 +15,7 @@
 #include <thrust/sequence.h>
 #include <thrust/set_operations.h>
 #include <thrust/sort.h>
+#include <thrust/tuple.h>
 #include <thrust/unique.h>
 #include "../support.h"
 using Ints = thrust::device_vector<int>;
