@@ -47,6 +47,9 @@ add_subdirectory(harness/judge)
 add_subdirectory(harness/report)
 add_subdirectory(harness/cli)
 
+# A toolkit that takes another's place may have older files, which make would not see as a change.
+target_compile_definitions(sim_runtime PRIVATE WARPSCHOOL_CUDA_RELEASE=${WARPSCHOOL_CUDA_RELEASE})
+
 if(WARPSCHOOL_GRADER)
   add_subdirectory(harness/grade)
 endif()

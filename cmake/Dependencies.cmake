@@ -19,9 +19,24 @@ macro(find_library_package name package oldest)
   endif()
 endmacro()
 
+# conda-forge's libfmt needs the libstdc++ of GCC 11. RHEL 8 and Ubuntu 20.04 have an older one,
+# whichever compiler is used, so there only its headers are taken.
+macro(find_fmt)
+  set(fetched_fmt "${PROJECT_SOURCE_DIR}/.deps/fmt")
+  execute_process(COMMAND env LC_ALL=C ldd "${fetched_fmt}/lib/libfmt.so"
+                  OUTPUT_VARIABLE fmt_needs ERROR_VARIABLE fmt_needs)
+  if(NOT fmt_needs MATCHES "version [^ ]+ not found")
+    find_library_package(fmt fmt 8)
+  elseif(NOT TARGET fmt::fmt)
+    add_library(fmt::fmt INTERFACE IMPORTED)
+    target_include_directories(fmt::fmt INTERFACE "${fetched_fmt}/include")
+    target_compile_definitions(fmt::fmt INTERFACE FMT_HEADER_ONLY)
+  endif()
+endmacro()
+
 macro(find_dependencies)
   set(missing "")
-  find_library_package(fmt fmt 8)
+  find_fmt()
   find_library_package(json nlohmann_json 3)
   find_library_package(cli11 CLI11 2)
   find_library_package(toml tomlplusplus 3)
@@ -39,8 +54,10 @@ macro(find_dependencies)
   if(WARPSCHOOL_TESTS)
     find_library_package(catch2 Catch2 2.13)
   endif()
-  find_nvcc()
-  if(NOT WARPSCHOOL_NVCC)
+  if(NOT WARPSCHOOL_CUDA_RELEASE)
+    find_nvcc()
+  endif()
+  if(NOT WARPSCHOOL_CUDA_RELEASE)
     list(APPEND missing nvcc)
   endif()
 endmacro()
@@ -59,7 +76,8 @@ if(missing)
 endif()
 find_other_nvcc()
 
-# The benchmark compares with the same nvcc that the program uses.
+# The benchmark compares with the same nvcc that the program uses, and scripts/build watches both.
+file(WRITE "${PROJECT_BINARY_DIR}/host-compiler-path" "${WARPSCHOOL_HOST_COMPILER}\n")
 file(WRITE "${PROJECT_BINARY_DIR}/nvcc-path" "${WARPSCHOOL_NVCC}\n")
 
 # Catch2 2 often comes as a header alone.

@@ -12,6 +12,7 @@
 #include "os/pattern.h"
 #include "report/finding_text.h"
 #include "toolchain/clash.h"
+#include "toolchain/trial.h"
 
 namespace warpschool {
 namespace {
@@ -140,9 +141,9 @@ class Doctor {
   }
 
   bool check_together() {
-    const std::optional<Clash> clash = find_clash(toolchain_);
-    return clash ? fault("together", clash->cause, clash->cure)
-                 : sound("together", "nvcc accepts this compiler");
+    const Trial trial = try_toolchain(toolchain_);
+    return trial.passed() ? sound("together", "nvcc accepts this compiler")
+                          : fault("together", trial.cause, trial.cure);
   }
 
   // Throws an Error unless the program gets its answer, and is found clean.

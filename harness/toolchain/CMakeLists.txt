@@ -1,9 +1,9 @@
 configure_file(configured.h.in configured.h @ONLY)
 
-add_library(toolchain STATIC cache.cpp clash.cpp compile.cpp confinement.cpp diagnostics.cpp flags.cpp
-            gpu.cpp includes.cpp layout.cpp link.cpp plan.cpp precompiled.cpp preprocessed.cpp
-            architecture.cpp expansion.cpp ptxas.cpp
-            registers.cpp shelf.cpp steps.cpp toolchain.cpp toolkits.cpp user_files.cpp)
+add_library(toolchain STATIC architecture.cpp cache.cpp clash.cpp compile.cpp confinement.cpp
+            diagnostics.cpp expansion.cpp flags.cpp gpu.cpp includes.cpp layout.cpp link.cpp plan.cpp
+            precompiled.cpp preprocessed.cpp ptxas.cpp registers.cpp shelf.cpp steps.cpp toolchain.cpp
+            toolkits.cpp trial.cpp user_files.cpp)
 target_include_directories(toolchain PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
 target_link_libraries(toolchain PUBLIC os protocol)
 

@@ -1,20 +1,11 @@
 // Tells an nvcc that cannot work with its host compiler from a file that does not compile.
 #pragma once
 
-#include <optional>
 #include <string>
 
 #include "toolchain/toolchain.h"
 
 namespace warpschool {
-
-struct Clash {
-  std::string cause;
-  std::string cure;
-};
-
-// Compiles an empty kernel, and says why if even that fails.
-std::optional<Clash> find_clash(const Toolchain& toolchain);
 
 // Takes the log of a failed compilation. Throws an Error if no file could have compiled.
 void throw_if_clash(const Toolchain& toolchain, const std::string& log);

@@ -34,7 +34,7 @@ Toolchain find_toolchain() {
     throw is_chosen ? Error("NVCC_CCBIN is {}, and there is no such compiler", chosen)
                     : Error("nvcc needs g++. On Debian or Ubuntu: sudo apt-get install g++");
   }
-  choose_toolkit(toolchain);
+  choose_toolkit(toolchain, is_chosen ? HostChoice::kAsGiven : HostChoice::kOrOlder);
   return toolchain;
 }
 

@@ -2,11 +2,12 @@
 #pragma once
 
 #include "toolchain/toolchain.h"
+#include "toolchain/trial.h"
 
 namespace warpschool {
 
-// Sets the nvcc, its headers and the stand-in runtime that goes with them. Fetches an nvcc if none
-// here is suitable, and throws an Error if that fails.
-void choose_toolkit(Toolchain& toolchain);
+// Sets the nvcc, its headers, and the host compiler and stand-in runtime that go with them. Fetches
+// an nvcc if none here is suitable, and throws an Error if that fails.
+void choose_toolkit(Toolchain& toolchain, HostChoice choice);
 
 }  // namespace warpschool
