@@ -1,47 +1,8 @@
 #!/usr/bin/env bash
 # `make test-bare`: the .deb, the README's two commands and the dev container's, on a bare Debian 12
-# as an ordinary user. It takes the last commit, and downloads about 1 GB. Only this machine's way
-# to the network is carried in.
-# shellcheck source=common.sh
-source "$(dirname "$0")/common.sh"
-if ((EUID != 0)) || ! type -P debootstrap >/dev/null; then
-  echo "This test needs root, and: apt-get install debootstrap"
-  exit 2
-fi
-
-network=()
-for name in http_proxy https_proxy no_proxy PIP_INDEX_URL; do
-  if [[ -v $name ]]; then network+=("$name=${!name}"); fi
-done
-
-# inside SYSTEM USER SCRIPT. Its mounts and processes end with it.
-inside() {
-  # shellcheck disable=SC2016  # the variables are the inner shell's
-  unshare --mount --pid --fork --kill-child ${OFFLINE:+--net} sh -ec '
-    mount --bind "$1" "$1"; cd "$1"; shift
-    mount --rbind /dev dev; mount --rbind /sys sys; mount -t proc proc proc
-    pivot_root . mnt; umount --lazy /mnt
-    exec "$@"' - "$1" chroot --userspec="$2:$2" / \
-    env -i PATH=/usr/sbin:/usr/bin HOME="/home/$2" DEBIAN_FRONTEND=noninteractive JOBS="${JOBS:-}" \
-    "${network[@]}" bash -ec "$3; exit"
-}
-
-make_bare_system() {
-  debootstrap --variant=minbase bookworm "$1" >debootstrap.log
-  cp --dereference /etc/hosts /etc/resolv.conf "$1/etc/"
-  apt-config dump | grep -E '^Acquire::(https?::|Check-)' >"$1/etc/apt/apt.conf.d/network" || true
-  if [[ -v PIP_CERT ]]; then
-    cp "$PIP_CERT" "$1/etc/pip.crt"
-    network+=(PIP_CERT=/etc/pip.crt)
-  fi
-  inside "$1" root 'useradd --create-home ada'
-}
-
-# install_in SYSTEM PACKAGE... Then the lists go, as in most images.
-install_in() {
-  says 0 '' inside "$1" root "apt-get update; apt-get install --yes --no-install-recommends ${*:2}
-                              rm -r /var/lib/apt/lists/*"
-}
+# as an ordinary user. It takes the last commit, and downloads about 1 GB.
+# shellcheck source=system.sh
+source "$(dirname "$0")/system.sh"
 
 try_the_deb() {
   echo "== The .deb brings all that it needs, and fetches nvcc"
@@ -85,7 +46,7 @@ try_the_dev_container() {
     $(sed -n 's/.*"postCreateCommand": "\(.*\)".*/\1/p' "$root/.devcontainer/devcontainer.json")"
 }
 
-make_bare_system first
+make_bare_system first bookworm
 cp -a first second
 try_the_deb first
 try_the_readme second
