@@ -2,6 +2,12 @@
 cmake_minimum_required(VERSION 3.22)
 project(warpschool VERSION 0.1.0 LANGUAGES CXX)
 
+# Older ones accept the option for C++20, and would fail much later with pages of errors.
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 10)
+  message(FATAL_ERROR "g++ ${CMAKE_CXX_COMPILER_VERSION} cannot compile C++20. Install g++ 11 or later, "
+                      "and run `make clean`, then `CXX=PATH make`. On RHEL 8 it is in gcc-toolset-12.")
+endif()
+
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)

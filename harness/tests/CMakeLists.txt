@@ -70,7 +70,7 @@ add_dependencies(warpschool_tests random_kernels)
 add_program_test(random kernels "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/random_kernels")
 set_tests_properties(random-kernels counters-patterns counters-widths PROPERTIES LABELS "")
 
-foreach(name fetch prefix)
+foreach(name choice fetch prefix)
   add_test(NAME install-${name} COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/install/${name}.sh" "${PROJECT_BINARY_DIR}")
 endforeach()
 

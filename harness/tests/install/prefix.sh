@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Installs a build, moves the prefix and makes it read-only, and works in a workspace made from it.
-# shellcheck source=common.sh
-source "$(dirname "$0")/common.sh"
+# shellcheck source=mocks.sh
+source "$(dirname "$0")/mocks.sh"
 
 cmake --install "$build" --prefix first >/dev/null
 prefix="$work/prèfixe moved"
@@ -46,6 +46,13 @@ says 2 'export NVCC_CCBIN=g++-' "${future[@]}" run names.cu --device sim
 echo '#error -- unsupported GNU version! gcc versions later than 13 are not supported!' >forged.h
 echo '#include "forged.h"' >forged.cu
 says 1 'compile-error' elsewhere "$program" run forged.cu --device sim
+
+echo "== An nvcc that cannot work is passed over, and glibc is named when it is the cause"
+make_nvcc_of_release old 12 0
+make_nvcc_that_clashes_with_glibc clashing
+says 0 cudaErrorInvalidValue env PATH="$work/old:$work/clashing:${nvcc%/*}:$PATH" WARPSCHOOL_FETCH=off \
+  "$program" run names.cu --device sim
+says 2 'glibc is too new' env WARPSCHOOL_NVCC="$work/clashing/nvcc" "$program" run names.cu --device sim
 
 echo "== The prefix is as it was, and the workspace follows it to another place"
 [[ $(listing) == "$before" ]]
