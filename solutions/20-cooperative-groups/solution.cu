@@ -97,5 +97,5 @@ void stack_exposures(Sky sky, int max_blocks) {
 
   // TODO: Run stack on `blocks` blocks of kBlockSize threads, so that they can wait for each other.
   void* arguments[] = {&sky};
-  CHECK(cudaLaunchCooperativeKernel(stack, blocks, kBlockSize, arguments));
+  CHECK(cudaLaunchCooperativeKernel((void*)stack, blocks, kBlockSize, arguments));
 }
