@@ -85,5 +85,26 @@ TEST_CASE(
   CHECK(!run_confined(packaged, {"cat", add_file(root / "etc/secret", "x")}).succeeded());
 }
 
+TEST_CASE("a program links though nvcc's g++ is older and has a libstdc++ of its own") {
+  const Scratch machine;
+  const std::string root = machine.path();
+  const std::string real = toolchain().host_compiler;
+  // An empty library lacks the newer symbols, as it does all others.
+  REQUIRE(run_process({{real, "-shared", "-xc++", "/dev/null", "-Wl,-soname,libstdc++.so.6", "-o",
+                        root + "/libstdc++.so"}})
+              .succeeded());
+  const std::string source =
+      add_file(root + "/a.cu", "#include <iostream>\nint main() { std::cout << \"linked\"; }\n");
+  const fs::path older = add_script(root + "/g++", fmt::format(R"(case $1 in
+        -dumpversion) echo 9 ;;
+        -print-file-name=libstdc++.so) echo {0}/libstdc++.so ;;
+        *) exec '{1}' "$@" -L{0} ;;
+      esac)",
+                                                               root, real));
+  const Reply reply = warpschool({"run", source, "--device", "sim"}, "", {{"NVCC_CCBIN", older}});
+  INFO(reply.err);
+  CHECK(contains(reply.out, "linked"));
+}
+
 }  // namespace
 }  // namespace warpschool::testing

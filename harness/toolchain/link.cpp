@@ -3,6 +3,7 @@
 
 #include "os/error.h"
 #include "toolchain/confinement.h"
+#include "toolchain/cxx_library.h"
 #include "toolchain/diagnostics.h"
 
 namespace warpschool {
@@ -15,6 +16,7 @@ constexpr const char* kProtocolLibrary = "libprotocol.a";
 
 Built run_linker(const Toolchain& toolchain, Strings arguments, const Scratch& scratch) {
   const fs::path program = prepare_program_folder(toolchain, scratch);
+  append(arguments, cxx_library_options(toolchain, scratch));
   append(arguments, {"-o", program});
   Command command = tool_command(std::move(arguments), scratch);
   confine(toolchain, command, scratch.path());
