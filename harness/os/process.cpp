@@ -15,6 +15,7 @@
 #include "os/descriptor.h"
 #include "os/error.h"
 #include "os/interrupt.h"
+#include "os/recent_linux.h"
 
 namespace warpschool {
 namespace {
@@ -95,7 +96,7 @@ class Child {
         output_(make_pipe()),
         pid_(start(command, output_.writer.get())),
         // Where the kernel has no pidfd this is -1, and the next tick notices the end.
-        end_(static_cast<int>(syscall(SYS_pidfd_open, pid_, 0))) {
+        end_(static_cast<int>(syscall(kSysPidfdOpen, pid_, 0))) {
     output_.writer.reset();
     fcntl(output_.reader.get(), F_SETFL, O_NONBLOCK);
   }

@@ -9,6 +9,7 @@
 namespace warpschool {
 
 // System calls from number 424 on have the same number on x86-64 and Arm64.
+inline constexpr std::uint32_t kSysPidfdOpen = 434;
 inline constexpr std::uint32_t kSysClone3 = 435;
 inline constexpr std::uint32_t kSysCloseRange = 436;
 inline constexpr std::uint32_t kSysFaccessat2 = 439;

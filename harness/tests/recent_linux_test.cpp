@@ -17,6 +17,7 @@ namespace {
 
 #ifdef LANDLOCK_CREATE_RULESET_VERSION
 TEST_CASE("the numbers of the newer system calls and of Landlock are the kernel's") {
+  CHECK(kSysPidfdOpen == SYS_pidfd_open);
   CHECK(kSysClone3 == SYS_clone3);
   CHECK(kSysCloseRange == SYS_close_range);
   CHECK(kSysFaccessat2 == SYS_faccessat2);
