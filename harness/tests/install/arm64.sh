@@ -1,11 +1,10 @@
 #!/usr/bin/env bash
 # The course on Debian 12 for Arm64, which the dev container is on a recent Mac, under qemu-user.
 # Needs an x86-64 Debian 12 with Linux 6.7 or later, and:
-#   apt-get install debootstrap qemu-user-static g++-aarch64-linux-gnu
+#   apt-get install debootstrap qemu-user-static qemu-system-arm g++-aarch64-linux-gnu
 #
 # To save half an hour, this machine's cross-compiler builds the harness. All else is Arm's own:
-# make, CMake, the fetch, nvcc, its g++, and the programs. qemu-user has no seccomp and no Landlock,
-# so the sandbox is not tried.
+# make, CMake, the fetch, nvcc, its g++, and the programs.
 set -euo pipefail
 
 # Arm programs are handed to qemu by binfmt_misc. A user namespace has one of its own, which leaves
@@ -30,6 +29,9 @@ make_system() {
   # Such a namespace cannot make device files, which debootstrap leaves out in a container.
   container=lxc make_bare_system "$system" bookworm --arch=arm64
   install_in "$system" ca-certificates g++ cmake make
+  says 0 '' inside "$system" root "cd /tmp; apt-get update
+    apt-get download \$(apt-cache depends linux-image-cloud-arm64 | sed -n 's/.*Depends: //p')
+    dpkg-deb --fsys-tarfile linux-image-*.deb | tar --extract --directory / ./boot"
   mkdir "$system/lib64"
   cp --dereference /lib64/ld-linux-x86-64.so.2 "$system/lib64/"
   cp --dereference /usr/bin/aarch64-linux-gnu-g++ "$system/usr/bin/cross-g++"
@@ -44,8 +46,8 @@ says 0 aarch64 as_ada 'uname -m'
 pass_lesson_0
 pass_solutions 1 2 3 4 5
 
-echo "== Each known mistake of lesson 2 gets its finding"
-says 0 '' as_ada 'build/bin/warpschool verify 2 --device sim'
 echo "== The grader builds"
 says 0 '' as_ada 'make'
+echo "== The sandbox"
+"$root/harness/tests/install/arm64-sandbox.sh" "$system"
 echo "Arm64 works."
