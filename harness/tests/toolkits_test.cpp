@@ -1,5 +1,7 @@
 // Toolkits as administrators and distributions lay them out: linked into a system folder, or behind
 // a script, with their settings elsewhere. install/choice.sh tests which one is chosen.
+#include <fmt/format.h>
+
 #include "os/pattern.h"
 #include "tests/catch.h"
 #include "tests/support.h"
