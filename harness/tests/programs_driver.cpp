@@ -88,6 +88,7 @@ TEST_CASE("mistakes", "[.]") {
   CHECK(wrong.reply.status == 1);
   REQUIRE(wrong.has("severity", "error"));
   const Strings lines = lines_of(program());
+  CHECK(lines.back() == "// finding: " + wrong.findings[0]["id"].get<std::string>());
   const json& locations = wrong.findings[0]["locations"];
   CHECK(std::any_of(locations.begin(), locations.end(), [&](const json& location) {
     return lines.at(location["line"].get<std::size_t>() - 1).find("<-- here") != std::string::npos;

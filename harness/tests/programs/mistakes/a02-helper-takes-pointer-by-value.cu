@@ -25,3 +25,4 @@ int main(void)
     puts(h[63] == 31.5f ? "result: ok" : "result: wrong");
     return 0;
 }
+// finding: invalid-pointer

@@ -24,3 +24,4 @@ int main() {
   cudaFree(out);
   delete[] values;
 }
+// finding: uninitialised-read

@@ -18,3 +18,4 @@ int main()
     cudaFree(d);
     printf("result: %s\n", h[31] == -31 ? "ok" : "wrong");
 }
+// finding: copy-direction

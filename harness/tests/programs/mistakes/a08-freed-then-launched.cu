@@ -24,3 +24,4 @@ int main() {
   cudaFree(dV);
   puts(v[3] == 8 ? "result: ok" : "result: wrong");
 }
+// finding: use-after-free

@@ -17,3 +17,4 @@ int main() {
   cudaFree(frame);
   puts(sum == 190 ? "result: ok" : "result: wrong");
 }
+// finding: leak

@@ -16,3 +16,4 @@ int main() {
 #endif
   puts(ok ? "result: ok" : "result: wrong");
 }
+// finding: runtime-error

@@ -26,3 +26,4 @@ int main() {
   cudaFree(cells);
   puts(host[5][49].max == 200 ? "result: ok" : "result: wrong");
 }
+// finding: pitch-padding

@@ -24,3 +24,4 @@ int main()
     cudaFree(img);
     puts(out[7][59] == 66 ? "result: ok" : "result: wrong");
 }
+// finding: pitch-padding

@@ -28,3 +28,4 @@ int main() {
     cudaFree(dSums);
     printf("result: %s\n", sums == std::vector<int>(rows, 60) ? "ok" : "wrong");
 }
+// finding: pitch-mismatch

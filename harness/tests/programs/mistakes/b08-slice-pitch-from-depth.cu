@@ -24,3 +24,4 @@ int main() {
   cudaFree(copy.srcPtr.ptr);
   puts(out[5][3][9] == 5 ? "result: ok" : "result: wrong");
 }
+// finding: out-of-bounds

@@ -22,3 +22,4 @@ int main(void)
     puts(sum == 9 ? "result: ok" : "result: wrong");
     return 0;
 }
+// finding: host-pointer-on-device

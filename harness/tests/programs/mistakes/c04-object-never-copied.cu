@@ -28,3 +28,4 @@ int main() {
   cudaFree(device_out);
   puts(out[15] == 31 ? "result: ok" : "result: wrong");
 }
+// finding: uninitialised-read

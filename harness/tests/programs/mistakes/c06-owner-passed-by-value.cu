@@ -25,3 +25,4 @@ int main() {
   cudaMemcpy(host, b.data, sizeof host, cudaMemcpyDeviceToHost);  // <-- here
   puts(host[31] == 31 ? "result: ok" : "result: wrong");
 }
+// finding: use-after-free

@@ -34,3 +34,4 @@ int main()
     cudaFree(dArea);
     puts(area == 25 ? "result: ok" : "result: wrong");
 }
+// finding: host-pointer-on-device

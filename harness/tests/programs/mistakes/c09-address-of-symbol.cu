@@ -17,3 +17,4 @@ int main() {
   cudaFree(out);
   puts(w[3] == 40 ? "result: ok" : "result: wrong");
 }
+// finding: copy-direction

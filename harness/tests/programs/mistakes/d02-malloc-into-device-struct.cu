@@ -25,3 +25,4 @@ int main()
     cudaFree(d_list);
     puts(last == 8 ? "result: ok" : "result: wrong");
 }
+// finding: device-pointer-on-host

@@ -28,3 +28,4 @@ int main() {
 #endif
   cudaFree(m);
 }
+// finding: host-pointer-on-device

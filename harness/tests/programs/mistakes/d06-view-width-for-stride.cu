@@ -30,3 +30,4 @@ int main()
     cudaFree(m.elements);
     puts(out[7][0] == 1 && out[7][15] == 2 ? "result: ok" : "result: wrong");
 }
+// finding: data-race

@@ -27,3 +27,4 @@ int main() {
   cudaFree(dPool);
   puts(first == 1 ? "result: ok" : "result: wrong");
 }
+// finding: use-after-free

@@ -25,3 +25,4 @@ int main() {
   cudaFree(d);
   puts(out[0] == 31 ? "result: ok" : "result: wrong");
 }
+// finding: misaligned-access

@@ -25,3 +25,4 @@ int main()
     cudaFree(d);
     puts(v[0] == n - 1 ? "result: ok" : "result: wrong");
 }
+// finding: out-of-bounds

@@ -26,3 +26,4 @@ int main() {
   for (int i = 0; i < n; ++i) ok &= out[i] == 1063 - i;
   puts(ok ? "result: ok" : "result: wrong");
 }
+// finding: data-race

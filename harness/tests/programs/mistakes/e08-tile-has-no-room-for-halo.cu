@@ -31,3 +31,4 @@ int main()
     cudaFree(out);
     puts(v[BLOCK - 1] == 3 * BLOCK ? "result: ok" : "result: wrong");
 }
+// finding: out-of-bounds

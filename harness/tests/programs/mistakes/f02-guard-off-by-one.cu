@@ -20,3 +20,4 @@ int main() {
   puts(v[n - 1] == n - 1 ? "result: ok" : "result: wrong");
   cudaFree(v);
 }
+// finding: out-of-bounds

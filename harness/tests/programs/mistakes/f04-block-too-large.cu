@@ -19,3 +19,4 @@ int main() {
   cudaFree(d);
   puts(out[n * n - 1] == 39 * 39 ? "result: ok" : "result: wrong");
 }
+// finding: invalid-launch

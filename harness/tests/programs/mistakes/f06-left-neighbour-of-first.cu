@@ -25,3 +25,4 @@ int main()
     cudaFree(out);
     puts(v[0] == 0 && v[127] == 2 ? "result: ok" : "result: wrong");
 }
+// finding: out-of-bounds

@@ -26,3 +26,4 @@ int main() {
   cudaFree(dTotal);
   puts(total == n ? "result: ok" : "result: wrong");
 }
+// finding: uninitialised-read

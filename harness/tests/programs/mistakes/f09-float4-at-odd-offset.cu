@@ -23,3 +23,4 @@ int main() {
   cudaFree(out);
   puts(v[7] == 4 ? "result: ok" : "result: wrong");
 }
+// finding: misaligned-access

@@ -19,3 +19,4 @@ int main() {
   cudaFree(d);
   puts(out[31] == 496 ? "result: ok" : "result: wrong");
 }
+// finding: uninitialised-read

@@ -38,3 +38,4 @@ int main()
     cudaFree(dC);
     puts(c == want ? "result: ok" : "result: wrong");
 }
+// finding: data-race

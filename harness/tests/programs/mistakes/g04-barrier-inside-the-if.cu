@@ -28,3 +28,4 @@ int main() {
   cudaFree(d);
   puts(sum == 8128 ? "result: ok" : "result: wrong");
 }
+// finding: barrier-divergence

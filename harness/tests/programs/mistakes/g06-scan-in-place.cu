@@ -29,3 +29,4 @@ int main()
 	for (unsigned i = 0; i < 64; i++) good += out[i] == i + 1;
 	std::cout << (good == 64 ? "result: ok\n" : "result: wrong\n");
 }
+// finding: data-race

@@ -21,3 +21,4 @@ int main() {
   cudaFree(d);
   puts(bins[0] == 64 && bins[15] == 64 ? "result: ok" : "result: wrong");
 }
+// finding: data-race

@@ -29,3 +29,4 @@ int main() {
   cudaFree(d);
   puts(total == 160 ? "result: ok" : "result: wrong");
 }
+// finding: barrier-divergence

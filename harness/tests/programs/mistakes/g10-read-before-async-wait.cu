@@ -24,3 +24,4 @@ int main() {
   cudaFree(d);
   puts(v[64] == 126 ? "result: ok" : "result: wrong");
 }
+// finding: uninitialised-read

@@ -20,3 +20,4 @@ int main() {
   cudaFree(d);
   puts(best == 255 ? "result: ok" : "result: wrong");
 }
+// finding: data-race

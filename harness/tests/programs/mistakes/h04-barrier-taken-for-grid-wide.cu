@@ -32,3 +32,4 @@ int main()
     cudaFree(d);
     puts(total == 36 ? "result: ok" : "result: wrong");
 }
+// finding: data-race

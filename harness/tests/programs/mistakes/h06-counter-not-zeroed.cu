@@ -19,3 +19,4 @@ int main(void)
     puts(count == 60 ? "result: ok" : "result: wrong");
     return 0;
 }
+// finding: uninitialised-read

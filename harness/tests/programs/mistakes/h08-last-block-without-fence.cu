@@ -27,3 +27,4 @@ int main() {
   cudaFree(d);
   puts(sum == 150 ? "result: ok" : "result: wrong");
 }
+// finding: data-race

@@ -18,3 +18,4 @@ int main() {
   cudaFree(d);
   puts(n == 256 ? "result: ok" : "result: wrong");
 }
+// finding: data-race

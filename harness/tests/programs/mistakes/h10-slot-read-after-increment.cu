@@ -22,3 +22,4 @@ int main() {
   for (int i = 1; i < 33; i++) sum += v[i];
   puts(sum == 1024 ? "result: ok" : "result: wrong");
 }
+// finding: data-race

@@ -21,3 +21,4 @@ int main() {
   cudaFree(d);
   puts(out[0] == 496 ? "result: ok" : "result: wrong");
 }
+// finding: warp-mask

@@ -26,3 +26,4 @@ int main()
     cudaFree(d);
     puts(out[16] == 5 && out[0] == 36 ? "result: ok" : "result: wrong");
 }
+// finding: warp-mask

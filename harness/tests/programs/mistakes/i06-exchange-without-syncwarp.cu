@@ -19,3 +19,4 @@ int main() {
   cudaFree(d);
   puts(out[1] == 8 ? "result: ok" : "result: wrong");
 }
+// finding: data-race

@@ -24,3 +24,4 @@ int main() {
   cudaFree(d);
   puts(total == 48 ? "result: ok" : "result: wrong");
 }
+// finding: absent-lane

@@ -21,3 +21,4 @@ int main() {
   cudaFreeHost(h);
   puts(ok ? "result: ok" : "result: wrong");
 }
+// finding: host-race

@@ -31,3 +31,4 @@ int main()
     cudaFree(d);
     cudaFreeHost(h);
 }
+// finding: stream-race

@@ -19,3 +19,4 @@ int main() {
   cudaFree(v);
   puts(host[63] == 9 ? "result: ok" : "result: wrong");
 }
+// finding: stream-race

@@ -29,3 +29,4 @@ int main() {
   cudaFree(scratch);
   puts(out[0] == 63 && out[64] == 163 ? "result: ok" : "result: wrong");
 }
+// finding: stream-race

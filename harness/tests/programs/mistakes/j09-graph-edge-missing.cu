@@ -29,3 +29,4 @@ int main() {
   cudaFree(d);
   puts(n == 50 ? "result: ok" : "result: wrong");
 }
+// finding: stream-race

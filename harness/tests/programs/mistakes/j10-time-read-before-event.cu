@@ -23,3 +23,4 @@ int main() {
   cudaFree(v);
   puts(ms >= 0 ? "result: ok" : "result: wrong");
 }
+// finding: host-race
