@@ -45,6 +45,8 @@ endfunction()
 
 add_subdirectory(harness/os)
 add_subdirectory(harness/protocol)
+add_subdirectory(harness/schema)
+add_subdirectory(harness/report/wording)
 add_subdirectory(harness/sim)
 add_subdirectory(harness/course)
 add_subdirectory(harness/toolchain)
@@ -61,10 +63,10 @@ if(WARPSCHOOL_GRADER)
 endif()
 
 # A learner waits for the first build, and most of a small file's time goes on its headers.
-compile_in_batches(os protocol course toolchain runner judge report command warpschool)
+compile_in_batches(os protocol schema wording course toolchain runner judge report command warpschool)
 set_property(TARGET judge PROPERTY UNITY_BUILD_BATCH_SIZE 6)
 target_precompile_headers(os PRIVATE harness/os/precompiled.h)
-foreach(target course toolchain runner judge report command warpschool warpschool_grader
+foreach(target wording course toolchain runner judge report command warpschool warpschool_grader
                grade_text submissions)
   if(TARGET ${target})
     target_precompile_headers(${target} REUSE_FROM os)

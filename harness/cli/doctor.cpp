@@ -11,6 +11,7 @@
 #include "os/error.h"
 #include "os/pattern.h"
 #include "report/finding_text.h"
+#include "report/wording/wording.h"
 #include "toolchain/clash.h"
 #include "toolchain/trial.h"
 
@@ -151,7 +152,7 @@ class Doctor {
     const Verdict verdict = judge_program(
         toolchain_, {.files = {scratch_->path() / "kernel.cu"}, .seconds = kToolSeconds}, device);
     if (verdict.result == Result::kPass) return;
-    throw Error("a test kernel failed: {}", verdict.findings.at(0).message);
+    throw Error("a test kernel failed: {}", wording_of(verdict.findings.at(0)).message);
   }
 
   bool check_simulator() try {

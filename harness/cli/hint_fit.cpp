@@ -7,6 +7,7 @@
 
 #include "course/lexer.h"
 #include "os/error.h"
+#include "report/wording/wording.h"
 
 namespace warpschool {
 namespace {
@@ -37,8 +38,9 @@ std::map<std::string, double> words_of(const std::string& text) {
 
 // All that a finding says, the lesson's advice included, and the line that it points at.
 std::string account_of(const Diagnosis& finding, const Source& answer) {
-  std::string text = finding.message;
-  for (const Remark& remark : finding.remarks) {
+  const Wording words = wording_of(finding);
+  std::string text = words.message;
+  for (const Remark& remark : words.remarks) {
     if (is_one_of(remark.kind, {"help", "cause", "pattern", "TODO"})) text += " " + remark.text;
   }
   if (!finding.sites.empty())
@@ -70,7 +72,7 @@ std::size_t closest_hint(const Strings& hints, const std::string& account) {
 }  // namespace
 
 std::size_t fitting_hint(const Manifest& manifest, const Diagnosis& finding, const Source& answer) {
-  for (const std::string& name : {finding.detail, finding.id}) {
+  for (const std::string& name : {finding.detail, std::string(name_of(finding.id))}) {
     if (manifest.first_hints.contains(name)) return manifest.first_hints.at(name);
   }
   return closest_hint(manifest.hints, account_of(finding, answer));

@@ -12,8 +12,6 @@
 namespace warpschool {
 namespace {
 
-constexpr Limit kLimits[] = {kInstructionLimit, kMemoryLimit, kThreadLimit, kCallDepthLimit};
-
 Program chosen_program(const Arguments& arguments) {
   Program program{arguments.all("files"),
                   sort_flags(split_words(join(arguments.all("--flags"), " "))),

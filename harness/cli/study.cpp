@@ -46,7 +46,7 @@ void record_verdict(const Progress& progress, const Lesson& lesson, const Source
       record.next_hint =
           hint_after(0, record, std::max<std::size_t>(lesson.manifest.hints.size(), 1));
     }
-    record.hint_reason = fits ? verdict.findings[0].id : "";
+    record.hint_reason = fits ? name_of(verdict.findings[0].id) : "";
   });
 }
 

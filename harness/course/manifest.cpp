@@ -8,7 +8,6 @@
 
 #include "course/source.h"
 #include "os/error.h"
-#include "protocol/measures.h"
 
 namespace warpschool {
 namespace {
@@ -138,13 +137,20 @@ double to_points(const toml::node& node) {
 }
 
 // Which functions there are depends on the toolkit, so the judge checks the measures of calls.
-void require_known_measure(const toml::node& node) {
-  const std::string name(trim(node.as_string()->get()));
-  Strings known = measure_names();
-  if (name.starts_with(kCallsPrefix) || is_one_of(name, known)) return;
+Measure to_measure(const toml::node& node) {
+  const auto is_for_rules = [](const Measure& measure) {
+    return policy_of(measure.kind).source != MeasurePolicy::kTimedGpuRun;
+  };
+  const std::string name(trim(node.value_or(std::string_view())));
+  const std::optional<Measure> measure = measure_called(name);
+  if (measure && is_for_rules(*measure)) return *measure;
+  Strings known;
+  for (const Measure& each : fixed_measures()) {
+    if (is_for_rules(each)) known.push_back(name_of(each));
+  }
   const std::size_t function = name.find("cuda");
   if (function != std::string::npos)
-    known.push_back(std::string(kCallsPrefix) + name.substr(function));
+    known.push_back(name_of({Measure::kCalls, 0, name.substr(function)}));
   reject(node.source(),
          fmt::format("unknown measure `{}`; the nearest is `{}`", name, nearest(name, known)));
 }
@@ -153,7 +159,7 @@ Rule to_rule(const toml::node& node) {
   const Table table(node, {"name", "measures", "at_least", "at_most", "of_reference", "cases",
                            "message", "help"});
   Rule rule{table.text("name"),
-            table.texts("measures"),
+            {},
             table.number("at_least"),
             table.number("at_most"),
             table.get<bool>("of_reference", "true or false").value_or(false),
@@ -161,8 +167,8 @@ Rule to_rule(const toml::node& node) {
             table.text("message"),
             table.optional_text("help"),
             static_cast<int>(node.source().begin.line)};
-  table.require(!rule.measures.empty(), "a rule needs `measures`");
-  for (const toml::node* measure : table.list("measures")) require_known_measure(*measure);
+  table.require(!table.texts("measures").empty(), "a rule needs `measures`");
+  for (const toml::node* each : table.list("measures")) rule.measures.push_back(to_measure(*each));
   table.require(rule.at_least || rule.at_most, "a rule needs `at_least` or `at_most`");
   table.require(std::isfinite(rule.at_least.value_or(0)) && std::isfinite(rule.at_most.value_or(0)),
                 "a rule's bounds must be finite");

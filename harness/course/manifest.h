@@ -10,13 +10,14 @@
 #include "os/files.h"
 #include "os/pattern.h"
 #include "os/text.h"
+#include "schema/measure.h"
 
 namespace warpschool {
 
 // A bound on a sum of the simulator's measures, which makes a lesson about its subject.
 struct Rule {
   std::string name;
-  Strings measures;
+  std::vector<Measure> measures;
   std::optional<double> at_least;
   std::optional<double> at_most;
   bool of_reference = false;

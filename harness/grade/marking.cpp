@@ -39,15 +39,10 @@ std::string fingerprint_of_files(const fs::path& folder) {
 bool could_be_the_machine(const Verdict& verdict) {
   if (verdict.result == Result::kPass || verdict.result == Result::kBlanks) return false;
   const Diagnosis& first = verdict.findings.at(0);
-  // A compiler that was stopped or starved has no line of the answer to blame, or says what hit it.
-  if (first.id == "compile-error") {
-    return first.sites.empty() || contains(first.message, "No space left") ||
-           contains(first.message, "quota exceeded") || contains(first.message, "ut of memory");
-  }
-  const bool on_gpu_only = std::ranges::any_of(
-      first.remarks, [](const Remark& remark) { return remark.text == "seen on the GPU only"; });
-  return on_gpu_only || is_one_of(first.id, {"timeout", "endless-kernel", "host-crash",
-                                             "early-exit", "huge-allocation", "computed-on-host"});
+  // A compiler that was stopped or starved has no line of the answer to blame.
+  if (first.id == FindingId::kCompileError) return first.sites.empty();
+  return first.has(Circumstance::kSeenOnGpuOnly) ||
+         policy_of(first.id).has(FindingPolicy::kMayBeMachines);
 }
 
 class Marker {

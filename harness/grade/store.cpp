@@ -36,11 +36,13 @@ Mark to_mark(const Verdict& verdict) {
             static_cast<int>(std::ranges::count(verdict.cases, true, &CaseVerdict::passed))};
   for (const Diagnosis& finding : verdict.findings) {
     if (mark.findings.size() == kMaxFindings) break;
+    const Wording words = wording_of(finding);
     mark.findings.push_back(
-        {one_line(finding.id), std::string(severity_name(finding.severity)),
-         one_line(finding.message), one_line(finding.detail),
+        {std::string(name_of(finding.id)), std::string(severity_name(finding.severity)),
+         one_line(words.message), one_line(finding.detail),
          finding.sites.empty() ? 0 : finding.sites[0].line,
-         printable(finding_text(finding, verdict, Palette(false)).substr(0, kMaxFindingBytes))});
+         printable(
+             finding_text(finding, words, verdict, Palette(false)).substr(0, kMaxFindingBytes))});
   }
   mark.text = printable(to_text(verdict, false).substr(0, kMaxTextBytes));
   return mark;

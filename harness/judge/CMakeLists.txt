@@ -1,6 +1,7 @@
-add_library(judge STATIC case_findings.cpp compare.cpp examiner.cpp host_work.cpp lesson_build.cpp live_rules.cpp old_card.cpp patterns.cpp
-                         program.cpp rules.cpp speed.cpp source_checks.cpp verdict.cpp verify.cpp)
-target_link_libraries(judge PUBLIC course runner)
+add_library(judge STATIC case_findings.cpp compare.cpp examiner.cpp host_work.cpp lesson_build.cpp
+                         live_rules.cpp old_card.cpp patterns.cpp program.cpp rules.cpp
+                         source_checks.cpp speed.cpp verdict.cpp verify.cpp)
+target_link_libraries(judge PUBLIC course runner wording)
 # A large case has tens of millions of values.
 set_source_files_properties(compare.cpp PROPERTIES COMPILE_OPTIONS -O2 SKIP_PRECOMPILE_HEADERS ON
                                                    SKIP_UNITY_BUILD_INCLUSION ON)

@@ -5,6 +5,7 @@
 
 #include "judge/compare.h"
 #include "os/error.h"
+#include "report/wording/wording.h"
 
 namespace warpschool {
 
@@ -21,8 +22,7 @@ Findings findings_of(const Run& answer, const Run& reference) {
     if (const CaseRun* current = answer.completed(model.name)) {
       if (auto wrong = compare_case(*current, model)) findings.push_back(std::move(*wrong));
     } else if (first_error(findings) == nullptr) {
-      findings.push_back(
-          {{"early-exit", Severity::kError, "the program did not finish this case"}, model.name});
+      findings.push_back({{FindingId::kEarlyExit, evidence::CaseUnfinished{}}, model.name});
     }
   }
   return findings;
@@ -49,7 +49,8 @@ Findings errors_when_optimised(const Run& optimised, const Run& reference, const
              return other.id == finding.id && other.case_name == finding.case_name;
            });
   });
-  for (Diagnosis& error : errors) error.remarks.push_back({"note", "seen in optimised code only"});
+  for (Diagnosis& error : errors)
+    error.circumstances.push_back(Circumstance::kSeenInOptimisedCodeOnly);
   return errors;
 }
 
@@ -57,15 +58,15 @@ void keep_one_wrong_result(Findings& findings) {
   Findings kept;
   std::optional<std::size_t> shown;
   for (Diagnosis& finding : findings) {
-    if (finding.id != "wrong-result" || !shown) {
-      if (finding.id == "wrong-result") shown = kept.size();
+    if (finding.id != FindingId::kWrongResult || !shown) {
+      if (finding.id == FindingId::kWrongResult) shown = kept.size();
       kept.push_back(std::move(finding));
     } else if (Diagnosis& first = kept[*shown]; first.detail.empty() && !finding.detail.empty()) {
       first.detail = finding.detail;
-      for (const Remark& remark : finding.remarks) {
-        if (remark.kind != "pattern") continue;
-        first.remarks.push_back({remark.kind, "in case " + finding.case_name + ", " + remark.text});
-      }
+      auto* found = std::get_if<evidence::WrongResult>(&first.evidence);
+      if (found == nullptr) continue;
+      found->pattern = std::get<evidence::WrongResult>(finding.evidence).pattern;
+      if (found->pattern) found->pattern->other_case = finding.case_name;
     }
   }
   findings = std::move(kept);
@@ -74,8 +75,8 @@ void keep_one_wrong_result(Findings& findings) {
 void require_sound(const Run& run, const std::string& file) {
   if (const Diagnosis* error = first_error(run.findings)) {
     const int line = error->sites.empty() ? 1 : error->sites[0].line;
-    throw Error("{}:{}: the lesson's own file fails with {}: {}", file, line, error->id,
-                error->message);
+    throw Error("{}:{}: the lesson's own file fails with {}: {}", file, line, name_of(error->id),
+                wording_of(*error).message);
   }
   Strings names;
   for (const CaseRun& current : run.cases) {

@@ -56,18 +56,17 @@ std::string place_text(const Output& output, std::size_t element, const OutputFi
   return output.name + text;
 }
 
-Remark difference_at(const Comparison& values, std::size_t element) {
+evidence::WrongResult::Difference difference_at(const Comparison& values, std::size_t element) {
   const std::vector<OutputField>& fields = values.layout().fields;
   const OutputField& field = *std::find_if(fields.begin(), fields.end(), [&](const auto& each) {
     return !values.is_right(element, each);
   });
   // One byte equals the poison by chance too often to say so.
   const bool never_written = field.size > 1 && values.is_poison(element, field);
-  const std::string found = never_written
-                                ? "was never given a value"
-                                : "is " + number_text(values.actual(element, field), field);
-  return {"wrong", fmt::format("{} {}, expected {}", place_text(values.layout(), element, field),
-                               found, number_text(values.expected(element, field), field))};
+  return {place_text(values.layout(), element, field),
+          never_written ? std::nullopt
+                        : std::optional(number_text(values.actual(element, field), field)),
+          number_text(values.expected(element, field), field)};
 }
 
 // The two outermost extents are rows and columns, and a single one is wrapped. Where the map is too
@@ -112,21 +111,16 @@ Facts maps_of(const Comparison& values) {
 }
 
 Diagnosis describe(const Comparison& values, const std::string& case_name) {
-  Diagnosis diagnosis{{"wrong-result"}, case_name};
-  std::size_t wrong = 0;
+  evidence::WrongResult found{
+      .output = values.layout().name, .values = values.count(), .pattern = find_pattern(values)};
   for (std::size_t i = 0; i < values.count(); ++i) {
-    if (!values.is_right(i) && ++wrong <= kDifferencesShown) {
-      diagnosis.remarks.push_back(difference_at(values, i));
+    if (!values.is_right(i) && ++found.wrong <= kDifferencesShown) {
+      found.first_differences.push_back(difference_at(values, i));
     }
   }
-  diagnosis.message = fmt::format("`{}` is wrong", values.layout().name);
-  if (values.count() > 1)
-    diagnosis.message += fmt::format(" in {} of {} places", wrong, values.count());
+  Diagnosis diagnosis{{FindingId::kWrongResult, found}, case_name};
   diagnosis.figure = maps_of(values);
-  if (const std::optional<WrongPattern> pattern = find_pattern(values)) {
-    diagnosis.detail = pattern->name;
-    diagnosis.remarks.push_back({"pattern", pattern->description});
-  }
+  if (found.pattern) diagnosis.detail = kPatternNames.at(found.pattern->shape);
   return diagnosis;
 }
 
@@ -192,8 +186,7 @@ std::optional<Diagnosis> compare_case(const CaseRun& answer, const CaseRun& refe
   for (const Output& expected : reference.outputs) {
     const Output* actual = counterpart(answer, expected);
     if (actual == nullptr) {
-      return Diagnosis{{"wrong-result", Severity::kError,
-                        fmt::format("`{}` is missing, or has the wrong size", expected.name)},
+      return Diagnosis{{FindingId::kWrongResult, evidence::OutputMissing{expected.name}},
                        reference.name};
     }
     const Comparison values(*actual, expected);

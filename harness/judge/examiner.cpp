@@ -14,6 +14,7 @@
 #include "judge/speed.h"
 #include "os/error.h"
 #include "os/interrupt.h"
+#include "report/wording/wording.h"
 
 namespace warpschool {
 namespace {
@@ -39,32 +40,24 @@ Run only_cases(const Run& reference, Wanted is_wanted) {
   return part;
 }
 
-// A kernel that never ends can freeze a desktop, and the simulator has already failed it.
 bool is_fit_for_gpu(const Findings& findings) {
-  return std::none_of(findings.begin(), findings.end(), [](const Finding& finding) {
-    return is_one_of(finding.id,
-                     {"endless-kernel", "deadlock", "timeout", "output-flood", "limit",
-                      "huge-allocation", "compile-error", "forbidden-include", "blank"});
+  return std::ranges::none_of(findings, [](const Finding& finding) {
+    return policy_of(finding.id).has(FindingPolicy::kKeptFromGpu);
   });
 }
 
-void remark_on_gpu_pass(Findings& findings) {
-  for (Diagnosis& finding : findings) {
-    if (finding.severity != Severity::kError) continue;
-    if (is_one_of(finding.id, {"lesson-rule", "computed-on-host", "wrong-result"})) return;
-    finding.remarks.push_back(
-        {"note", finding.id == "unsupported"
-                     ? "the GPU's results were right, but a pass needs the simulator's checks too"
-                     : "the GPU's results were right this time; a GPU often hides this mistake"});
-    return;
-  }
+void note_gpu_pass(Findings& findings) {
+  const auto error = std::ranges::find(findings, Severity::kError, &Finding::severity);
+  if (error == findings.end() || policy_of(error->id).has(FindingPolicy::kJudgesResult)) return;
+  error->circumstances.push_back(Circumstance::kGpuResultsWereRight);
 }
 
 void build_own(LessonBuild& build, const std::shared_future<fs::path>& cases) {
   build.compile_own();
   const fs::path& cases_object = cases.get();
   if (const std::optional<Diagnosis> failure = build.link(cases_object)) {
-    throw Error("{} does not link with the cases: {}", build.file().name, failure->message);
+    throw Error("{} does not link with the cases: {}", build.file().name,
+                wording_of(*failure).message);
   }
 }
 
@@ -200,7 +193,8 @@ void Examiner::judge_on_simulator(LessonBuild& build, std::future<Run> optimised
 void Examiner::judge_on_gpu(LessonBuild& build, const Baseline& baseline, Verdict& verdict) const {
   // A large case has nothing to add about an answer that is wrong in a small one.
   const Diagnosis* known = first_error(verdict.findings);
-  const bool large_cases = known == nullptr || is_one_of(known->id, {"lesson-rule", "unsupported"});
+  const bool large_cases =
+      known == nullptr || policy_of(known->id).has(FindingPolicy::kResultsMayBeRight);
   const Run run = build.run({.seed = seed_,
                              .seconds = time_limit(kAnswerSeconds, baseline.run),
                              .large_cases = large_cases});
@@ -209,13 +203,13 @@ void Examiner::judge_on_gpu(LessonBuild& build, const Baseline& baseline, Verdic
   Findings findings = findings_of(run, reference);
   mark_cases(verdict, findings, run, reference);
   const Diagnosis* error = first_error(findings);
-  verdict.gpu_alone = error == nullptr ? "pass" : error->id;
+  verdict.gpu_alone = error == nullptr ? "pass" : name_of(error->id);
   if (error == nullptr) {
-    remark_on_gpu_pass(verdict.findings);
+    note_gpu_pass(verdict.findings);
     verdict.timings = timings_of(run, baseline.run);
   } else if (result_of(verdict.findings, true) != Result::kFail) {
     // The simulator's account of a failure is the better one, so the GPU's only stands in for it.
-    for (Finding& finding : findings) finding.remarks.push_back({"note", "seen on the GPU only"});
+    for (Diagnosis& each : findings) each.circumstances.push_back(Circumstance::kSeenOnGpuOnly);
     verdict.findings.insert(verdict.findings.begin(), findings.begin(), findings.end());
   }
 }
@@ -270,7 +264,7 @@ void Examiner::examine(const Source& answer, Verdict& verdict) {
   const Baseline* baseline = gpu_baseline(verdict);
   if (baseline == nullptr) return;
   if (refused) {
-    verdict.gpu_alone = refused->id;
+    verdict.gpu_alone = name_of(refused->id);
     verdict.findings.push_back(*refused);
   } else {
     judge_on_gpu(*native, *baseline, verdict);
@@ -293,7 +287,7 @@ Verdict Examiner::judge(const Source& answer) {
   return verdict;
 }
 
-std::optional<Diagnosis> Examiner::compare_with_oracle(std::uint64_t seeds) {
+std::optional<OracleDifference> Examiner::compare_with_oracle(std::uint64_t seeds) {
   start_baselines();
   LessonBuild oracle(toolchain_, read_source(lesson_.oracle()), {}, Language::kHost);
   build_own(oracle, cases_object_);
@@ -315,11 +309,7 @@ std::optional<Diagnosis> Examiner::compare_with_oracle(std::uint64_t seeds) {
                                     ? findings_of(baseline->run, expected)
                                     : findings_of(run_own(*baseline->build, seed), expected);
       const Diagnosis* error = first_error(findings);
-      if (error == nullptr) continue;
-      Diagnosis difference = *error;
-      difference.message += fmt::format(" on the {}, with seed {}",
-                                        baseline == baselines[0] ? "simulator" : "GPU", seed);
-      return difference;
+      if (error != nullptr) return {{*error, baseline != baselines[0], seed}};
     }
   }
   return std::nullopt;

@@ -16,6 +16,12 @@
 
 namespace warpschool {
 
+struct OracleDifference {
+  Diagnosis finding;
+  bool on_gpu = false;
+  std::uint64_t seed = 0;
+};
+
 class Examiner {
  public:
   Examiner(const Toolchain& toolchain, const Lesson& lesson, Device device, std::uint64_t seed);
@@ -36,7 +42,7 @@ class Examiner {
   void ask_for_traces(bool wanted = true) { traces_ = wanted; }
 
   // Holds the reference, on each device, to the lesson's plain C++ oracle over this many seeds.
-  std::optional<Diagnosis> compare_with_oracle(std::uint64_t seeds = 1);
+  std::optional<OracleDifference> compare_with_oracle(std::uint64_t seeds = 1);
 
   // What a tool of compute-sanitizer's says against the reference on the GPU; empty if nothing.
   std::string sanitize(const std::string& tool);

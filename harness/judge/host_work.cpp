@@ -58,12 +58,12 @@ double share_on_device(const Output& output, const Strings& images) {
   return static_cast<double>(found) / static_cast<double>(windows.size());
 }
 
-struct Evidence {
+struct Suspicion {
   bool right_without_kernels = false;
   double share_on_device = 0;
 };
 
-Evidence evidence_for(const Sample& sample, const Run& normal, const Run& skipped) {
+Suspicion suspicion_of(const Sample& sample, const Run& normal, const Run& skipped) {
   const CaseRun* with = normal.completed(sample.case_name);
   const CaseRun* without = skipped.completed(sample.case_name);
   if (with == nullptr || without == nullptr) return {};
@@ -74,15 +74,6 @@ Evidence evidence_for(const Sample& sample, const Run& normal, const Run& skippe
           own == nullptr ? 0 : share_on_device(*own, without->device_images)};
 }
 
-Diagnosis accusation(const Sample& sample, const char* grounds) {
-  return {{"computed-on-host",
-           Severity::kError,
-           fmt::format("`{}` is right, but the host computed it", sample.output->name),
-           "",
-           {{"note", grounds}, {"help", "let a kernel do the work, and copy its result back"}}},
-          sample.case_name};
-}
-
 }  // namespace
 
 std::optional<Diagnosis> find_host_work(const Run& answer, const Run& answer_skipped,
@@ -90,16 +81,15 @@ std::optional<Diagnosis> find_host_work(const Run& answer, const Run& answer_ski
                                         const std::function<Run()>& reference_skipped) {
   std::optional<Run> baseline;
   for (const auto& [name, sample] : largest_of_each_output(reference)) {
-    const Evidence found = evidence_for(sample, answer, answer_skipped);
+    const Suspicion found = suspicion_of(sample, answer, answer_skipped);
     if (!found.right_without_kernels && found.share_on_device <= 0.5) continue;
     if (!baseline) baseline = reference_skipped();
-    const Evidence usual = evidence_for(sample, reference, *baseline);
+    const Suspicion usual = suspicion_of(sample, reference, *baseline);
     if (usual.right_without_kernels) continue;
-    if (found.right_without_kernels) {
-      return accusation(sample, "it comes out the same when no kernel is allowed to run");
-    }
-    if (found.share_on_device > usual.share_on_device + kClearMargin) {
-      return accusation(sample, "its values are in device memory before any kernel has run");
+    if (found.right_without_kernels ||
+        found.share_on_device > usual.share_on_device + kClearMargin) {
+      const evidence::ComputedOnHost grounds{sample.output->name, found.right_without_kernels};
+      return Diagnosis{{FindingId::kComputedOnHost, grounds}, sample.case_name};
     }
   }
   return std::nullopt;

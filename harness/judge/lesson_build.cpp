@@ -3,6 +3,7 @@
 
 #include "judge/source_checks.h"
 #include "os/error.h"
+#include "report/wording/wording.h"
 #include "toolchain/cache.h"
 #include "toolchain/clash.h"
 #include "toolchain/confinement.h"
@@ -50,7 +51,7 @@ std::optional<Diagnosis> LessonBuild::compile_answer(bool with_blanks) {
   if (const std::optional<fs::path> foreign = first_foreign_file(toolchain_, built.included)) {
     return forbidden_include(*foreign, file_);
   }
-  if (!built.succeeded) return Diagnosis{compile_failure(built.log, files_)};
+  if (!built.succeeded) return Diagnosis{compile_failure(built, files_)};
   object_ = built.file;
   return std::nullopt;
 }
@@ -75,9 +76,9 @@ const fs::path& LessonBuild::compile_own() {
   const Built built = compile_cached(compilation(false));
   if (!built.succeeded) {
     throw_if_clash(toolchain_, built.log);
-    const Finding failure = compile_failure(built.log, files_);
+    const Diagnosis failure{compile_failure(built, files_)};
     throw Error("{}:{}: the lesson's own file does not compile: {}", file_.name,
-                failure.sites.empty() ? 1 : failure.sites[0].line, failure.message);
+                failure.sites.empty() ? 1 : failure.sites[0].line, wording_of(failure).message);
   }
   return object_ = built.file;
 }
@@ -91,9 +92,8 @@ std::optional<Diagnosis> LessonBuild::link(const fs::path& cases_object) {
   program_ = built.file;
   if (built.succeeded) return std::nullopt;
   Diagnosis failure{link_failure(built.log, files_, target_)};
-  if (failure.id == "compile-error" && failure.sites.empty()) {
-    failure.remarks.push_back(
-        {"help", "the lesson calls your functions by the names and types that the starter gave"});
+  if (failure.id == FindingId::kCompileError && failure.sites.empty()) {
+    failure.circumstances.push_back(Circumstance::kLessonCallsByName);
   }
   return failure;
 }

@@ -7,7 +7,6 @@
 #include "course/lexer.h"
 #include "judge/rules.h"
 #include "os/error.h"
-#include "protocol/measures.h"
 
 namespace warpschool {
 namespace {
@@ -44,19 +43,17 @@ std::string fault_of(const Toolchain& toolchain, const Rule& rule, const Run& re
                        rule.case_prefix, nearest(rule.case_prefix, case_names));
   }
   Strings functions;
-  for (const std::string& measure : rule.measures) {
+  for (const Measure& measure : rule.measures) {
     const auto has_it = [&](const CaseRun& model) { return model.measures.contains(measure); };
-    if (!measure.starts_with(kCallsPrefix) || std::ranges::any_of(reference.cases, has_it))
-      continue;
+    if (measure.kind != Measure::kCalls || std::ranges::any_of(reference.cases, has_it)) continue;
     if (functions.empty()) functions = runtime_functions(toolchain);
-    const std::string function = measure.substr(kCallsPrefix.size());
-    if (is_one_of(function, functions)) continue;
-    return fmt::format("unknown measure `{}`; the nearest is `{}{}`", measure, kCallsPrefix,
-                       nearest(function, functions));
+    if (is_one_of(measure.function, functions)) continue;
+    return fmt::format("unknown measure `{}`; the nearest is `{}`", name_of(measure),
+                       name_of({Measure::kCalls, 0, nearest(measure.function, functions)}));
   }
   if (rule.of_reference && !rule.at_most && largest_sum == 0) {
     return fmt::format("the reference's {} is 0, so any answer has its share",
-                       join(rule.measures, " + "));
+                       join(measure_names(rule), " + "));
   }
   return "";
 }

@@ -4,7 +4,7 @@
 
 #include "course/lexer.h"
 #include "os/error.h"
-#include "protocol/measures.h"
+#include "report/wording/wording.h"
 
 namespace warpschool {
 namespace {
@@ -32,9 +32,10 @@ std::string described(const Gpu& gpu) {
 }  // namespace
 
 std::string why_card_cannot_build(const Gpu& gpu, const Target& simulated, const Finding& failure) {
-  if (failure.id != "compile-error" || !lacks_instructions_of(gpu, simulated)) return "";
+  if (failure.id != FindingId::kCompileError || !lacks_instructions_of(gpu, simulated)) return "";
   return fmt::format("this code builds for sm_{}, but not for {}: {}",
-                     simulated.simulated_architecture, described(gpu), failure.message);
+                     simulated.simulated_architecture, described(gpu),
+                     wording_of({failure}).message);
 }
 
 std::string what_card_lacks(const Gpu& gpu, const std::string& answer,
@@ -47,10 +48,10 @@ std::string what_card_lacks(const Gpu& gpu, const std::string& answer,
   }
   const std::int64_t most = shared_kibibytes(gpu.capability);
   for (const CaseVerdict& each : cases) {
-    const auto shared = each.measures.find(kBlockSharedMeasure);
-    if (shared == each.measures.end() || shared->second <= most * 1024) continue;
-    return fmt::format("a block uses {} bytes of shared memory, and {} allows {} KiB",
-                       shared->second, described(gpu), most);
+    const std::int64_t shared = value_in(each.measures, {Measure::kLargestBlockSharedBytes});
+    if (shared <= most * 1024) continue;
+    return fmt::format("a block uses {} bytes of shared memory, and {} allows {} KiB", shared,
+                       described(gpu), most);
   }
   return "";
 }

@@ -1,4 +1,4 @@
-// Each test returns its description, or nothing. They are tried in the order of the table below.
+// The tests are tried in the order of the list at the end, and the first that fits is taken.
 //
 // Small numbers are sometimes right by chance, so "wrong from here on" means nearly all wrong. And
 // a few values fit any story, so the cleverer tests ask for several.
@@ -7,12 +7,17 @@
 #include <algorithm>
 #include <cmath>
 
-#include "os/error.h"
-
 namespace warpschool {
 namespace {
 
+using evidence::WrongPattern;
+using Fit = std::optional<WrongPattern>;
+
 constexpr std::size_t kEnoughValues = 4;
+
+Fit fit_if(bool fits, WrongPattern pattern) {
+  return fits ? Fit(std::move(pattern)) : std::nullopt;
+}
 
 template <class Test>
 std::size_t count_in(std::size_t begin, std::size_t end, Test test) {
@@ -67,130 +72,110 @@ struct Grid {
   std::size_t cell = 0;
 };
 
-std::string nothing_written(const Comparison& values) {
-  return unwritten_from(values, 0) ? "nothing was written to it" : "";
+Fit nothing_written(const Comparison& values) {
+  return fit_if(unwritten_from(values, 0), {WrongPattern::kNothingWritten});
 }
 
-std::string all_zero(const Comparison& values) {
+Fit all_zero(const Comparison& values) {
   const auto zero = [&](std::size_t i, const auto& field) { return values.actual(i, field) == 0; };
-  return all_numbers(values, zero) ? "it holds only zeros" : "";
+  return fit_if(all_numbers(values, zero), {WrongPattern::kAllZero});
 }
 
-std::string all_nan(const Comparison& values) {
+Fit all_nan(const Comparison& values) {
   const auto nan = [&](std::size_t i, const auto& f) { return std::isnan(values.actual(i, f)); };
-  return all_numbers(values, nan) ? "it holds only NaN" : "";
+  return fit_if(all_numbers(values, nan), {WrongPattern::kAllNan});
 }
 
-std::string first_row_only(const Comparison& values) {
+Fit first_row_only(const Comparison& values) {
   const Grid grid(values);
   const std::size_t row = grid.columns * grid.cell;
-  if (grid.rows < 2 || first_wrong(values) < row) return "";
+  if (grid.rows < 2 || first_wrong(values) < row) return std::nullopt;
   const auto spoilt = [&](std::size_t y) { return wrong_in(values, y * row, (y + 1) * row) > 0; };
   const bool mostly = 3 * wrong_in(values, row, values.count()) > values.count() - row;
-  return mostly && all_in(1, grid.rows, spoilt) ? "only row 0 is right" : "";
+  return fit_if(mostly && all_in(1, grid.rows, spoilt), {WrongPattern::kFirstRowOnly});
 }
 
-std::string tail_untouched(const Comparison& values) {
+Fit tail_untouched(const Comparison& values) {
   const std::size_t first = first_wrong(values);
-  if (first == 0 || !unwritten_from(values, first)) return "";
-  return fmt::format("it is right for the first {}, and nothing was written after that",
-                     counted(first, "value"));
+  if (first == 0 || !unwritten_from(values, first)) return std::nullopt;
+  return WrongPattern{WrongPattern::kTailUntouched, first};
 }
 
-std::string tail_wrong(const Comparison& values) {
+Fit tail_wrong(const Comparison& values) {
   const std::size_t first = first_wrong(values);
   const std::size_t tail = values.count() - first;
-  if (first == 0 || 10 * wrong_in(values, first, values.count()) < 9 * tail) return "";
-  return fmt::format("it is right for the first {}, and wrong after that", counted(first, "value"));
+  if (first == 0 || 10 * wrong_in(values, first, values.count()) < 9 * tail) return std::nullopt;
+  return WrongPattern{WrongPattern::kTailWrong, first};
 }
 
-std::string partly_written(const Comparison& values) {
+Fit partly_written(const Comparison& values) {
   const auto explained = [&](std::size_t i) {
     return values.is_right(i) || values.is_unwritten(i);
   };
-  return all_in(0, values.count(), explained) ? "what was written is right, but there are gaps"
-                                              : "";
+  return fit_if(all_in(0, values.count(), explained), {WrongPattern::kPartlyWritten});
 }
 
-std::string one_field(const Comparison& values) {
+Fit one_field(const Comparison& values) {
   Strings wrong;
   for (const OutputField& field : values.layout().fields) {
     const auto right = [&](std::size_t i) { return values.is_right(i, field); };
     if (!all_in(0, values.count(), right)) wrong.push_back(field.name);
   }
-  if (values.layout().fields.size() < 2 || wrong.size() != 1) return "";
-  return fmt::format("only the field `{}` is wrong", wrong[0]);
+  if (values.layout().fields.size() < 2 || wrong.size() != 1) return std::nullopt;
+  return WrongPattern{.shape = WrongPattern::kOneField, .field = wrong[0]};
 }
 
-std::string transposed(const Comparison& values) {
+Fit transposed(const Comparison& values) {
   const Grid grid(values);
-  if (grid.rows < 2 || grid.columns < 2) return "";
+  if (grid.rows < 2 || grid.columns < 2) return std::nullopt;
   const auto moved = [&](std::size_t i) {
     const std::size_t cell = grid.column_of(i) * grid.rows + grid.row_of(i);
     return values.equals(cell * grid.cell + i % grid.cell, i);
   };
-  return all_in(0, values.count(), moved) ? "its rows and columns are swapped" : "";
+  return fit_if(all_in(0, values.count(), moved), {WrongPattern::kTransposed});
 }
 
-std::string shifted(const Comparison& values) {
-  if (values.count() <= kEnoughValues || wrong_in(values, 0, values.count()) < 2) return "";
+Fit shifted(const Comparison& values) {
+  if (values.count() <= kEnoughValues || wrong_in(values, 0, values.count()) < 2)
+    return std::nullopt;
   if (all_in(1, values.count(), [&](std::size_t i) { return values.equals(i, i - 1); })) {
-    return "each value is one place too late";
+    return WrongPattern{.shape = WrongPattern::kShifted, .is_late = true};
   }
   const auto early = [&](std::size_t i) { return values.equals(i - 1, i); };
-  return all_in(1, values.count(), early) ? "each value is one place too early" : "";
+  return fit_if(all_in(1, values.count(), early), {WrongPattern::kShifted});
 }
 
-std::string scaled(const Comparison& values) {
+Fit scaled(const Comparison& values) {
   constexpr Tolerance kRounding{.relative = 1e-4};
-  if (wrong_in(values, 0, values.count()) < kEnoughValues) return "";
+  if (wrong_in(values, 0, values.count()) < kEnoughValues) return std::nullopt;
   const OutputField& first = values.layout().fields[0];
   const std::size_t sample = first_wrong(values);
   const long double factor = values.actual(sample, first) / values.expected(sample, first);
   const auto fits = [&](std::size_t i, const OutputField& field) {
     return is_close(values.actual(i, field), factor * values.expected(i, field), kRounding);
   };
-  if (!std::isfinite(factor) || !all_numbers(values, fits)) return "";
-  return fmt::format("every value is {:.6g} times what it should be", static_cast<double>(factor));
+  if (!std::isfinite(factor) || !all_numbers(values, fits)) return std::nullopt;
+  return WrongPattern{.shape = WrongPattern::kScaled, .factor = static_cast<double>(factor)};
 }
 
-std::string edges_wrong(const Comparison& values) {
+Fit edges_wrong(const Comparison& values) {
   const Grid grid(values);
-  if (grid.rows < kEnoughValues || grid.columns < kEnoughValues) return "";
+  if (grid.rows < kEnoughValues || grid.columns < kEnoughValues) return std::nullopt;
   const auto explained = [&](std::size_t i) {
     const std::size_t y = grid.row_of(i);
     const std::size_t x = grid.column_of(i);
     return y == 0 || x == 0 || y + 1 == grid.rows || x + 1 == grid.columns || values.is_right(i);
   };
-  return all_in(0, values.count(), explained) ? "it is wrong only along its edges" : "";
+  return fit_if(all_in(0, values.count(), explained), {WrongPattern::kEdgesWrong});
 }
-
-struct Recogniser {
-  const char* name;
-  std::string (*describe)(const Comparison&);
-};
-
-constexpr Recogniser kRecognisers[] = {
-    {"nothing-written", nothing_written},
-    {"all-zero", all_zero},
-    {"all-nan", all_nan},
-    {"first-row-only", first_row_only},
-    {"tail-untouched", tail_untouched},
-    {"transposed", transposed},
-    {"shifted", shifted},
-    {"scaled", scaled},
-    {"tail-wrong", tail_wrong},
-    {"partly-written", partly_written},
-    {"one-field", one_field},
-    {"edges-wrong", edges_wrong},
-};
 
 }  // namespace
 
 std::optional<WrongPattern> find_pattern(const Comparison& values) {
-  for (const Recogniser& recogniser : kRecognisers) {
-    std::string description = recogniser.describe(values);
-    if (!description.empty()) return WrongPattern{recogniser.name, std::move(description)};
+  for (const auto test :
+       {nothing_written, all_zero, all_nan, first_row_only, tail_untouched, transposed, shifted,
+        scaled, tail_wrong, partly_written, one_field, edges_wrong}) {
+    if (Fit pattern = test(values)) return pattern;
   }
   return std::nullopt;
 }

@@ -114,7 +114,7 @@ class ProgramBuild {
     for (const Built& built : compile_side_by_side(compilations)) {
       if (!built.succeeded) {
         throw_if_clash(toolchain_, built.log);
-        failure_ = compile_failure(built.log, files_);
+        failure_ = compile_failure(built, files_);
         return;
       }
       objects_.push_back(built.file);
@@ -141,10 +141,9 @@ class ProgramBuild {
 // The GPU ran the program, so what the simulator cannot do is no longer the verdict.
 void excuse_simulator(std::vector<Diagnosis>& findings) {
   for (Diagnosis& finding : findings) {
-    if (!is_one_of(finding.id, {"unsupported", "limit", "timeout", "compile-error"})) continue;
+    if (!policy_of(finding.id).has(FindingPolicy::kMayBeSimulatorsAlone)) continue;
     finding.severity = Severity::kWarning;
-    finding.remarks.push_back(
-        {"note", "the program ran on the GPU, but the simulator could not check all of it"});
+    finding.circumstances.push_back(Circumstance::kOnlyGpuCouldRun);
   }
 }
 
@@ -190,13 +189,12 @@ void run_on_both(const Toolchain& toolchain, const Program& program, InputCopy& 
   }
   const std::vector<Diagnosis> on_gpu =
       native.run({.input = input.live(), .attached = true, .seconds = program.seconds}, verdict);
-  verdict.gpu_alone = on_gpu.empty() ? "pass" : on_gpu[0].id;
+  verdict.gpu_alone = on_gpu.empty() ? "pass" : name_of(on_gpu[0].id);
   verdict.findings = simulated.get()->run(on_simulator(program, input.replay(), false), verdict);
   excuse_simulator(verdict.findings);
   if (on_gpu.empty() && result_of(verdict.findings, false) == Result::kFail) {
     merge_and_rank(verdict.findings);
-    verdict.findings[0].remarks.push_back(
-        {"note", "the simulator found this; on the GPU the program ended normally"});
+    verdict.findings[0].circumstances.push_back(Circumstance::kGpuRunEndedNormally);
   }
   verdict.findings.insert(verdict.findings.end(), on_gpu.begin(), on_gpu.end());
 }
@@ -207,8 +205,8 @@ void count(ProgramBuild& optimised, const Program& program, InputCopy& input, Ve
   command.environment[kCountersVariable] = command.environment[kNoChecksVariable] = "1";
   command.environment.erase(kTraceVariable);
   for (Diagnosis& finding : optimised.run(std::move(command), verdict)) {
-    if (!is_one_of(finding.id, {"unsupported", "limit", "compile-error"})) continue;
-    finding.remarks.push_back({"note", "this stopped the run that takes the counters"});
+    if (!policy_of(finding.id).has(FindingPolicy::kMayBeSimulatorsAlone)) continue;
+    finding.circumstances.push_back(Circumstance::kStoppedCounting);
     verdict.findings.push_back(std::move(finding));
   }
 }
@@ -235,7 +233,7 @@ Verdict judge_program(Toolchain toolchain, const Program& program, const Device&
         build.run(on_simulator(program, input ? input->live() : STDIN_FILENO, true), verdict);
   }
   const auto stopped_it = [](const Diagnosis& finding) {
-    return is_one_of(finding.id, {"compile-error", "timeout", "endless-kernel", "deadlock"});
+    return policy_of(finding.id).has(FindingPolicy::kCutsRunShort);
   };
   if (program.counters && std::ranges::none_of(verdict.findings, stopped_it)) {
     count(*optimised.get(), program, *input, verdict);

@@ -4,74 +4,57 @@
 #include <algorithm>
 #include <cmath>
 
-#include "os/error.h"
-
 namespace warpschool {
 namespace {
 
 // Empty if the rule holds.
-std::string broken_bound(const Rule& rule, double sum, double reference_sum) {
+std::optional<evidence::RuleBroken> test(const Rule& rule, double sum, double reference_sum) {
   const double unit = rule.of_reference ? reference_sum : 1;
-  if (rule.at_least && sum < *rule.at_least * unit) {
-    return fmt::format("at least {:.12g}", std::ceil(*rule.at_least * unit));
-  }
-  if (rule.at_most && sum > *rule.at_most * unit) {
-    return fmt::format("at most {:.12g}", std::floor(*rule.at_most * unit));
-  }
-  return "";
+  const bool too_low = rule.at_least && sum < *rule.at_least * unit;
+  const bool too_high = rule.at_most && sum > *rule.at_most * unit;
+  if (!too_low && !too_high) return std::nullopt;
+  return {{rule.message, rule.help, measure_names(rule), sum, !too_low,
+           too_low ? std::ceil(*rule.at_least * unit) : std::floor(*rule.at_most * unit)}};
 }
 
-// Points the finding at the lines that add most to the rule's counters.
-void blame_lines(Diagnosis& finding, const Rule& rule, const CaseRun& current, double sum) {
+// Points the finding at the lines that add most to the rule's counters, and returns the first's
+// share.
+double blame_lines(Diagnosis& finding, const Rule& rule, const CaseRun& current, double sum) {
   constexpr std::size_t kLinesBlamed = 3;
   constexpr double kLeastShare = 0.1;
   std::map<std::pair<std::string, int>, double> by_line;
   for (const KernelCounters& kernel : current.kernels) {
     for (const LineCounters& line : kernel.lines) {
-      for (std::size_t i = 0; i < kCounterCount && line.line > 0; ++i) {
-        if (!is_one_of(kCounterNames[i], rule.measures)) continue;
-        by_line[{line.file, line.line}] += static_cast<double>(line.counters[i]);
+      for (const Measure& measure : rule.measures) {
+        if (measure.kind != Measure::kCounter || line.line <= 0) continue;
+        by_line[{line.file, line.line}] += static_cast<double>(line.counters[measure.variant]);
       }
     }
   }
+  double most = 0;
   while (!by_line.empty() && finding.sites.size() < kLinesBlamed) {
     const auto worst =
         std::ranges::max_element(by_line, {}, [](const auto& each) { return each.second; });
-    if (worst->second == 0 || (!finding.sites.empty() && worst->second < kLeastShare * sum)) return;
-    if (finding.sites.empty()) {
-      finding.label = fmt::format("costs most: {:.12g} of the {:.12g}", worst->second, sum);
-    }
+    if (worst->second == 0 || (!finding.sites.empty() && worst->second < kLeastShare * sum)) break;
+    most = std::max(most, worst->second);
     finding.sites.push_back({"cost", worst->first.first, worst->first.second});
     by_line.erase(worst);
   }
-}
-
-Diagnosis breach(const Rule& rule, const CaseRun& current, const std::string& bound,
-                 double reference_sum) {
-  const double sum = sum_of(rule, current.measures);
-  Diagnosis finding{{"lesson-rule", Severity::kError, rule.message}, current.name, rule.name};
-  if (bound.starts_with("at most")) blame_lines(finding, rule, current, sum);
-  std::string note =
-      fmt::format("{} is {:.12g}; the lesson asks for {}", join(rule.measures, " + "), sum, bound);
-  if (!current.kernels.empty()) {
-    finding.remarks.push_back(
-        {"note", "your results are right; this is about how they are reached"});
-    note += fmt::format(", and the reference has {:.12g}", reference_sum);
-  }
-  finding.remarks.push_back({"note", note});
-  if (!rule.help.empty()) finding.remarks.push_back({"help", rule.help});
-  return finding;
+  return most;
 }
 
 }  // namespace
 
 double sum_of(const Rule& rule, const Measures& measures) {
   double sum = 0;
-  for (const std::string& name : rule.measures) {
-    const auto found = measures.find(name);
-    if (found != measures.end()) sum += static_cast<double>(found->second);
-  }
+  for (const Measure& each : rule.measures) sum += static_cast<double>(value_in(measures, each));
   return sum;
+}
+
+Strings measure_names(const Rule& rule) {
+  Strings names;
+  for (const Measure& measure : rule.measures) names.push_back(name_of(measure));
+  return names;
 }
 
 std::vector<Diagnosis> apply_rules(const std::vector<Rule>& rules, const Run& answer,
@@ -82,8 +65,14 @@ std::vector<Diagnosis> apply_rules(const std::vector<Rule>& rules, const Run& an
       const CaseRun* current = answer.completed(model.name);
       if (current == nullptr || !model.name.starts_with(rule.case_prefix)) continue;
       const double reference_sum = sum_of(rule, model.measures);
-      const std::string bound = broken_bound(rule, sum_of(rule, current->measures), reference_sum);
-      if (!bound.empty()) findings.push_back(breach(rule, *current, bound, reference_sum));
+      auto broken = test(rule, sum_of(rule, current->measures), reference_sum);
+      if (!broken) continue;
+      Diagnosis finding{{FindingId::kLessonRule}, current->name, rule.name};
+      if (broken->is_too_high)
+        broken->worst_line_sum = blame_lines(finding, rule, *current, broken->sum);
+      if (!current->kernels.empty()) broken->reference_sum = reference_sum;
+      finding.evidence = *broken;
+      findings.push_back(std::move(finding));
     }
   }
   return findings;
@@ -92,8 +81,9 @@ std::vector<Diagnosis> apply_rules(const std::vector<Rule>& rules, const Run& an
 void add_advice(const Manifest& manifest, std::vector<Diagnosis>& findings) {
   for (Diagnosis& finding : findings) {
     auto advice = manifest.advice.find(finding.detail);
-    if (advice == manifest.advice.end()) advice = manifest.advice.find(finding.id);
-    if (advice != manifest.advice.end()) finding.remarks.push_back({"help", advice->second});
+    if (advice == manifest.advice.end())
+      advice = manifest.advice.find(std::string(name_of(finding.id)));
+    if (advice != manifest.advice.end()) finding.advice = advice->second;
   }
 }
 

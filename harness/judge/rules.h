@@ -10,6 +10,7 @@ namespace warpschool {
 
 // What the rule puts its bounds on.
 double sum_of(const Rule& rule, const Measures& measures);
+Strings measure_names(const Rule& rule);
 
 // One `lesson-rule` for each rule and case in which it is broken.
 std::vector<Diagnosis> apply_rules(const std::vector<Rule>& rules, const Run& answer,

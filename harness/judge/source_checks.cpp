@@ -8,8 +8,7 @@ namespace warpschool {
 namespace {
 
 Diagnosis to_finding(const Blank& blank, const UserFile& file) {
-  Diagnosis finding{{"blank", Severity::kError, "a blank is left to fill in"}};
-  if (!blank.todo.empty()) finding.remarks.push_back({"TODO", blank.todo});
+  Diagnosis finding{{FindingId::kBlank, evidence::Blank{blank.todo}}};
   finding.sites.push_back({"blank", file.name, blank.line, blank.column});
   finding.width = static_cast<int>(kBlankWord.size());
   return finding;
@@ -33,13 +32,7 @@ int line_that_includes(const fs::path& included, const UserFile& file) {
 
 std::vector<Diagnosis> check_before_compiling(const UserFile& file) {
   if (file.text.find('\0') != std::string::npos) {
-    return {{{"compile-error",
-              Severity::kError,
-              fmt::format(
-                  "{} holds zero bytes, as UTF-16 does that is damaged or has no byte-order mark",
-                  file.name),
-              "",
-              {{"help", "save it as UTF-8"}}}}};
+    return {{{FindingId::kCompileError, evidence::ZeroBytes{file.name}}}};
   }
   std::vector<Diagnosis> findings;
   for (const Blank& blank : find_blanks(file.text)) {
@@ -49,7 +42,10 @@ std::vector<Diagnosis> check_before_compiling(const UserFile& file) {
 }
 
 std::vector<Diagnosis> blanks_behind(const Finding& error, const UserFile& file) {
-  if (!contains(error.message, fmt::format("\"{}\" is undefined", kBlankWord))) return {};
+  const auto* said = std::get_if<evidence::CompilerError>(&error.evidence);
+  if (said == nullptr || !contains(said->text, fmt::format("\"{}\" is undefined", kBlankWord))) {
+    return {};
+  }
   const std::vector<Blank> blanks = find_blanks(file.text);
   std::vector<Diagnosis> findings;
   for (const Blank& blank : blanks) {
@@ -61,9 +57,8 @@ std::vector<Diagnosis> blanks_behind(const Finding& error, const UserFile& file)
 }
 
 Diagnosis forbidden_include(const fs::path& included, const UserFile& file) {
-  Diagnosis finding{{"forbidden-include", Severity::kError,
-                     fmt::format("the answer includes {}", display_path(included))}};
-  finding.remarks = {{"help", "an answer is one file, with standard and CUDA headers only"}};
+  Diagnosis finding{
+      {FindingId::kForbiddenInclude, evidence::ForbiddenInclude{display_path(included)}}};
   if (const int line = line_that_includes(included, file); line != 0) {
     finding.sites.push_back({"include", file.name, line});
   }
@@ -76,8 +71,10 @@ std::vector<Diagnosis> style_notes(const std::vector<StyleNote>& notes, const Us
   for (const StyleNote& note : notes) {
     const std::optional<Match> match = note.pattern.search(code.text);
     if (!match || match->groups[0].empty()) continue;
-    Diagnosis finding{{"lesson-note", Severity::kNote, note.message}, "", note.name};
-    if (!note.help.empty()) finding.remarks.push_back({"help", note.help});
+    Diagnosis finding{
+        {FindingId::kLessonNote, evidence::LessonNote{note.message, note.help}, Severity::kNote},
+        "",
+        note.name};
     finding.sites.push_back(
         {"style", file.name, line_number_at(file.text, code.origins[match->offset])});
     findings.push_back(std::move(finding));

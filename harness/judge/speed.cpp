@@ -2,43 +2,40 @@
 #include "judge/speed.h"
 
 #include <algorithm>
-#include "protocol/measures.h"
-
 namespace warpschool {
 namespace {
 
-template <class Names>
-bool uses_any(const std::vector<Rule>& rules, const Names& names) {
+bool uses_source(const std::vector<Rule>& rules, MeasurePolicy::Source source) {
   return std::ranges::any_of(rules, [&](const Rule& rule) {
     return std::ranges::any_of(
-        names, [&](std::string_view name) { return is_one_of(name, rule.measures); });
+        rule.measures, [&](const Measure& each) { return policy_of(each.kind).source == source; });
   });
 }
 
 void add_kernel(Measures& measures, const KernelCounters& kernel) {
   const Counters total = kernel.total();
-  for (std::size_t i = 0; i < total.size(); ++i)
-    measures[std::string(kCounterNames[i])] += total[i];
+  for (unsigned i = 0; i < total.size(); ++i) measures[{Measure::kCounter, i}] += total[i];
   if (kernel.registers == 0) return;
-  measures[kRegistersMeasure] = std::max(measures[kRegistersMeasure], kernel.registers);
-  measures[kSpillsMeasure] = std::max(measures[kSpillsMeasure], kernel.spill_bytes);
-  std::int64_t& occupancy = measures.try_emplace(kOccupancyMeasure, 100).first->second;
+  std::int64_t& registers = measures[{Measure::kRegisters}];
+  registers = std::max(registers, kernel.registers);
+  std::int64_t& spills = measures[{Measure::kSpillBytes}];
+  spills = std::max(spills, kernel.spill_bytes);
+  std::int64_t& occupancy = measures.try_emplace({Measure::kOccupancyPercent}, 100).first->second;
   occupancy = std::min(occupancy, kernel.occupancy_percent());
 }
 
-double measure(const CaseRun& current, const char* name) {
-  const auto found = current.measures.find(name);
-  return found == current.measures.end() ? 0 : static_cast<double>(found->second);
+double measure(const CaseRun& current, Measure::Kind kind) {
+  return static_cast<double>(value_in(current.measures, {kind}));
 }
 
 }  // namespace
 
 bool needs_registers(const std::vector<Rule>& rules) {
-  return uses_any(rules, std::array{kRegistersMeasure, kSpillsMeasure, kOccupancyMeasure});
+  return uses_source(rules, MeasurePolicy::kPtxas);
 }
 
 bool needs_counters(const std::vector<Rule>& rules) {
-  return uses_any(rules, kCounterNames) || needs_registers(rules);
+  return uses_source(rules, MeasurePolicy::kOptimisedRun) || needs_registers(rules);
 }
 
 void add_counters(Run& run, const Run& optimised) {
@@ -55,12 +52,14 @@ std::vector<Timing> timings_of(const Run& answer, const Run& reference) {
   std::vector<Timing> timings;
   for (const CaseRun& model : reference.cases) {
     const CaseRun* current = answer.completed(model.name);
-    const double seconds = current == nullptr ? 0 : measure(*current, kTimeMeasure) * kNanosecond;
-    if (seconds <= 0 || measure(model, kTimeMeasure) <= 0) continue;
-    timings.push_back({model.name, seconds, measure(model, kTimeMeasure) * kNanosecond,
-                       measure(model, kBytesMeasure) / seconds,
-                       measure(model, kFlopsMeasure) / seconds, measure(model, kPeakBytesMeasure),
-                       measure(model, kPeakFlopsMeasure)});
+    const double seconds =
+        current == nullptr ? 0 : measure(*current, Measure::kNanoseconds) * kNanosecond;
+    if (seconds <= 0 || measure(model, Measure::kNanoseconds) <= 0) continue;
+    timings.push_back({model.name, seconds, measure(model, Measure::kNanoseconds) * kNanosecond,
+                       measure(model, Measure::kWorkloadBytes) / seconds,
+                       measure(model, Measure::kWorkloadFlops) / seconds,
+                       measure(model, Measure::kPeakBytesPerSecond),
+                       measure(model, Measure::kPeakFlopsPerSecond)});
   }
   return timings;
 }

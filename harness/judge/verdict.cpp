@@ -3,19 +3,24 @@
 
 #include <algorithm>
 #include <set>
-
-#include "os/error.h"
+#include <tuple>
 
 namespace warpschool {
 namespace {
 
-std::string identity_of(const Diagnosis& finding) {
-  const std::string place =
-      finding.sites.empty() ? finding.message
-                            : fmt::format("{}:{}", finding.sites[0].file, finding.sites[0].line);
+// Findings that agree in this are one mistake.
+using Identity = std::tuple<FindingId, std::string, std::string, int, int, std::size_t>;
+
+Identity identity_of(const Diagnosis& finding) {
+  if (finding.sites.empty()) {
+    const auto* overrun = std::get_if<evidence::GuardOverwritten>(&finding.evidence);
+    return {finding.id, finding.detail,          overrun == nullptr ? "" : overrun->output, 0,
+            0,          finding.evidence.index()};
+  }
+  const Site& first = finding.sites[0];
   // Only a finding with a span of its own, such as a blank, can be told from its neighbour.
-  const int column = finding.width > 0 ? finding.sites.at(0).column : 0;
-  return fmt::format("{} {} {} {}", finding.id, finding.detail, place, column);
+  return {finding.id, finding.detail, first.file, first.line, finding.width > 0 ? first.column : 0,
+          0};
 }
 
 }  // namespace
@@ -32,15 +37,15 @@ int exit_status(Result result) {
 
 void merge_and_rank(std::vector<Diagnosis>& findings) {
   std::vector<Diagnosis> ranked;
-  std::set<std::string> seen;
+  std::set<Identity> seen;
   for (const Severity severity : {Severity::kError, Severity::kWarning, Severity::kNote}) {
     for (const Diagnosis& finding : findings) {
       if (finding.severity != severity || !seen.insert(identity_of(finding)).second) continue;
       ranked.push_back(finding);
-      if (finding.id != "data-race") continue;
+      if (finding.id != FindingId::kDataRace) continue;
       // Where threads do race, that some of them store equal values adds nothing.
       Diagnosis lesser = finding;
-      lesser.id = "same-value-race";
+      lesser.id = FindingId::kSameValueRace;
       seen.insert(identity_of(lesser));
     }
   }
@@ -50,11 +55,18 @@ void merge_and_rank(std::vector<Diagnosis>& findings) {
 Result result_of(const std::vector<Diagnosis>& findings, bool in_lesson) {
   for (const Diagnosis& finding : findings) {
     if (finding.severity != Severity::kError) continue;
-    if (finding.id == "blank") return Result::kBlanks;
-    if (finding.id == "compile-error") return Result::kCompileError;
-    const bool unjudged =
-        finding.id == "unsupported" || (is_one_of(finding.id, {"limit", "timeout"}) && !in_lesson);
-    return unjudged ? Result::kUnsupported : Result::kFail;
+    switch (policy_of(finding.id).effect) {
+      case FindingPolicy::kFails:
+        return Result::kFail;
+      case FindingPolicy::kBlanks:
+        return Result::kBlanks;
+      case FindingPolicy::kNoBuild:
+        return Result::kCompileError;
+      case FindingPolicy::kUnjudged:
+        return Result::kUnsupported;
+      case FindingPolicy::kAtLimit:
+        return in_lesson ? Result::kFail : Result::kUnsupported;
+    }
   }
   return Result::kPass;
 }

@@ -4,18 +4,20 @@
 #include <algorithm>
 
 #include "course/lexer.h"
+#include "judge/patterns.h"
 #include "os/error.h"
+#include "report/wording/wording.h"
 
 namespace warpschool {
 namespace {
 
 std::string summary_of(const Diagnosis& finding) {
-  std::string text = finding.id;
+  std::string text(name_of(finding.id));
   if (!finding.detail.empty()) text += fmt::format(" ({})", finding.detail);
   for (const Site& site : finding.sites) {
     text += fmt::format("{} {}", &site == finding.sites.data() ? " at line" : ",", site.line);
   }
-  return text + ": " + finding.message;
+  return text + ": " + wording_of(finding).message;
 }
 
 Verified outcome(bool holds, std::string_view expected, Verdict verdict) {
@@ -41,22 +43,43 @@ Verified verify_starter(Examiner& examiner, const Lesson& lesson) {
   return outcome(verdict.result != Result::kUnsupported, "a verdict", verdict);
 }
 
-Verified verify_solution(Examiner& examiner, const Source& solution) {
-  const Verdict verdict = examiner.judge(solution);
+// Advice and first hints are found by name, so one under a misspelt name would never be shown.
+std::string fault_in_keys(const Manifest& manifest) {
+  Strings known(kPatternNames.begin(), kPatternNames.end());
+  for (const FindingPolicy& policy : finding_policies()) known.emplace_back(policy.name);
+  for (const Rule& rule : manifest.rules) known.push_back(rule.name);
+  for (const StyleNote& note : manifest.notes) known.push_back(note.name);
+  Strings keys;
+  for (const auto& [key, advice] : manifest.advice) keys.push_back(key);
+  for (const auto& [key, hint] : manifest.first_hints) keys.push_back(key);
+  for (const std::string& key : keys) {
+    if (is_one_of(key, known)) continue;
+    return fmt::format(
+        "in lesson.toml, `{}` is no finding, pattern, rule or note; the nearest is `{}`", key,
+        nearest(key, known));
+  }
+  return "";
+}
+
+Verified verify_solution(Examiner& examiner, const Lesson& lesson) {
+  if (std::string fault = fault_in_keys(lesson.manifest); !fault.empty()) return {std::move(fault)};
+  const Verdict verdict = examiner.judge(lesson.reference());
   return outcome(verdict.findings.empty(), "a pass with no finding", verdict);
 }
 
 Verified verify_oracle(Examiner& examiner, std::uint64_t seeds) {
-  const std::optional<Diagnosis> difference = examiner.compare_with_oracle(seeds);
+  const std::optional<OracleDifference> difference = examiner.compare_with_oracle(seeds);
   if (!difference) return {};
-  return {fmt::format("in case {} the solution's {}", difference->case_name, difference->message)};
+  const auto& [finding, on_gpu, seed] = *difference;
+  return {fmt::format("in case {} the solution's {} on the {}, with seed {}", finding.case_name,
+                      wording_of(finding).message, on_gpu ? "GPU" : "simulator", seed)};
 }
 
 Verified verify_answer(Examiner& examiner, const Source& source, const Answer& answer) {
   const Verdict verdict = examiner.judge(source);
   const bool noted = answer.note.empty() ||
                      std::any_of(verdict.findings.begin(), verdict.findings.end(), [&](auto& each) {
-                       return each.detail == answer.note || each.id == answer.note;
+                       return each.detail == answer.note || name_of(each.id) == answer.note;
                      });
   return outcome(verdict.result == Result::kPass && noted,
                  answer.note.empty() ? "a pass" : "a pass with the note " + answer.note, verdict);
@@ -66,7 +89,7 @@ bool fits(const Diagnosis& found, const Mistake& mistake, int line) {
   const bool at_line =
       line == 0 || std::any_of(found.sites.begin(), found.sites.end(),
                                [&](const Site& site) { return site.line == line; });
-  return found.id == mistake.finding && at_line &&
+  return name_of(found.id) == mistake.finding && at_line &&
          (mistake.detail.empty() || found.detail == mistake.detail);
 }
 
@@ -100,7 +123,7 @@ std::vector<VerifyItem> items_to_verify(const Lesson& lesson, Examiner& examiner
   const Variants variants = lesson.variants();
   std::vector<VerifyItem> items = {
       {"", "starter", [&] { return verify_starter(examiner, lesson); }},
-      {"", "solution", [&] { return verify_solution(examiner, lesson.edited_solution({})); }},
+      {"", "solution", [&] { return verify_solution(examiner, lesson); }},
       {"", "oracle", [&, thoroughness] { return verify_oracle(examiner, thoroughness.seeds); }}};
   for (const char* tool : {"memcheck", "racecheck", "initcheck", "synccheck"}) {
     if (thoroughness.sanitize) {

@@ -36,6 +36,8 @@ inline constexpr Limit kThreadLimit{"WARPSCHOOL_MAX_THREADS", "--max-threads", 1
 inline constexpr Limit kCallDepthLimit{"WARPSCHOOL_MAX_CALL_DEPTH", "--max-call-depth", 512,
                                        "nested device calls"};
 
+inline constexpr Limit kLimits[] = {kInstructionLimit, kMemoryLimit, kThreadLimit, kCallDepthLimit};
+
 // Asks a simulated program to report where it is, as a `timeout`, and exit.
 inline constexpr int kTimeIsUpSignal = SIGXCPU;
 

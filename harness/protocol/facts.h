@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "protocol/records.h"
+#include "schema/site.h"
 
 namespace warpschool {
 

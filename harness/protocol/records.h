@@ -5,14 +5,9 @@
 // The child runs a learner's code, so the parent trusts no length and no field.
 #pragma once
 
-#include <cstdint>
-#include <map>
-#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
-
-#include "protocol/finding.h"
 
 namespace warpschool {
 
@@ -27,9 +22,6 @@ inline constexpr std::string_view kMeasuresRecord = "measures";
 // One field: the bytes of one allocation that kernels can reach. See kSkipKernelsVariable.
 inline constexpr std::string_view kDeviceImageRecord = "device-image";
 
-// What a run did, by name: "launches", "bytes_read.pitched". An absent name counts as zero.
-using Measures = std::map<std::string, std::int64_t>;
-
 std::string encode(const Record& record);
 
 // Returns the whole records at the start of `stream`, and drops a damaged or cut-off tail.
@@ -37,10 +29,5 @@ std::vector<Record> decode_records(std::string_view stream);
 
 // Appends to this process's result stream. Does nothing in a process that was given none.
 void send(const Record& record);
-
-Record to_record(const Finding& finding);
-Record to_record(const Measures& measures);
-std::optional<Finding> to_finding(const Record& record);
-std::optional<Measures> to_measures(const Record& record);
 
 }  // namespace warpschool

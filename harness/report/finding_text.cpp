@@ -57,28 +57,29 @@ std::string wrapped(std::string_view text, std::size_t indent, std::size_t page_
 
 class Writer {
  public:
-  Writer(const Diagnosis& finding, const Verdict& verdict, Palette palette)
-      : finding_(finding), verdict_(verdict), palette_(palette) {
+  Writer(const Diagnosis& finding, const Wording& words, const Verdict& verdict, Palette palette)
+      : finding_(finding), words_(words), verdict_(verdict), palette_(palette) {
     for (const Site& site : finding.sites) {
       gutter_ = std::max(gutter_, std::to_string(site.line).size());
     }
   }
 
   std::string write() {
-    const std::string tag = fmt::format("{}[{}]", severity_name(finding_.severity), finding_.id);
+    const std::string tag =
+        fmt::format("{}[{}]", severity_name(finding_.severity), name_of(finding_.id));
     text_ = palette_.of(finding_.severity, printable(tag)) +
-            palette_.strong(": " + printable(finding_.message)) + "\n";
+            palette_.strong(": " + printable(words_.message)) + "\n";
     const Site* previous = nullptr;
     for (const Site& site : finding_.sites) {
       const bool same_file = previous != nullptr && previous->file == site.file;
       if (!same_file || previous->line != site.line) write_site(site, !same_file);
       previous = &site;
     }
-    const bool has_remarks = !finding_.remarks.empty() || !finding_.case_name.empty();
+    const bool has_remarks = !words_.remarks.empty() || !finding_.case_name.empty();
     if (previous != nullptr && has_remarks) text_ += margin("") + "\n";
-    if (previous == nullptr && !finding_.label.empty()) write_remark({"note", finding_.label});
+    if (previous == nullptr && !words_.label.empty()) write_remark({"note", words_.label});
     if (!finding_.case_name.empty()) write_remark({"case", finding_.case_name});
-    for (const Remark& remark : finding_.remarks) write_remark(remark);
+    for (const Remark& remark : words_.remarks) write_remark(remark);
     return text_;
   }
 
@@ -122,7 +123,7 @@ class Writer {
       const std::size_t from = std::max(begin, before.size());
       const std::size_t to = std::min(end, span_end);
       if (from < to || (span.empty() && begin == 0)) {
-        const std::string_view label = primary ? finding_.label : site.role;
+        const std::string_view label = primary ? words_.label : site.role;
         write_marks(width_of(line.substr(begin, from - begin)),
                     width_of(line.substr(from, to - from)), to == span_end ? label : "", primary);
       }
@@ -166,6 +167,7 @@ class Writer {
   }
 
   const Diagnosis& finding_;
+  const Wording& words_;
   const Verdict& verdict_;
   Palette palette_;
   std::size_t gutter_ = 2;
@@ -174,8 +176,9 @@ class Writer {
 
 }  // namespace
 
-std::string finding_text(const Diagnosis& finding, const Verdict& verdict, Palette palette) {
-  return Writer(finding, verdict, palette).write();
+std::string finding_text(const Diagnosis& finding, const Wording& words, const Verdict& verdict,
+                         Palette palette) {
+  return Writer(finding, words, verdict, palette).write();
 }
 
 }  // namespace warpschool

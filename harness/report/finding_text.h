@@ -5,9 +5,11 @@
 
 #include "judge/verdict.h"
 #include "report/palette.h"
+#include "report/wording/wording.h"
 
 namespace warpschool {
 
-std::string finding_text(const Diagnosis& finding, const Verdict& verdict, Palette palette);
+std::string finding_text(const Diagnosis& finding, const Wording& words, const Verdict& verdict,
+                         Palette palette);
 
 }  // namespace warpschool

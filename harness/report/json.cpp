@@ -2,6 +2,7 @@
 #include <nlohmann/json.hpp>
 
 #include "report/report.h"
+#include "report/wording/wording.h"
 
 namespace warpschool {
 namespace {
@@ -15,20 +16,21 @@ void set_if_any(Json& object, const char* key, const std::string& text) {
 }
 
 Json finding_json(const Diagnosis& finding) {
+  const Wording words = wording_of(finding);
   Json json;
-  json["id"] = printable(finding.id);
+  json["id"] = std::string(name_of(finding.id));
   json["severity"] = std::string(severity_name(finding.severity));
-  json["message"] = printable(finding.message);
+  json["message"] = printable(words.message);
   json["locations"] = Json::array();
   for (const Site& site : finding.sites) {
     json["locations"].push_back(
         {{"file", printable(site.file)}, {"line", site.line}, {"role", printable(site.role)}});
   }
-  set_if_any(json, "label", finding.label);
+  set_if_any(json, "label", words.label);
   set_if_any(json, "case", finding.case_name);
   set_if_any(json, "detail", finding.detail);
   json["remarks"] = Json::array();
-  for (const Remark& remark : finding.remarks) {
+  for (const Remark& remark : words.remarks) {
     json["remarks"].push_back({{"kind", printable(remark.kind)}, {"text", printable(remark.text)}});
   }
   return json;
@@ -82,8 +84,8 @@ std::string to_json(const Verdict& verdict) {
   json["cases"] = Json::array();
   for (const CaseVerdict& each : verdict.cases) {
     json["cases"].push_back({{"name", printable(each.name)}, {"passed", each.passed}});
-    for (const auto& [name, value] : each.measures) {
-      if (value != 0) json["cases"].back()["measures"][printable(name)] = value;
+    for (const auto& [measure, value] : each.measures) {
+      if (value != 0) json["cases"].back()["measures"][printable(name_of(measure))] = value;
     }
   }
   json["findings"] = Json::array();

@@ -11,7 +11,7 @@ namespace {
 // Servers differ in whether they show the attribute or the text, so both tell the story.
 std::string problem(const char* element, const Diagnosis& finding, const std::string& details) {
   return fmt::format("      <{0} type=\"{1}\" message=\"{2}\">{3}</{0}>\n", element,
-                     markup_escaped(finding.id), markup_escaped(finding.message),
+                     name_of(finding.id), markup_escaped(wording_of(finding).message),
                      markup_escaped(details));
 }
 
@@ -41,7 +41,8 @@ std::string to_junit(const Verdict& verdict) {
     std::string body;
     if (!each.passed) {
       const Diagnosis& reason = reason_for(each, verdict);
-      body = problem(element, reason, finding_text(reason, verdict, Palette(false)));
+      body = problem(element, reason,
+                     finding_text(reason, wording_of(reason), verdict, Palette(false)));
       ++problems;
     }
     tests += test_case(suite, each.name, body);

@@ -9,6 +9,7 @@
 #include "os/error.h"
 #include "report/pictures.h"
 #include "report/report.h"
+#include "report/wording/wording.h"
 
 namespace warpschool {
 namespace {
@@ -63,16 +64,17 @@ std::string finding_json(const Diagnosis& finding, const Verdict& verdict) {
     sites.push_back(fmt::format(R"({{"file":{},"line":{},"role":{}}})", json_text(site.file),
                                 site.line, json_text(site.role)));
   }
+  const Wording words = wording_of(finding);
   Strings remarks;
-  for (const Remark& remark : finding.remarks) {
+  for (const Remark& remark : words.remarks) {
     remarks.push_back(json_list({json_text(remark.kind), json_text(remark.text)}));
   }
   const bool has_map = !finding.figure.empty() && finding.figure.back().kind == "map";
   return fmt::format(
       R"({{"id":{},"severity":"{}","message":{},"label":{},"case":{},"sites":{},"remarks":{},)"
       R"("picture":{},"map":{}}})",
-      json_text(finding.id), severity_name(finding.severity), json_text(finding.message),
-      json_text(finding.label), json_text(finding.case_name), json_list(sites), json_list(remarks),
+      json_text(name_of(finding.id)), severity_name(finding.severity), json_text(words.message),
+      json_text(words.label), json_text(finding.case_name), json_list(sites), json_list(remarks),
       json_text(has_map ? "" : picture_text(finding, verdict, Palette(false))),
       has_map ? fact_json(finding.figure.back()) : "null");
 }

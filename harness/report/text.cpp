@@ -32,28 +32,38 @@ std::string output_text(const std::string& output, Palette palette) {
   return text + "\n";
 }
 
+struct Worded {
+  const Diagnosis* finding;
+  Wording words;
+};
+
+bool is_echo(const Worded& later, const Worded& first) {
+  const std::vector<Site>& sites = later.finding->sites;
+  return later.finding->id == first.finding->id && later.words.message == first.words.message &&
+         !sites.empty() && !first.finding->sites.empty() &&
+         sites[0].file == first.finding->sites[0].file;
+}
+
 // One bad pointer is often used on several lines. The first is shown, and names the others.
-std::vector<Diagnosis> without_echoes(const Verdict& verdict) {
-  if (verdict.result == Result::kBlanks) return verdict.findings;
-  std::vector<Diagnosis> kept;
+std::vector<Worded> without_echoes(const Verdict& verdict) {
+  std::vector<Worded> kept;
   for (const Diagnosis& finding : verdict.findings) {
-    const auto first = std::find_if(kept.begin(), kept.end(), [&](const Diagnosis& other) {
-      return other.id == finding.id && other.message == finding.message && !other.sites.empty() &&
-             !finding.sites.empty() && other.sites[0].file == finding.sites[0].file;
-    });
-    if (first == kept.end()) {
-      kept.push_back(finding);
+    Worded next{&finding, wording_of(finding)};
+    const auto first =
+        std::ranges::find_if(kept, [&](const Worded& each) { return is_echo(next, each); });
+    if (first == kept.end() || verdict.result == Result::kBlanks) {
+      kept.push_back(std::move(next));
     } else {
-      const auto help = std::ranges::find(first->remarks, "help", &Remark::kind);
-      first->remarks.insert(
-          help, {"note", fmt::format("the same happens at line {}", finding.sites[0].line)});
+      std::vector<Remark>& remarks = first->words.remarks;
+      remarks.insert(std::ranges::find(remarks, "help", &Remark::kind),
+                     {"note", fmt::format("the same happens at line {}", finding.sites[0].line)});
     }
   }
   return kept;
 }
 
 std::string findings_text(const Verdict& verdict, Palette palette) {
-  const std::vector<Diagnosis> findings = without_echoes(verdict);
+  const std::vector<Worded> findings = without_echoes(verdict);
   const std::size_t count = findings.size();
   const std::size_t shown =
       verdict.result == Result::kBlanks ? count : std::min(count, kFindingsShown);
@@ -61,25 +71,25 @@ std::string findings_text(const Verdict& verdict, Palette palette) {
   Strings rest;
   std::string picture;  // one is enough
   for (std::size_t i = 0; i < count; ++i) {
-    const Diagnosis& finding = findings[i];
+    const Diagnosis& finding = *findings[i].finding;
     if (i < shown) {
-      text += finding_text(finding, verdict, palette) + "\n";
+      text += finding_text(finding, findings[i].words, verdict, palette) + "\n";
       if (!picture.empty()) continue;
       picture = picture_text(finding, verdict, palette);
       if (!picture.empty()) text += picture + "\n";
-    } else if (!is_one_of(finding.id, rest)) {
-      rest.push_back(finding.id);
+    } else if (!is_one_of(name_of(finding.id), rest)) {
+      rest.emplace_back(name_of(finding.id));
     }
   }
   if (rest.empty()) return text;
   return text + fmt::format("Not shown: {} ({}).\n", counted(count - shown, "more finding"),
-                            printable(join(rest, ", ")));
+                            join(rest, ", "));
 }
 
 std::string explain_text(const Verdict& verdict) {
   if (verdict.result == Result::kBlanks || verdict.result == Result::kPass) return "";
   return fmt::format("To learn more: build/bin/warpschool explain {}\n",
-                     printable(verdict.findings.at(0).id));
+                     name_of(verdict.findings.at(0).id));
 }
 
 std::string pass_text(const Verdict& verdict, Palette palette) {

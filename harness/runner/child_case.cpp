@@ -48,17 +48,15 @@ void declare_result(const Output& output, const char* data, std::size_t size) {
 void report_overrun(Buffer& buffer, const std::vector<Declared>& outputs) {
   const bool before = !is_all(buffer.block.data(), kGuardBytes, kGuardByte);
   if (!before && is_all(buffer.data() + buffer.size, kGuardBytes, kGuardByte)) return;
-  std::string what = "an input";
+  std::string output;
+  bool is_row = false;
   for (const Declared& declared : outputs) {
-    if (holds(declared, buffer.data())) what = "`" + declared.output.name + "`";
-    if (holds(declared, buffer.original)) what = "a row of `" + declared.output.name + "`";
+    if (!holds(declared, buffer.data()) && !holds(declared, buffer.original)) continue;
+    output = declared.output.name;
+    is_row = holds(declared, buffer.original);
   }
-  Finding finding{
-      "host-overrun", Severity::kError,
-      (before ? "wrote before the start of " : "wrote past the end of ") + what + " on the host"};
-  finding.remarks = {{"note", "it holds " + std::to_string(buffer.size) + " bytes"},
-                     {"help", "check the size of each copy into it, and the bounds of host loops"}};
-  send(to_record(finding));
+  send({std::string(kGuardRecord),
+        {output, std::to_string(buffer.size), is_row ? "row" : "", before ? "before" : ""}});
 }
 
 }  // namespace
@@ -120,7 +118,7 @@ void Case::fetch() { state_.placed.fetch(); }
 void Case::time(Workload workload, void (*invoke)(const void*), const void* call) {
   invoke(call);
   fetch();
-  if (state_.large) send(to_record(time_on_gpu(workload, [&] { invoke(call); })));
+  if (state_.large) send(time_on_gpu(workload, [&] { invoke(call); }));
 }
 
 void Case::expect_finding(const char* id) {

@@ -11,6 +11,7 @@
 
 #include "protocol/environment.h"
 #include "runner/output.h"
+#include "schema/measure.h"
 
 namespace warpschool {
 namespace {
@@ -37,11 +38,7 @@ struct OwnCalls {
 [[noreturn]] void give_up(cudaError_t error) {
   // These are left from an earlier case's fault, which has been reported.
   const bool is_sticky = error >= cudaErrorIllegalAddress && error <= cudaErrorLaunchFailure;
-  if (!is_sticky) {
-    send(to_record(Finding{
-        "runtime-error", Severity::kError,
-        std::string("the lesson could not allocate its arrays: ") + cudaGetErrorName(error)}));
-  }
+  if (!is_sticky) send({std::string(kGpuErrorRecord), {cudaGetErrorName(error), "allocating"}});
   std::exit(0);
 }
 
@@ -116,7 +113,7 @@ void PlacedArrays::finish() {
   arrays_.clear();
 }
 
-Measures time_on_gpu(Workload workload, const std::function<void()>& call) {
+Record time_on_gpu(Workload workload, const std::function<void()>& call) {
   const double once = seconds_for(1, call);
   const int batch = static_cast<int>(std::clamp(kBatchSeconds / once, 1.0, kLongestBatch));
   std::vector<double> times;
@@ -127,11 +124,17 @@ Measures time_on_gpu(Workload workload, const std::function<void()>& call) {
   }
   if (times.empty()) times.push_back(once);
   std::sort(times.begin(), times.end());
-  return {{kTimeMeasure, static_cast<std::int64_t>(times[times.size() / 2] * 1e9)},
-          {kBytesMeasure, static_cast<std::int64_t>(workload.bytes)},
-          {kFlopsMeasure, static_cast<std::int64_t>(workload.flops)},
-          {kPeakBytesMeasure, peak_bytes_per_second()},
-          {kPeakFlopsMeasure, peak_flops_per_second()}};
+  Record measures{std::string(kMeasuresRecord)};
+  const auto add = [&](Measure::Kind kind, auto value) {
+    measures.fields.emplace_back(policy_of(kind).name);
+    measures.fields.push_back(std::to_string(static_cast<std::int64_t>(value)));
+  };
+  add(Measure::kNanoseconds, times[times.size() / 2] * 1e9);
+  add(Measure::kWorkloadBytes, workload.bytes);
+  add(Measure::kWorkloadFlops, workload.flops);
+  add(Measure::kPeakBytesPerSecond, peak_bytes_per_second());
+  add(Measure::kPeakFlopsPerSecond, peak_flops_per_second());
+  return measures;
 }
 
 void start_gpu() { cudaFree(nullptr); }

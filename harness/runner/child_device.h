@@ -31,7 +31,7 @@ class PlacedArrays {
 };
 
 // The median time of a warmed-up call, with the workload and the card's peaks.
-Measures time_on_gpu(Workload workload, const std::function<void()>& call);
+Record time_on_gpu(Workload workload, const std::function<void()>& call);
 
 // Makes the context, which takes long on a GPU that others are using.
 void start_gpu();

@@ -50,8 +50,7 @@ void Cases::end() {
   // The simulator names a failing call itself. A GPU only remembers that there was one.
   const char* error = state_.on_gpu ? pending_gpu_error() : nullptr;
   if (error != nullptr && !state_.current->expects_errors) {
-    send(to_record(
-        Finding{"runtime-error", Severity::kError, std::string("the GPU reported ") + error}));
+    send({std::string(kGpuErrorRecord), {error}});
   }
   state_.current->finish();
   if (warpschoolEndCase != nullptr) warpschoolEndCase();

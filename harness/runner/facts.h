@@ -1,4 +1,4 @@
-// Gathers the figures and the trace from a result stream, and turns their sites into lines.
+// Gathers the figures and the trace from a result stream.
 #pragma once
 
 #include <vector>
@@ -21,9 +21,5 @@ class FactReader {
   std::string case_name_;
   bool case_is_marked_ = true;
 };
-
-// Resolves the sites of the run's findings, of their figures and of its trace.
-void resolve_with_facts(const Toolchain& toolchain, Run& run, const fs::path& program,
-                        UserFiles& files);
 
 }  // namespace warpschool

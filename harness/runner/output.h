@@ -21,18 +21,16 @@ inline constexpr const char* kLargeCasesVariable = "WARPSCHOOL_LARGE_CASES";
 // If set, the entry functions are plain C++, and "device" arrays stay where they are.
 inline constexpr const char* kHostOnlyVariable = "WARPSCHOOL_HOST_ONLY";
 
-// The measures of a timed case on a GPU.
-inline constexpr const char* kTimeMeasure = "nanoseconds";
-inline constexpr const char* kBytesMeasure = "bytes";
-inline constexpr const char* kFlopsMeasure = "flops";
-inline constexpr const char* kPeakBytesMeasure = "peak_bytes_per_second";
-inline constexpr const char* kPeakFlopsMeasure = "peak_flops_per_second";
-
 // Its name, and a second field if it is large.
 inline constexpr std::string_view kCaseBeginRecord = "case-begin";
 inline constexpr std::string_view kOutputRecord = "output";
 inline constexpr std::string_view kCaseEndRecord = "case-end";
 inline constexpr std::string_view kCasesDoneRecord = "cases-done";
+// The parent makes findings of these, which spares each lesson's link the code for findings.
+// The output's name or nothing, the array's size, and "row" and "before" where they apply.
+inline constexpr std::string_view kGuardRecord = "guard-overwritten";
+// The error's name, and a second field if it struck while the lesson allocated its arrays.
+inline constexpr std::string_view kGpuErrorRecord = "gpu-error";
 
 struct OutputField {
   std::string name;  // empty if the element is one number

@@ -1,15 +1,16 @@
-// The child runs a learner's code, and later steps set each finding against the others, and each
-// site against each remark. So findings are bounded here, far above what the simulator sends.
+// The child runs a learner's code, and later steps set each finding against the others.
+// So findings are bounded here, far above what the simulator sends.
 #include "runner/results.h"
 
+#include <cstdlib>
+
 #include "runner/facts.h"
+#include "schema/codec.h"
 
 namespace warpschool {
 namespace {
 
 constexpr std::size_t kMostFindings = 1000;
-constexpr std::size_t kMostParts = 16;  // of sites, and of remarks
-constexpr std::size_t kLongestKind = 20;
 constexpr std::size_t kLongestText = 4096;
 
 // The first error always has room, since it decides the verdict.
@@ -18,20 +19,19 @@ bool has_room_for(const Finding& finding, const Run& run) {
   return finding.severity == Severity::kError;
 }
 
-Finding cut_down(Finding finding) {
-  const auto cut = [](auto& items, std::size_t most) {
-    items.resize(std::min(items.size(), most));
+std::optional<Finding> finding_in(const Record& record) {
+  const auto field = [&](std::size_t i) {
+    return i < record.fields.size() ? record.fields[i].substr(0, kLongestText) : "";
   };
-  cut(finding.sites, kMostParts);
-  cut(finding.remarks, kMostParts);
-  for (std::string* text : {&finding.id, &finding.message, &finding.label})
-    cut(*text, kLongestText);
-  for (Site& site : finding.sites) cut(site.role, kLongestText);
-  for (Remark& remark : finding.remarks) {
-    cut(remark.kind, kLongestKind);
-    cut(remark.text, kLongestText);
+  if (record.kind == kGuardRecord) {
+    return Finding{FindingId::kHostOverrun,
+                   evidence::GuardOverwritten{field(0), field(2) == "row", field(3) == "before",
+                                              std::strtoull(field(1).c_str(), nullptr, 10)}};
   }
-  return finding;
+  if (record.kind == kGpuErrorRecord) {
+    return Finding{FindingId::kRuntimeError, evidence::GpuError{field(0), !field(1).empty()}};
+  }
+  return to_finding(record);
 }
 
 void add_to_case(CaseRun& current, Record record) {
@@ -48,10 +48,9 @@ void add_to_case(CaseRun& current, Record record) {
 
 void add_record(Run& run, Record record) {
   CaseRun* current = run.cases.empty() || run.cases.back().complete ? nullptr : &run.cases.back();
-  if (std::optional<Finding> finding = to_finding(record)) {
+  if (std::optional<Finding> finding = finding_in(record)) {
     if (!has_room_for(*finding, run)) return;
-    run.findings.push_back(
-        {cut_down(std::move(*finding)), current == nullptr ? "" : current->name});
+    run.findings.push_back({std::move(*finding), current == nullptr ? "" : current->name});
   } else if (std::optional<KernelCounters> kernel = to_kernel_counters(record)) {
     (current == nullptr ? run.kernels : current->kernels).push_back(std::move(*kernel));
   } else if (record.kind == kCaseBeginRecord && !record.fields.empty()) {

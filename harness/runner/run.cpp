@@ -8,7 +8,6 @@
 #include "os/error.h"
 #include "protocol/environment.h"
 #include "runner/ending.h"
-#include "runner/facts.h"
 #include "runner/results.h"
 #include "runner/sites.h"
 #include "toolchain/confinement.h"
@@ -47,7 +46,7 @@ Run run_and_listen(const Toolchain& toolchain, Command command, UserFiles& files
   }
   if (fs::is_regular_file(results)) add_results(run, read_file(results));
   fs::remove_all(results);
-  resolve_with_facts(toolchain, run, program, files);
+  resolve_sites(toolchain, run, program, files);
   resolve_lines(run.kernels, files);
   for (CaseRun& current : run.cases) resolve_lines(current.kernels, files);
   return run;
@@ -83,13 +82,6 @@ Command case_command(const fs::path& program, const CaseOptions& options) {
   return command;
 }
 
-// A check has no flags that raise its limits.
-void drop_advice_on_flags(Finding& finding) {
-  std::erase_if(finding.remarks, [](const Remark& remark) {
-    return remark.kind == "help" && contains(remark.text, "--max-");
-  });
-}
-
 }  // namespace
 
 const CaseRun* Run::completed(const std::string& name) const {
@@ -104,7 +96,7 @@ bool Run::has_error() const {
                      [](const Finding& finding) { return finding.severity == Severity::kError; });
 }
 
-bool Run::has(std::string_view id) const {
+bool Run::has(FindingId id) const {
   return std::any_of(findings.begin(), findings.end(),
                      [&](const Finding& finding) { return finding.id == id; });
 }
@@ -115,7 +107,7 @@ Run run_cases(const Toolchain& toolchain, const fs::path& program, const CaseOpt
   confine(toolchain, command, program.parent_path(),
           options.target.simulated() ? Sandbox::Guest::kProgram : Sandbox::Guest::kGpuProgram);
   Run run = run_and_listen(toolchain, std::move(command), files, options.tool);
-  for (Finding& finding : run.findings) drop_advice_on_flags(finding);
+  for (Diagnosis& finding : run.findings) finding.circumstances = {Circumstance::kLimitsAreFixed};
   run.outcome.timed_out |= run.outcome.signal == SIGALRM;
   explain_end_of_cases(run, options.seconds);
   return run;

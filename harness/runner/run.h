@@ -9,21 +9,14 @@
 #include "os/process.h"
 #include "protocol/counters.h"
 #include "protocol/facts.h"
-#include "protocol/finding.h"
 #include "protocol/records.h"
 #include "runner/output.h"
+#include "schema/diagnosis.h"
+#include "schema/measure.h"
 #include "toolchain/toolchain.h"
 #include "toolchain/user_files.h"
 
 namespace warpschool {
-
-// A finding, with what only the parent knows about it.
-struct Diagnosis : Finding {
-  std::string case_name;
-  std::string detail;  // the name of a wrong-result pattern, a rule or a note
-  int width = 0;       // of the first site's underline; 0: the whole statement
-  Facts figure;        // what its picture is drawn from; the first fact says which picture
-};
 
 struct CaseRun {
   std::string name;
@@ -46,7 +39,7 @@ struct Run {
   // Null unless the case ran to its end.
   const CaseRun* completed(const std::string& name) const;
   bool has_error() const;
-  bool has(std::string_view id) const;
+  bool has(FindingId id) const;
 };
 
 struct CaseOptions {

@@ -1,4 +1,4 @@
-// All return addresses of all findings go to addr2line in one call.
+// All return addresses of a run go to addr2line in one call.
 #include "runner/sites.h"
 
 #include <algorithm>
@@ -42,17 +42,15 @@ void read_frames(const std::string& listing, Frames& frames) {
   }
 }
 
-Frames look_up(const Toolchain& toolchain, const std::vector<Diagnosis>& findings,
+Frames look_up(const Toolchain& toolchain, const std::vector<const Site*>& sites,
                const fs::path& program) {
   Frames frames;
   Strings arguments = {"addr2line", "--addresses", "--functions", "--inlines", "-e", program};
-  for (const Finding& finding : findings) {
-    for (const Site& site : finding.sites) {
-      for (const std::uint64_t address : site.host_frames) {
-        if (frames.size() == kMaxAddresses || !frames.try_emplace(address).second) continue;
-        // A return address may already belong to the line after the call.
-        arguments.push_back(fmt::format("{:#x}", address - 1));
-      }
+  for (const Site* site : sites) {
+    for (const std::uint64_t address : site->host_frames) {
+      if (frames.size() == kMaxAddresses || !frames.try_emplace(address).second) continue;
+      // A return address may already belong to the line after the call.
+      arguments.push_back(fmt::format("{:#x}", address - 1));
     }
   }
   Command command{.arguments = arguments};
@@ -88,29 +86,13 @@ std::vector<Place> places_of(const Site& site, Frames& frames, UserFiles& files)
   return places;
 }
 
-void fill(Finding& finding, const std::string& placeholder, const std::string& text) {
-  finding.message = replace_all(std::move(finding.message), placeholder, text);
-  finding.label = replace_all(std::move(finding.label), placeholder, text);
-  for (Remark& remark : finding.remarks) {
-    remark.text = replace_all(std::move(remark.text), placeholder, text);
-  }
+ResolvedSite resolved_at(const std::vector<Place>& places) {
+  if (places.empty()) return {};
+  const auto& [file, line] = places.front();
+  return {file->name, line, 0, allocated_name(line_of(file->text, line)).value_or("")};
 }
 
-void fill_placeholders(Finding& finding, std::size_t index, const std::vector<Place>& places) {
-  std::string line = "an unknown line";
-  std::optional<std::string> name;
-  if (!places.empty()) {
-    const Place& place = places.front();
-    line = fmt::format("line {}", place.line);
-    if (place.file->name != finding.sites.front().file) line += " of " + place.file->name;
-    name = allocated_name(line_of(place.file->text, place.line));
-  }
-  fill(finding, line_placeholder(index), line);
-  if (!name) fill(finding, name_placeholder(index) + ", from ", "from ");
-  fill(finding, name_placeholder(index), name ? "`" + *name + "`" : "the allocation");
-}
-
-void resolve(Finding& finding, Frames& frames, UserFiles& files) {
+void resolve(Diagnosis& finding, Frames& frames, UserFiles& files) {
   const std::vector<Site> reported = std::exchange(finding.sites, {});
   const auto add = [&](const Site& site) {
     const auto same_line = [&](const Site& known) {
@@ -129,22 +111,54 @@ void resolve(Finding& finding, Frames& frames, UserFiles& files) {
       const Site caller{"caller", places[1].file->name, places[1].line};
       frees ? add(caller) : callers.push_back(caller);
     }
-    if (frees && places[1].file == places[0].file) {
-      fill(finding, line_placeholder(i),
-           fmt::format("{}, called from line {}", line_placeholder(i), places[1].line));
-    }
-    fill_placeholders(finding, i, places);
+    ResolvedSite& resolved = finding.resolved.emplace_back(resolved_at(places));
+    if (frees && places[1].file == places[0].file) resolved.called_from = places[1].line;
   }
   for (const Site& caller : callers) add(caller);
   if (finding.sites.size() > kMaxSites) finding.sites.resize(kMaxSites);
 }
 
+// Those with a site: in the findings' figures, and in the trace.
+std::vector<Fact*> sited_facts(Run& run) {
+  std::vector<Fact*> sited;
+  const auto add = [&](Facts& facts) {
+    for (Fact& fact : facts) {
+      if (fact.site.line != 0 || !fact.site.host_frames.empty()) sited.push_back(&fact);
+    }
+  };
+  for (Diagnosis& finding : run.findings) add(finding.figure);
+  add(run.trace);
+  return sited;
+}
+
+void resolve(const std::vector<Fact*>& facts, Frames& frames, UserFiles& files) {
+  // A long trace has few distinct sites.
+  std::map<std::tuple<std::string, int, std::vector<std::uint64_t>>, ResolvedSite> known;
+  for (Fact* fact : facts) {
+    Site& site = fact->site;
+    const auto [entry, is_new] = known.try_emplace({site.file, site.line, site.host_frames});
+    ResolvedSite& resolved = entry->second;
+    if (is_new) resolved = resolved_at(places_of(site, frames, files));
+    site = {.file = resolved.file, .line = resolved.line};
+    if (fact->kind == "memory" && !resolved.allocated_name.empty()) {
+      fact->words.try_emplace("name", resolved.allocated_name);
+    }
+  }
+}
+
 }  // namespace
 
-void resolve_sites(const Toolchain& toolchain, std::vector<Diagnosis>& findings,
-                   const fs::path& program, UserFiles& files) {
-  Frames frames = look_up(toolchain, findings, program);
-  for (Finding& finding : findings) resolve(finding, frames, files);
+void resolve_sites(const Toolchain& toolchain, Run& run, const fs::path& program,
+                   UserFiles& files) {
+  const std::vector<Fact*> facts = sited_facts(run);
+  std::vector<const Site*> sites;
+  for (const Finding& finding : run.findings) {
+    for (const Site& site : finding.sites) sites.push_back(&site);
+  }
+  for (const Fact* fact : facts) sites.push_back(&fact->site);
+  Frames frames = look_up(toolchain, sites, program);
+  for (Diagnosis& finding : run.findings) resolve(finding, frames, files);
+  resolve(facts, frames, files);
 }
 
 void resolve_lines(std::vector<KernelCounters>& kernels, UserFiles& files) {

@@ -1,5 +1,5 @@
-// Turns the sites that a child reported into lines of the user's files, and fills in the
-// placeholders that refer to them. Sites in nobody's file are dropped.
+// Turns the sites that a child reported into lines of the user's files.
+// Sites in nobody's file are dropped.
 #pragma once
 
 #include <optional>
@@ -14,8 +14,8 @@ namespace warpschool {
 
 inline constexpr std::size_t kMaxSites = 4;
 
-void resolve_sites(const Toolchain& toolchain, std::vector<Diagnosis>& findings,
-                   const fs::path& program, UserFiles& files);
+// Those of the run's findings, of their figures and of its trace.
+void resolve_sites(const Toolchain& toolchain, Run& run, const fs::path& program, UserFiles& files);
 
 // Leaves each kernel one entry a line, in the source's order. Code in nobody's file has line 0.
 void resolve_lines(std::vector<KernelCounters>& kernels, UserFiles& files);

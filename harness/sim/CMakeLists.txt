@@ -32,7 +32,7 @@ set_source_files_properties(exec/ops/barrier.cpp exec/ops/collective.cpp exec/op
                             exec/ops/float_arithmetic.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 add_library(sim STATIC EXCLUDE_FROM_ALL $<TARGET_OBJECTS:sim_hot> $<TARGET_OBJECTS:sim_cold>)
-target_link_libraries(sim PUBLIC protocol fmt::fmt)
+target_link_libraries(sim PUBLIC schema fmt::fmt)
 
 # Before glibc 2.34 the functions of threads are in a library of their own.
 find_package(Threads REQUIRED)
@@ -49,7 +49,7 @@ function(add_stand_in suffix headers)
   # The optimised layer comes first, so that the linker keeps its copies of shared templates.
   add_library(${library} SHARED $<TARGET_OBJECTS:sim_hot> $<TARGET_OBJECTS:sim_cold>
                                 $<TARGET_OBJECTS:${layer}>)
-  target_link_libraries(${library} PRIVATE protocol fmt::fmt Threads::Threads ${CMAKE_DL_LIBS})
+  target_link_libraries(${library} PRIVATE schema fmt::fmt Threads::Threads ${CMAKE_DL_LIBS})
   target_link_options(${library} PRIVATE "LINKER:--no-undefined" "LINKER:-Bsymbolic-functions"
                       "SHELL:-Xlinker \"--version-script=${CMAKE_CURRENT_SOURCE_DIR}/runtime/exports.map\"")
 endfunction()

@@ -1,5 +1,4 @@
 // An instructor's own lesson: the kinds of starter, the hand-out, and rules that would never apply.
-#include "protocol/measures.h"
 #include "tests/catch.h"
 #include "tests/learner.h"
 
@@ -91,20 +90,14 @@ TEST_CASE("a rule that would never apply is a broken lesson, named with the near
   CHECK(own.call(check).status == 0);
 }
 
-TEST_CASE("all that the simulator measures can be named in a rule, and is in the guide") {
-  const Verdict verdict = check_edited({});
-  for (const auto& [name, value] : verdict.cases.at(0).measures) {
-    INFO(name);
-    CHECK((name.starts_with(kCallsPrefix) || is_one_of(name, measure_names())));
-  }
-  const fs::path docs = toolchain().checkout / "docs";
-  const std::string guide =
-      read_file(docs / "writing-a-lesson.md") + read_file(docs / "simulator.md");
-  for (const std::string& name : measure_names()) {
-    const bool by_kind = name.starts_with("bytes_") || name.starts_with("allocations.");
-    INFO(name);
-    CHECK((by_kind || contains(guide, "`" + name + "`")));
-  }
+TEST_CASE("verify names advice that would never be shown") {
+  const OwnLesson own;
+  own.set_rule(
+      "measures = ['launches']\nat_least = 1\n[advice]\nr = 'a'\nall-zero = 'b'\ndata-rcae = 'c'");
+  const Reply reply = own.call({"verify", "1", "--only", "solution", "--device", "sim"});
+  CHECK(reply.status == 1);
+  CHECK(contains(reply.out,
+                 "`data-rcae` is no finding, pattern, rule or note; the nearest is `data-race`"));
 }
 
 }  // namespace

@@ -1,7 +1,6 @@
 // What builds for the simulator must build for a GPU, and what cannot be built is refused quickly.
 #include "judge/old_card.h"
 #include "os/error.h"
-#include "protocol/measures.h"
 #include "tests/catch.h"
 #include "tests/support.h"
 #include "toolchain/architecture.h"
@@ -43,7 +42,7 @@ TEST_CASE("an answer that ptxas refuses does not compile, even where the code ne
     const Verdict verdict = check_edited({edit});
     CHECK(verdict.result == Result::kCompileError);
     CHECK(verdict.cases.empty());
-    CHECK(contains(verdict.findings.at(0).message, cause));
+    CHECK(contains(message_of(verdict.findings.at(0)), cause));
   }
   const std::string assembly = "if (count < 0) asm volatile(\"frob.u32 %0;\" ::\"r\"(i));";
   CHECK(first_line(check_edited({in_kernel(assembly)})) == assembly);
@@ -78,7 +77,7 @@ TEST_CASE("macros that multiply are refused by the limit that they pass") {
   for (int i = 1; i <= 40; ++i) macros += fmt::format("#define M{0} M{1} M{1}\n", i, i - 1);
   const Verdict verdict = check_edited({at_top(macros + "void f(int x) { M20 }")});
   CHECK(verdict.result == Result::kCompileError);
-  CHECK(contains(verdict.findings.at(0).message, "expands past the limit"));
+  CHECK(contains(message_of(verdict.findings.at(0)), "expands past the limit"));
   // A C++ file takes another way through the compilers.
   const Reply reply = run_text("a.cpp", macros + "int main() { int x = 0; M40 }");
   CHECK(reply.status == 1);
@@ -136,13 +135,14 @@ TEST_CASE("so is an answer that needs more of a card than it has") {
   const Gpu t4{"T4", {"sm_75"}, 75};
   const Gpu h100{"H100", {"sm_90"}, 90};
   const auto using_shared = [](std::int64_t bytes) {
-    return std::vector<CaseVerdict>{{.name = "case", .measures = {{kBlockSharedMeasure, bytes}}}};
+    return std::vector<CaseVerdict>{
+        {.name = "case", .measures = {{{Measure::kLargestBlockSharedBytes}, bytes}}}};
   };
   CHECK(what_card_lacks(t4, "// __CUDA_ARCH__", {}, using_shared(65536)).empty());
   CHECK(contains(what_card_lacks(t4, "", {}, using_shared(65537)), "allows 64 KiB"));
   CHECK(!what_card_lacks(t4, "#if __CUDA_ARCH__ >= 800", {}, {}).empty());
   CHECK(what_card_lacks(h100, "#if __CUDA_ARCH__ >= 800", {}, using_shared(65537)).empty());
-  CHECK(what_card_lacks(h100, "", Diagnosis{{"compile-error"}}, {}).empty());
+  CHECK(what_card_lacks(h100, "", Diagnosis{{FindingId::kCompileError}}, {}).empty());
 }
 
 }  // namespace

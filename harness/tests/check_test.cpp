@@ -99,7 +99,7 @@ TEST_CASE("a compile error is the first one, at its line") {
 TEST_CASE("a renamed entry function is a compile error that names it") {
   const Verdict verdict = check_edited({{"void brighten", "void brighter"}});
   CHECK(verdict.result == Result::kCompileError);
-  CHECK(contains(verdict.findings.at(0).message, "brighten(float const*"));
+  CHECK(contains(message_of(verdict.findings.at(0)), "brighten(float const*"));
 }
 
 TEST_CASE("the compiler decides on a blank under #if") {

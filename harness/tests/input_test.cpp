@@ -79,7 +79,7 @@ TEST_CASE("UTF-16 that cannot be decoded is named as the cause") {
   const std::string cut_short = "\xff\xfe" + unmarked + ";";
   for (const std::string& bytes : {unmarked, cut_short}) {
     const auto findings = check_before_compiling({"a.cu", decode_text(bytes)});
-    CHECK(contains(findings.at(0).message, "UTF-16"));
+    CHECK(contains(message_of(findings.at(0)), "UTF-16"));
   }
 }
 
@@ -120,7 +120,7 @@ TEST_CASE("an error in a header is traced to the user's line") {
       "exercise.cu(2): warning #177-D: unused\n\n/usr/include/a.h(45): error: no operator\n"
       "          detected during:\n            instantiation of \"f\" at line 9 of exercise.cu\n",
       files);
-  CHECK(device.message == "no operator");
+  CHECK(message_of(device) == "no operator");
   CHECK(device.sites.at(0).file == "mine.cu");
   CHECK(device.sites.at(0).line == 9);
   const Finding host = compile_failure(
@@ -135,7 +135,7 @@ TEST_CASE("a fault of the machine is not the learner's compile error") {
     CHECK_FALSE(error_from([&] { compile_failure(log, files); }).empty());
   }
   const char* missing = "exercise.cu:1:10: fatal error: cufft.h: No such file or directory";
-  CHECK(compile_failure(missing, files).id == "unsupported");
+  CHECK(compile_failure(missing, files).id == FindingId::kUnsupported);
 }
 
 TEST_CASE("only NVIDIA's own undefined symbols are unsupported") {
@@ -144,10 +144,10 @@ TEST_CASE("only NVIDIA's own undefined symbols are unsupported") {
     return link_failure("ld: /nowhere/exercise.cu:5: undefined reference to `" + symbol + "'",
                         files, {});
   };
-  CHECK(failure("cuInit").id == "unsupported");
+  CHECK(failure("cuInit").id == FindingId::kUnsupported);
   CHECK(failure("cudaCreateTextureObject").sites.at(0).line == 5);
-  CHECK(failure("cudaHelper(int)").id == "compile-error");
-  CHECK(failure("cube").id == "compile-error");
+  CHECK(failure("cudaHelper(int)").id == FindingId::kCompileError);
+  CHECK(failure("cube").id == FindingId::kCompileError);
 }
 
 TEST_CASE("any log gives a finding") {
@@ -168,8 +168,8 @@ TEST_CASE("any log gives a finding") {
                           "\xff"};
   for (int round = 0; round < 500; ++round) {
     const std::string log = jumble(random, pieces);
-    REQUIRE(compile_failure(log, files).id == "compile-error");
-    REQUIRE(link_failure(log, files, {}).id == "compile-error");
+    REQUIRE(compile_failure(log, files).id == FindingId::kCompileError);
+    REQUIRE(link_failure(log, files, {}).id == FindingId::kCompileError);
   }
 }
 

@@ -12,6 +12,7 @@
 #include "report/report.h"
 #include "runner/results.h"
 #include "runner/sites.h"
+#include "schema/codec.h"
 #include "sim/ptx/syntax.h"
 #include "tests/catch.h"
 #include "tests/classroom.h"
@@ -208,32 +209,34 @@ std::vector<Trial> trials_of_reading() {
        [](Size n) { return of_ptx(repeated("{", n) + repeated("}", n)); }},
       {"Findings read from a program", "1,000", 1000, "cut",
        [](Size n) {
-         const std::string error = encode(to_record(Finding{"e"}));
+         const std::string error = encode(to_record(Finding{}));
          const Run run =
-             run_of(repeated(encode(to_record(Finding{"n", Severity::kNote})), n) + error);
+             run_of(repeated(encode(to_record(Finding{.severity = Severity::kNote})), n) + error);
          return run.has_error() ? cut_if(run.findings.size() <= n) : "the error was lost";
        }},
-      {"Text of a finding's message or remark", "4 KiB", 4096, "cut",
+      {"A name or a text in a finding", "4 KiB", 4096, "cut",
        [](Size n) {
-         const Finding finding{"e", Severity::kError, padded("", n)};
-         return cut_if(run_of(encode(to_record(finding))).findings.at(0).message.size() < n);
+         const Finding sent{.evidence = evidence::NotSimulated{padded("", n, 'x')}};
+         const Run run = run_of(encode(to_record(sent)));
+         return cut_if(!contains(message_of(run.findings.at(0)), padded("", n, 'x')));
        }},
       {"Locations of a finding", "4", 4, "cut",
        [](Size n) {
-         std::vector<Diagnosis> findings(1);
+         Run run;
+         std::vector<Diagnosis>& findings = run.findings;
+         findings.emplace_back();
          for (Size i = 1; i <= n; ++i)
            findings[0].sites.push_back({"", "a.cu", static_cast<int>(i)});
          UserFiles files("/nowhere");
          files.add("a.cu", {"a.cu"});
-         resolve_sites(toolchain(), findings, "program", files);
+         resolve_sites(toolchain(), run, "program", files);
          return cut_if(findings[0].sites.size() < n);
        }},
       {"Lines read of a compiler's messages", "200,000", 200'000, "the last",
        [](Size n) {
          UserFiles files("/nowhere");
-         return compile_failure(
-                    padded("", n - 1, '\n') + "a.cu(1): error: first\nerror: the last\n", files)
-             .message;
+         return message_of(compile_failure(
+             padded("", n - 1, '\n') + "a.cu(1): error: first\nerror: the last\n", files));
        }},
       {"A student's archives, unpacked", "256 MiB", 256 * kMiB, "the limit is 256 MiB",
        [](Size n) { return of_sparse_archive("class/ada.tar", "class", n); }},
@@ -485,7 +488,8 @@ TEST_CASE("input within the limits neither stalls nor overflows the stack") {
   };
   const auto of_log = [](const std::string& log) {
     UserFiles files("/nowhere");
-    return compile_failure(log, files).id + " " + link_failure(log, files, {}).id;
+    return fmt::format("{} {}", name_of(compile_failure(log, files).id),
+                       name_of(link_failure(log, files, {}).id));
   };
   says("100 blanks",
        [] { return of_check(repeated("// a\n", 50'000) + repeated("BLANK;\n", 50'000)); });
@@ -498,14 +502,13 @@ TEST_CASE("input within the limits neither stalls nor overflows the stack") {
   says("compile-error", [&] {
     return of_log(repeated(repeated("a from ", 140) + "\n", 5000) + "a.h:1: error: x\n");
   });
-  says("error[e]", [] {
-    Finding finding{"e", Severity::kError};
+  says("error[leak]", [] {
+    Finding finding{FindingId::kLeak, evidence::Leak{}};
     finding.sites.resize(20'000);
-    finding.remarks.resize(20'000);
-    Verdict verdict{.findings = run_of(encode(to_record(finding))).findings};
+    Run run = run_of(encode(to_record(finding)));
     UserFiles files("/nowhere");
-    resolve_sites(toolchain(), verdict.findings, "program", files);
-    return to_text(verdict, false);
+    resolve_sites(toolchain(), run, "program", files);
+    return to_text({.findings = run.findings}, false);
   });
   says("status 0", [] {
     return of_roster("Name,ID\n" + repeated("a ", 100'000) + ",1\n" + padded("", 100'000) + "b" +

@@ -96,7 +96,7 @@ TEST_CASE("a race within one array of shared memory gets no picture of parts") {
   const auto part = [](int line) {
     return Fact{"part", {{"end", 64}, {"width", 4}}, {}, {"", "a.cu", line}};
   };
-  Diagnosis race{{.id = "data-race", .sites = {{"", "a.cu", 2}, {"", "a.cu", 1}}}};
+  Diagnosis race{{.id = FindingId::kDataRace, .sites = {{"", "a.cu", 2}, {"", "a.cu", 1}}}};
   race.figure = {{"shared", {{"size", 64}, {"width", 4}}}, part(1), part(2), part(3)};
   CHECK(picture_text(race, verdict, Palette(false)).empty());
   race.sites[0].line = 3;
@@ -121,7 +121,8 @@ TEST_CASE("any facts at all make a small, printable picture and a page that pars
       for (const std::string& name : numbers) fact.numbers[name] = any(values);
       for (const std::string& name : names) fact.words[name] = any(words);
     }
-    Diagnosis finding{{any(Strings{"misaligned-access", "shared-alias", "out-of-bounds"})}};
+    Diagnosis finding{{any(std::vector{FindingId::kMisalignedAccess, FindingId::kSharedAlias,
+                                       FindingId::kOutOfBounds})}};
     finding.figure = to_facts(to_record(kFigureRecord, facts));
     REQUIRE(finding.figure.size() == facts.size());
     const std::string picture = picture_text(finding, verdict, Palette(false));
@@ -138,8 +139,8 @@ TEST_CASE("a page stays under its size, and keeps the line and the block of a fi
   Verdict verdict{.output = std::string(1U << 20U, '<')};
   std::string& source = verdict.sources["big.cu"];
   for (int line = 1; line <= 40'000; ++line) source += std::string(90, '<') + "\r\n";
-  verdict.findings.assign(
-      200, {{.id = "leak", .message = std::string(9000, '<'), .sites = {{"", "big.cu", 39'000}}}});
+  verdict.findings.assign(200, {{.evidence = evidence::CompilerError{std::string(9000, '<')},
+                                 .sites = {{"", "big.cu", 39'000}}}});
   verdict.trace.assign(150, {.kind = "block", .list = std::vector<std::int64_t>(2000, 123456789)});
   verdict.trace.back().numbers = {{"has_finding", 1}, {"block", 149}};
   const std::string page = page_of(verdict);

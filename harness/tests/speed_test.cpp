@@ -13,7 +13,7 @@ namespace {
 TEST_CASE("a right but slow answer is told its costliest line and the figure to beat") {
   Lesson lesson = test_lesson();
   lesson.manifest.rules = {{.name = "coalesced",
-                            .measures = {"global_load_sectors"},
+                            .measures = {{Measure::kCounter, kGlobalLoadSectors}},
                             .at_most = 1,
                             .of_reference = true,
                             .case_prefix = "37x5",
@@ -34,7 +34,7 @@ TEST_CASE("a right but slow answer is told its costliest line and the figure to 
 TEST_CASE("where cases earn points, each must be right in optimised code too") {
   Lesson lesson = test_lesson();
   lesson.manifest.rules = {
-      {.name = "coalesced", .measures = {"global_load_sectors"}, .at_most = 99}};
+      {.name = "coalesced", .measures = {{Measure::kCounter, kGlobalLoadSectors}}, .at_most = 99}};
   Examiner examiner(toolchain(), lesson, {}, 7);
   examiner.count_cases();
   // One case is failed on purpose, and in the other the kernel idles whenever it is being counted.
@@ -60,9 +60,9 @@ TEST_CASE("occupancy follows from registers, in whole blocks") {
 
 TEST_CASE("a timed case is shown beside the reference, with its share of the peak") {
   const auto timed = [](std::int64_t nanoseconds) {
-    const Measures measures = {{kTimeMeasure, nanoseconds},
-                               {kBytesMeasure, 1'000'000},
-                               {kPeakBytesMeasure, 2'000'000'000}};
+    const Measures measures = {{{Measure::kNanoseconds}, nanoseconds},
+                               {{Measure::kWorkloadBytes}, 1'000'000},
+                               {{Measure::kPeakBytesPerSecond}, 2'000'000'000}};
     return Run{.cases = {{.name = "large", .complete = true, .measures = measures}}};
   };
   const Verdict verdict{.result = Result::kPass,

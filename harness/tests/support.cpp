@@ -39,7 +39,7 @@ Verdict check_edited(const std::vector<Edit>& edits) {
 }
 
 std::string first_id(const Verdict& verdict) {
-  return verdict.findings.empty() ? "" : verdict.findings[0].id;
+  return verdict.findings.empty() ? "" : std::string(name_of(verdict.findings[0].id));
 }
 
 std::string first_line(const Verdict& verdict) {

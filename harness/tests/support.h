@@ -10,6 +10,7 @@
 #include "os/files.h"
 #include "os/process.h"
 #include "os/scratch.h"
+#include "report/wording/wording.h"
 
 namespace warpschool::testing {
 
@@ -34,6 +35,8 @@ Verdict check_edited(const std::vector<Edit>& edits);
 
 // The first finding's id, or "" if there is none.
 std::string first_id(const Verdict& verdict);
+
+inline std::string message_of(const Finding& finding) { return wording_of({finding}).message; }
 
 // The text of the line that the first finding points at first.
 std::string first_line(const Verdict& verdict);

@@ -31,18 +31,19 @@ std::string pattern_of(float (*value)(int)) {
   return compare_case(grid_of(value), grid_of(right)).value().detail;
 }
 
-Diagnosis finding(const std::string& id, Severity severity = Severity::kError, int line = 1) {
-  return {{id, severity, "message", "", {}, {{"access", "a.cu", line}}}};
+Diagnosis finding(const char* id, Severity severity = Severity::kError, int line = 1) {
+  return {{finding_called(id).value(), {}, severity, {{"access", "a.cu", line}}}};
 }
 
 Verdict failed_verdict() {
-  Diagnosis error{{"out-of-bounds",
+  const evidence::Memory image{.size = 8, .made_by = "cudaMalloc", .made_at = {1}};
+  Diagnosis error{{FindingId::kOutOfBounds,
+                   evidence::OutOfBounds{{false, 4}, image, 8, 8},
                    Severity::kError,
-                   "read past the end of `image`",
-                   "reads 4 bytes",
-                   {{"thread", "(0,1,0)"}},
-                   {{"access", "a.cu", 2}, {"allocation", "a.cu", 1}}},
+                   {{"access", "a.cu", 2}, {"allocation", "a.cu", 1}},
+                   Culprits{{{0, 1, 0}}}},
                   "37x5"};
+  error.resolved = {{"a.cu", 2}, {"a.cu", 1, 0, "image"}};
   return {.lesson = CheckedLesson{2, "Rows", 3, "a.cu", 7},
           .cases = {{"1x1", true}, {"37x5", false}},
           .findings = {error},
@@ -81,19 +82,20 @@ TEST_CASE("a struct is compared by its fields, and its padding is ignored") {
   };
   CHECK_FALSE(compare_case(pairs("ab?cd?"), pairs("ab.cd.")));
   const Diagnosis wrong = compare_case(pairs("aA.cB."), pairs("ab.cd.")).value();
-  CHECK(wrong.message == "`pairs` is wrong in 2 of 2 places");
-  CHECK(wrong.remarks.at(1).text == "pairs[1].max is 66, expected 100");
+  CHECK(message_of(wrong) == "`pairs` is wrong in 2 of 2 places");
+  CHECK(wording_of(wrong).remarks.at(1).text == "pairs[1].max is 66, expected 100");
   CHECK(wrong.detail == "one-field");
   CHECK(compare_case(pairs("ab."), pairs("ab.cd.")));
 }
 
 TEST_CASE("findings are merged by id and line, errors first, and the first error decides") {
-  std::vector<Diagnosis> findings = {finding("leak", Severity::kWarning), finding("b"),
-                                     finding("a"), finding("b"), finding("b", Severity::kError, 2)};
+  std::vector<Diagnosis> findings = {finding("leak", Severity::kWarning), finding("warp-mask"),
+                                     finding("deadlock"), finding("warp-mask"),
+                                     finding("warp-mask", Severity::kError, 2)};
   merge_and_rank(findings);
   Strings ids;
-  for (const Diagnosis& each : findings) ids.push_back(each.id);
-  CHECK(ids == Strings{"b", "a", "b", "leak"});
+  for (const Diagnosis& each : findings) ids.emplace_back(name_of(each.id));
+  CHECK(ids == Strings{"warp-mask", "deadlock", "warp-mask", "leak"});
   CHECK(result_of({finding("leak", Severity::kWarning)}, false) == Result::kPass);
   CHECK(result_of({finding("limit")}, false) == Result::kUnsupported);
   CHECK(result_of({finding("limit")}, true) == Result::kFail);
@@ -108,13 +110,14 @@ error[out-of-bounds]: read past the end of `image`
   --> a.cu:2:3
    |
  2 |   row[x] *= gain;  // here
-   |   ^^^^^^^^^^^^^^^ reads 4 bytes
+   |   ^^^^^^^^^^^^^^^ reads 4 bytes at offset 8 of 8 allocated
    |
  1 | make(&image);
    | ------------- allocation
    |
    = case: 37x5
-   = thread: (0,1,0)
+   = thread: (0,1,0) in block (0,0,0)
+   = allocation: `image`, from cudaMalloc at line 1: 8 bytes
 
 Not passed: clean in 1 of 2 cases.
 To learn more: build/bin/warpschool explain out-of-bounds
@@ -154,7 +157,8 @@ TEST_CASE("no bytes of a learner's break a terminal, JSON or XML") {
     std::string noise(64, ' ');
     for (char& byte : noise) byte = static_cast<char>(random());
     Verdict verdict = failed_verdict();
-    verdict.output = verdict.sources["a.cu"] = verdict.findings[0].message = noise;
+    verdict.output = verdict.sources["a.cu"] = noise;
+    verdict.findings[0].evidence = evidence::CompilerError{noise, {noise}};
     const std::string all = to_text(verdict, false) + to_junit(verdict);
     REQUIRE(printable(all) == all);
     REQUIRE(tags(to_junit(verdict)) == tags(to_junit(failed_verdict())));

@@ -5,7 +5,7 @@ add_library(toolchain STATIC architecture.cpp cache.cpp clash.cpp compile.cpp co
             link.cpp plan.cpp precompiled.cpp preprocessed.cpp ptxas.cpp registers.cpp shelf.cpp
             steps.cpp toolchain.cpp toolkits.cpp trial.cpp user_files.cpp)
 target_include_directories(toolchain PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
-target_link_libraries(toolchain PUBLIC os protocol ${CMAKE_DL_LIBS})
+target_link_libraries(toolchain PUBLIC os schema ${CMAKE_DL_LIBS})
 
 add_executable(warpschool_probe probe_main.cpp)
 target_link_libraries(warpschool_probe PRIVATE ${CMAKE_DL_LIBS})

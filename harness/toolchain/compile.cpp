@@ -121,16 +121,13 @@ Strings included_files(const Compilation& compilation, std::string& log) {
   return {files.begin(), files.end()};
 }
 
-// Empty if the compiler kept within its limits.
-std::string limit_passed(const Command& command, const Outcome& outcome) {
-  if (outcome.timed_out) {
-    return fmt::format("compiling did not end within {} seconds", command.seconds);
-  }
-  if (outcome.flooded) {
-    return fmt::format("the compiler's messages are longer than {} bytes", command.flood_bytes);
-  }
-  if (!ran_out_of_memory(outcome)) return "";
-  return fmt::format("the compiler ran out of memory; its limit is {} GiB", kCompilerGibibytes);
+std::optional<evidence::BuildLimit> limit_passed(const Command& command, const Outcome& outcome) {
+  using enum evidence::BuildLimit::Kind;
+  if (outcome.timed_out) return {{kCompilerSeconds, static_cast<std::uint64_t>(command.seconds)}};
+  if (outcome.flooded) return {{kMessageBytes, command.flood_bytes}};
+  if (ran_out_of_memory(outcome))
+    return {{kCompilerGibibytes, command.confinement.data_bytes >> 30U}};
+  return std::nullopt;
 }
 
 }  // namespace
@@ -212,15 +209,14 @@ Compilation program_compilation(const Toolchain& toolchain, const Scratch& scrat
 
 Built compile(const Compilation& compilation) {
   Stepwise quick = compile_in_steps(compilation);
-  if (!quick.preprocessed) quick.refusal = try_expansion(compilation);
-  if (!quick.refusal.empty()) return {compilation.object, false, quick.refusal};
-  Outcome outcome = quick.outcome ? std::move(*quick.outcome) : run_process(compilation.command);
-  const std::string limit = limit_passed(compilation.command, outcome);
-  Built built{compilation.object, outcome.succeeded(), std::move(outcome.output)};
+  if (!quick.preprocessed) quick.limit = try_expansion(compilation);
+  if (quick.limit) return {.file = compilation.object, .limit = quick.limit};
+  const Outcome outcome =
+      quick.outcome ? std::move(*quick.outcome) : run_process(compilation.command);
+  Built built{compilation.object, outcome.succeeded(), outcome.output};
+  built.limit = limit_passed(compilation.command, outcome);
   built.header_files = std::move(quick.header_files);
   if (!compilation.command.folder.empty()) built.included = included_files(compilation, built.log);
-  // A compiler that is short of memory can make up errors in the source.
-  if (!limit.empty()) built.log = outcome.flooded ? built.log + "\nerror: " + limit : limit;
   return built;
 }
 
@@ -243,8 +239,8 @@ bool failed_saying(const Outcome& outcome, const Strings& phrases) {
 }
 
 bool ran_out_of_memory(const Outcome& outcome) {
-  // As GCC, LLVM and nvcc's front end put it.
-  return failed_saying(outcome, {"out of memory", "virtual memory exhausted", "std::bad_alloc"});
+  // As GCC, LLVM and nvcc's front end put it, with either case of the first letter.
+  return failed_saying(outcome, {"ut of memory", "virtual memory exhausted", "std::bad_alloc"});
 }
 
 }  // namespace warpschool

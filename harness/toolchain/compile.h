@@ -3,8 +3,10 @@
 
 #include <string>
 
+#include <optional>
 #include "os/files.h"
 #include "os/process.h"
+#include "schema/judge_evidence.h"
 #include "toolchain/flags.h"
 #include "toolchain/toolchain.h"
 
@@ -27,6 +29,7 @@ struct Built {
   std::string log;
   Strings included;      // real paths of the other files that were read, for a lesson's file
   Strings header_files;  // those that nvcc has every file start with, if they are known
+  std::optional<evidence::BuildLimit> limit;  // that stopped it
 };
 
 struct LessonFile {
@@ -46,7 +49,6 @@ Compilation program_compilation(const Toolchain& toolchain, const Scratch& scrat
                                 const fs::path& source, int index, const Flags& flags,
                                 const Target& target);
 
-// A source that takes a compiler past one of its limits fails, and the log names the limit.
 Built compile(const Compilation& compilation);
 
 // As tool_command(), under a compiler's limits on time, memory and output.

@@ -97,24 +97,21 @@ void follow_trail(Finding& finding, const Strings& lines, std::size_t error, Use
 }
 
 // nvcc indents details, such as the types of the arguments, further than the source it quotes.
-void add_details(Finding& finding, const Strings& lines, std::size_t error) {
+void add_details(evidence::CompilerError& found, const Strings& lines, std::size_t error) {
   constexpr std::size_t kMaxDetails = 3;
   for (std::size_t i = error + 1; i + 1 < lines.size() && i <= error + kMaxDetails; ++i) {
     const bool is_source = trim(lines[i + 1]) == "^";
     if (is_source || !lines[i].starts_with("            ") || contains(lines[i], " | ")) return;
-    finding.remarks.push_back({"note", std::string(trim(lines[i]))});
+    found.details.emplace_back(trim(lines[i]));
   }
 }
 
 // A compiler only says that it does not know the token, which on the screen looks right.
-void add_lookalike(Finding& finding, const Message& error, UserFiles& files) {
+std::string lookalike_at(const Message& error, UserFiles& files) {
   const UserFile* file = files.find(error.file);
-  if (file == nullptr) return;
+  if (file == nullptr) return "";
   const std::string_view line = line_of(file->text, error.line);
-  const std::string lookalike = lookalike_in(line.substr(0, line.find("//")));
-  if (lookalike.empty()) return;
-  finding.remarks.push_back(
-      {"help", fmt::format("this line has {}, as pasted text may; type it again", lookalike)});
+  return lookalike_in(line.substr(0, line.find("//")));
 }
 
 void blame_the_machine_if_due(const Strings& lines) {
@@ -131,13 +128,11 @@ void blame_the_machine_if_due(const Strings& lines) {
   }
 }
 
-std::optional<Finding> missing_nvidia_header(const Message& error) {
+std::optional<std::string> missing_nvidia_header(const Message& error) {
   static const Pattern kMissing(R"(^'?([\w/.]+)(?:: No such file|' file not found))");
   const std::optional<Match> match = kMissing.search(error.text);
   if (!match || !is_nvidia_library_name(match->groups[1])) return std::nullopt;
-  return Finding{"unsupported", Severity::kError,
-                 fmt::format("`{}` belongs to a library of NVIDIA's that this toolkit lacks",
-                             match->groups[1])};
+  return match->groups[1];
 }
 
 // It names kernels as the linker knows them.
@@ -155,12 +150,7 @@ std::optional<Finding> ptxas_failure(const std::string& line) {
   static const Pattern kRefusal(R"(^ptxas (?:.*; )?(?:error|fatal) *: (.*))");
   const std::optional<Match> match = kRefusal.search(line);
   if (!match) return std::nullopt;
-  Finding finding{"compile-error", Severity::kError,
-                  "no GPU code can be made of this file: " + demangled(match->groups[1])};
-  finding.remarks.push_back(
-      {"note",
-       "that is from ptxas, the last step of nvcc, which knows a GPU's instructions and limits"});
-  return finding;
+  return Finding{FindingId::kCompileError, evidence::PtxasError{demangled(match->groups[1])}};
 }
 
 // For a failure that names no line of a source.
@@ -174,9 +164,9 @@ Finding unplaced_failure(const Strings& lines) {
   if (said == lines.end()) {
     said = std::ranges::find_if(lines, [](const std::string& line) { return !trim(line).empty(); });
   }
-  if (said == lines.end())
-    return {"compile-error", Severity::kError, "the compiler failed without a message"};
-  return ptxas_failure(*said).value_or(Finding{"compile-error", Severity::kError, *said});
+  const std::string text = said == lines.end() ? "" : *said;
+  return ptxas_failure(text).value_or(
+      Finding{FindingId::kCompileError, evidence::CompilerError{text}});
 }
 
 // A C++ function's name comes with its parameters, so only C functions can match.
@@ -226,17 +216,27 @@ Finding compile_failure(std::string_view log, UserFiles& files) {
     ++matched;
     const std::optional<Message> error = as_error(lines[i]);
     if (!error) continue;
-    Finding finding = missing_nvidia_header(*error).value_or(
-        Finding{"compile-error", Severity::kError, error->text});
-    add_details(finding, lines, i);
-    add_lookalike(finding, *error, files);
+    Finding finding{FindingId::kCompileError};
+    evidence::CompilerError found{.text = error->text, .lookalike = lookalike_at(*error, files)};
+    add_details(found, lines, i);
     if (!add_site(finding, error, files)) {
       follow_trail(finding, lines, i, files);
-      finding.remarks.push_back({"note", fmt::format("raised in {}:{}", error->file, error->line)});
+      found.raised_in = fmt::format("{}:{}", error->file, error->line);
+    }
+    finding.evidence = found;
+    if (const std::optional<std::string> header = missing_nvidia_header(*error)) {
+      finding.id = FindingId::kUnsupported;
+      finding.evidence = evidence::MissingLibraryHeader{*header};
     }
     return finding;
   }
   return unplaced_failure(lines);
+}
+
+Finding compile_failure(const Built& built, UserFiles& files) {
+  // A compiler that is short of memory can make up errors in the source, so the limit comes first.
+  if (built.limit) return {FindingId::kCompileError, *built.limit};
+  return compile_failure(built.log, files);
 }
 
 Finding link_failure(std::string_view log, UserFiles& files, const Target& target) {
@@ -249,16 +249,14 @@ Finding link_failure(std::string_view log, UserFiles& files, const Target& targe
     });
     if (twice == lines.end()) return unplaced_failure(lines);
     const std::string said = twice->substr(twice->find("multiple definition"));
-    return {"compile-error", Severity::kError, said.substr(0, said.find(';'))};
+    return {FindingId::kCompileError, evidence::CompilerError{said.substr(0, said.find(';'))}};
   }
   // The user's own mistake comes first: it would not link anywhere.
   const auto own = std::find_if_not(symbols.begin(), symbols.end(), is_nvidia_symbol);
   const std::string& symbol = own == symbols.end() ? symbols.front() : *own;
-  Finding finding{"compile-error", Severity::kError,
-                  fmt::format("`{}` is used but never defined", symbol)};
+  Finding finding{FindingId::kCompileError, evidence::UndefinedSymbols{{symbol}}};
   if (own == symbols.end() && target.simulated()) {
-    finding = {"unsupported", Severity::kError,
-               fmt::format("the simulator does not have `{}`", join(symbols, "`, `"))};
+    finding = {FindingId::kUnsupported, evidence::UndefinedSymbols{symbols}};
   }
   add_first_use(finding, lines, symbol, files);
   return finding;

@@ -4,7 +4,8 @@
 #include <string_view>
 
 #include "os/text.h"
-#include "protocol/finding.h"
+#include "schema/finding.h"
+#include "toolchain/compile.h"
 #include "toolchain/user_files.h"
 
 namespace warpschool {
@@ -12,6 +13,7 @@ namespace warpschool {
 // A `compile-error`, or `unsupported` for a library of NVIDIA's that is not there.
 // Throws an Error if the fault lies with the machine or the options and not with the source.
 Finding compile_failure(std::string_view log, UserFiles& files);
+Finding compile_failure(const Built& built, UserFiles& files);
 Finding link_failure(std::string_view log, UserFiles& files, const Target& target);
 
 // Each once, in the linker's order.

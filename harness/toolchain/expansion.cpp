@@ -4,8 +4,6 @@
 
 #include <algorithm>
 
-#include "os/error.h"
-
 namespace warpschool {
 namespace {
 
@@ -26,11 +24,6 @@ std::size_t bytes_in_long_lines(std::string_view text) {
   return bytes;
 }
 
-std::string refusal(std::string_view limit) {
-  return fmt::format(
-      "the source expands past the limit of {}; look for macros or includes that multiply", limit);
-}
-
 }  // namespace
 
 Command with_preprocessor_limits(Command command) {
@@ -40,30 +33,30 @@ Command with_preprocessor_limits(Command command) {
   return command;
 }
 
-std::string expansion_refusal(const Compilation& compilation, const Outcome& outcome,
-                              const fs::path& preprocessed) {
-  if (failed_saying(outcome, {"CPU time limit exceeded"})) {
-    return refusal(fmt::format("{} seconds of preprocessing", kPreprocessorSeconds));
-  }
-  if (ran_out_of_memory(outcome)) {
-    return refusal(fmt::format("{} MiB of memory for preprocessing", kPreprocessorMebibytes));
-  }
-  if (failed_saying(outcome, {"File size limit exceeded"})) {
-    return refusal(fmt::format("{} MiB with its headers", kOutputMebibytes));
-  }
-  if (!fs::exists(preprocessed)) return "";
+std::optional<evidence::BuildLimit> expansion_limit_passed(const Compilation& compilation,
+                                                           const Outcome& outcome,
+                                                           const fs::path& preprocessed) {
+  using Limit = evidence::BuildLimit;
+  if (failed_saying(outcome, {"CPU time limit exceeded"}))
+    return Limit{Limit::kPreprocessorSeconds, kPreprocessorSeconds};
+  if (ran_out_of_memory(outcome))
+    return Limit{Limit::kPreprocessorMebibytes, kPreprocessorMebibytes};
+  if (failed_saying(outcome, {"File size limit exceeded"}))
+    return Limit{Limit::kPreprocessedMebibytes, kOutputMebibytes};
+  if (!fs::exists(preprocessed)) return std::nullopt;
   const std::size_t as_written = fs::file_size(compilation.command.folder / compilation.source);
-  if (bytes_in_long_lines(read_file(preprocessed)) <= as_written + (kExpandedMebibytes << 20U))
-    return "";
-  return refusal(fmt::format("{} MiB of code made by macros", kExpandedMebibytes));
+  if (bytes_in_long_lines(read_file(preprocessed)) > as_written + (kExpandedMebibytes << 20U)) {
+    return Limit{Limit::kExpandedMebibytes, kExpandedMebibytes};
+  }
+  return std::nullopt;
 }
 
-std::string try_expansion(const Compilation& compilation) {
+std::optional<evidence::BuildLimit> try_expansion(const Compilation& compilation) {
   const fs::path preprocessed = compilation.object.string() + ".ii";
   Command command = with_preprocessor_limits(compilation.command);
   std::ranges::replace(command.arguments, std::string("-c"), std::string("-E"));
   command.arguments.back() = preprocessed;
-  return expansion_refusal(compilation, run_process(command), preprocessed);
+  return expansion_limit_passed(compilation, run_process(command), preprocessed);
 }
 
 }  // namespace warpschool

@@ -4,7 +4,7 @@
 // compiler would work on that for hours, so the preprocessor gets tighter limits than it.
 #pragma once
 
-#include <string>
+#include <optional>
 
 #include "toolchain/compile.h"
 
@@ -12,11 +12,12 @@ namespace warpschool {
 
 Command with_preprocessor_limits(Command command);
 
-// Which limit a run of the preprocessor passed, as a sentence; empty if none.
-std::string expansion_refusal(const Compilation& compilation, const Outcome& outcome,
-                              const fs::path& preprocessed);
+// Which limit a run of the preprocessor passed, if any.
+std::optional<evidence::BuildLimit> expansion_limit_passed(const Compilation& compilation,
+                                                           const Outcome& outcome,
+                                                           const fs::path& preprocessed);
 
 // Runs the preprocessor just for that answer.
-std::string try_expansion(const Compilation& compilation);
+std::optional<evidence::BuildLimit> try_expansion(const Compilation& compilation);
 
 }  // namespace warpschool

@@ -12,7 +12,7 @@
 namespace warpschool {
 namespace {
 
-enum class Use : std::uint8_t {
+enum class OptionUse : std::uint8_t {
   kDrop,
   kArchitecture,
   kStandard,
@@ -26,28 +26,28 @@ enum class Use : std::uint8_t {
 struct ValueOption {
   std::string_view short_name;
   std::string_view long_name;
-  Use use;
+  OptionUse use;
 };
 
 constexpr ValueOption kValueOptions[] = {
-    {"-arch", "--gpu-architecture", Use::kArchitecture},
-    {"-code", "--gpu-code", Use::kArchitecture},
-    {"-gencode", "--generate-code", Use::kArchitecture},
-    {"-cudart", "--cudart", Use::kDrop},
-    {"-cudadevrt", "--cudadevrt", Use::kDrop},
-    {"-dopt", "--dopt", Use::kDrop},
-    {"-Ofc", "--Ofast-compile", Use::kDrop},
-    {"-compress-mode", "--compress-mode", Use::kDrop},
-    {"-Xfatbin", "--fatbin-options", Use::kDrop},
-    {"-Xptxas", "--ptxas-options", Use::kDrop},
-    {"-O", "--optimize", Use::kDrop},
-    {"-o", "--output-file", Use::kDrop},
-    {"-std", "--std", Use::kStandard},
-    {"-Xcompiler", "--compiler-options", Use::kHost},
-    {"-ccbin", "--compiler-bindir", Use::kCompiler},
-    {"-Xlinker", "--linker-options", Use::kLinker},
-    {"-l", "--library", Use::kLibrary},
-    {"-L", "--library-path", Use::kFolder},
+    {"-arch", "--gpu-architecture", OptionUse::kArchitecture},
+    {"-code", "--gpu-code", OptionUse::kArchitecture},
+    {"-gencode", "--generate-code", OptionUse::kArchitecture},
+    {"-cudart", "--cudart", OptionUse::kDrop},
+    {"-cudadevrt", "--cudadevrt", OptionUse::kDrop},
+    {"-dopt", "--dopt", OptionUse::kDrop},
+    {"-Ofc", "--Ofast-compile", OptionUse::kDrop},
+    {"-compress-mode", "--compress-mode", OptionUse::kDrop},
+    {"-Xfatbin", "--fatbin-options", OptionUse::kDrop},
+    {"-Xptxas", "--ptxas-options", OptionUse::kDrop},
+    {"-O", "--optimize", OptionUse::kDrop},
+    {"-o", "--output-file", OptionUse::kDrop},
+    {"-std", "--std", OptionUse::kStandard},
+    {"-Xcompiler", "--compiler-options", OptionUse::kHost},
+    {"-ccbin", "--compiler-bindir", OptionUse::kCompiler},
+    {"-Xlinker", "--linker-options", OptionUse::kLinker},
+    {"-l", "--library", OptionUse::kLibrary},
+    {"-L", "--library-path", OptionUse::kFolder},
 };
 
 bool is_dropped_switch(std::string_view word) {
@@ -87,18 +87,18 @@ void add_architecture(Flags& flags, const std::string& item) {
   }
 }
 
-void add_item(Flags& flags, Use use, const std::string& item) {
-  if (use == Use::kHost && !item.starts_with("-O")) flags.host.push_back(item);
-  if (use == Use::kArchitecture) add_architecture(flags, item);
-  if (use == Use::kLinker) append(flags.link, {"-Xlinker", item});
-  if (use == Use::kFolder) flags.link.push_back("-L" + item);
-  if (use == Use::kLibrary) add_library(flags, item);
+void add_item(Flags& flags, OptionUse use, const std::string& item) {
+  if (use == OptionUse::kHost && !item.starts_with("-O")) flags.host.push_back(item);
+  if (use == OptionUse::kArchitecture) add_architecture(flags, item);
+  if (use == OptionUse::kLinker) append(flags.link, {"-Xlinker", item});
+  if (use == OptionUse::kFolder) flags.link.push_back("-L" + item);
+  if (use == OptionUse::kLibrary) add_library(flags, item);
 }
 
-void add_value(Flags& flags, Use use, const std::string& value) {
-  if (use == Use::kStandard) flags.standard = value;
-  if (use == Use::kCompiler) flags.host_compiler = value;
-  const bool holds_options = use == Use::kHost || use == Use::kLinker;
+void add_value(Flags& flags, OptionUse use, const std::string& value) {
+  if (use == OptionUse::kStandard) flags.standard = value;
+  if (use == OptionUse::kCompiler) flags.host_compiler = value;
+  const bool holds_options = use == OptionUse::kHost || use == OptionUse::kLinker;
   for (const std::string& item : split(holds_options ? replace_all(value, " ", ",") : value, ',')) {
     if (!item.empty()) add_item(flags, use, item);
   }

@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "protocol/finding.h"
+#include "schema/site.h"
 #include "toolchain/toolchain.h"
 
 namespace warpschool {

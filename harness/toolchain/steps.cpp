@@ -63,15 +63,15 @@ struct Lane {
     const std::optional<ShortPreprocessing> shorter = shorten_preprocessing(plan, step);
     if (shorter) header_files = shorter->header_files;
     run(with_preprocessor_limits(plan.command_for("exec " + (shorter ? shorter->step : step))));
-    refusal = expansion_refusal(compilation, outcome, output);
-    return outcome.succeeded() && refusal.empty() && (!shorter || shorter->complete(output));
+    limit = expansion_limit_passed(compilation, outcome, output);
+    return outcome.succeeded() && !limit && (!shorter || shorter->complete(output));
   }
 
   const Compilation& compilation;
   const Plan& plan;
   Outcome outcome;
   Strings header_files;
-  std::string refusal;
+  std::optional<evidence::BuildLimit> limit;
 };
 
 Stepwise after_failure(const Lane& lane) {
@@ -80,7 +80,7 @@ Stepwise after_failure(const Lane& lane) {
       lane.outcome.timed_out || lane.outcome.flooded || ran_out_of_memory(lane.outcome);
   return {.outcome = at_limit ? std::optional(lane.outcome) : std::nullopt,
           .preprocessed = true,
-          .refusal = lane.refusal};
+          .limit = lane.limit};
 }
 
 bool make_device_half(Lane& lane, const std::string& stem) {

@@ -13,7 +13,7 @@ struct Stepwise {
   std::optional<Outcome> outcome;
   Strings header_files;       // that the runtime's header is made of, if they are known
   bool preprocessed = false;  // whether the source has met the limits of expansion.h
-  std::string refusal;        // and which of them it passed, if any
+  std::optional<evidence::BuildLimit> limit;  // and which of them it passed, if any
 };
 
 Stepwise compile_in_steps(const Compilation& compilation);

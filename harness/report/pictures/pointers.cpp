@@ -4,6 +4,7 @@
 
 #include "os/error.h"
 #include "report/pictures/drawing.h"
+#include "report/wording/wording.h"
 
 namespace warpschool::pictures {
 namespace {
@@ -69,7 +70,8 @@ class PointersPicture {
     drawn_.insert(&memory);
     const std::string size = bytes_text(memory.number("size"));
     if (memory.word("space") == "host" && memory.word("name").empty()) {
-      const std::string where = replace_all(clipped(memory.word("where"), 30), " host's", "");
+      const auto region = static_cast<HostRegion>(memory.number("region"));
+      const std::string where = replace_all(region_text(region), " host's", "");
       return fmt::format("[{} {}]", memory.number("size") > 0 ? size : "data", where);
     }
     if (memory.word("name").empty()) {

@@ -98,9 +98,11 @@ Drawing draw_shared(const Diagnosis& finding, const Verdict& verdict, Palette pa
     return found == parts.end() ? nullptr : &*found;
   };
   // A race is a matter of layout only if it is between stores to two arrays.
-  const bool is_race = finding.id.ends_with("race");
-  const bool overlap = (is_race || finding.id == "shared-alias") && part_at(0) != nullptr &&
-                       part_at(1) != nullptr && part_at(0)->name != part_at(1)->name &&
+  const bool is_race =
+      finding.id == FindingId::kDataRace || finding.id == FindingId::kSameValueRace;
+  const bool overlap = (is_race || finding.id == FindingId::kSharedAlias) &&
+                       part_at(0) != nullptr && part_at(1) != nullptr &&
+                       part_at(0)->name != part_at(1)->name &&
                        (!is_race || (part_at(0)->is_named && part_at(1)->is_named));
   if (parts.empty() || (is_race && !overlap)) return {};
 
@@ -141,7 +143,7 @@ Drawing draw_shared(const Diagnosis& finding, const Verdict& verdict, Palette pa
                     with_marks(cells, palette), fmt::format("{}..{}", part.start, part.end - 1),
                     part.width, state == "aligned" ? state : palette.of(Severity::kError, state)));
   }
-  if (finding.id == "misaligned-access") {
+  if (finding.id == FindingId::kMisalignedAccess) {
     drawing.lines.push_back(fmt::format("{:16}(a part that no thread got to is not shown)", ""));
     append(drawing.lines, close_up(block, parts, palette));
   } else {

@@ -1,41 +1,42 @@
-// A new measure needs its name in protocol/measures.cpp, or no rule can use it.
+// The measures, and their names, are listed in schema/measure.h.
 #include "sim/checks/activity.h"
 
 #include <algorithm>
 #include <utility>
 
-#include "protocol/measures.h"
-
 namespace warpschool::sim {
 namespace {
 
-// By Allocation::Kind. Registered memory is pinned, to a program.
-constexpr std::array kKindNames = {"linear",     "pitched",       "managed",       "pinned",
-                                   "pinned",     "symbol",        "constant",      "heap",
-                                   "parameters", "static_shared", "dynamic_shared"};
 // By Tally.
-constexpr std::array kTallyNames = {"shuffles", "votes", "async_copy_bytes",
-                                    "async_copy_bytes.overlapped", "tensor_operations"};
+constexpr std::array kTallyMeasures = {Measure::kShuffles, Measure::kVotes,
+                                       Measure::kAsyncCopyBytes, Measure::kOverlappedAsyncCopyBytes,
+                                       Measure::kTensorOperations};
 // Work that was issued further apart than this is not compared.
 constexpr std::size_t kMostOverlappable = 256;
+
+// Registered memory is pinned, to a program.
+Measure of_memory(Measure::Kind kind, std::size_t memory) {
+  return {kind, static_cast<unsigned>(
+                    memory == Allocation::kRegistered ? std::size_t{Allocation::kPinned} : memory)};
+}
 
 }  // namespace
 
 void Activity::on_grid_start(const Grid& grid) {
-  ++measures_["launches"];
-  std::int64_t& largest = measures_["dynamic_shared_bytes"];
+  ++measures_[{Measure::kLaunches}];
+  std::int64_t& largest = measures_[{Measure::kDynamicSharedBytes}];
   largest = std::max<std::int64_t>(largest, grid.launch->dynamic_shared);
-  std::int64_t& shared = measures_[kBlockSharedMeasure];
+  std::int64_t& shared = measures_[{Measure::kLargestBlockSharedBytes}];
   shared = std::max<std::int64_t>(
       shared, grid.launch->kernel->static_shared_bytes.value_or(0) + grid.launch->dynamic_shared);
-  std::int64_t& threads = measures_["largest_launch_threads"];
+  std::int64_t& threads = measures_[{Measure::kLargestLaunchThreads}];
   threads =
       std::max<std::int64_t>(threads, grid.launch->blocks.count() * grid.launch->threads.count());
   if (std::exchange(launched_in_operation_, true)) {
-    ++measures_["child_launches"];
+    ++measures_[{Measure::kChildLaunches}];
     return;
   }
-  if (last_call_ == "cudaGraphLaunch") ++measures_["launches.from_graph"];
+  if (last_call_ == "cudaGraphLaunch") ++measures_[{Measure::kGraphLaunches}];
   count_overlap(0);
 }
 
@@ -48,8 +49,8 @@ void Activity::on_operation_start(const Operation& operation) {
 void Activity::count_overlap(std::int64_t bytes) {
   const auto count = [this](Overlappable& work) {
     if (std::exchange(work.counted, true)) return;
-    if (work.bytes == 0) ++measures_["launches.overlappable"];
-    measures_["copied_bytes.overlappable"] += work.bytes;
+    if (work.bytes == 0) ++measures_[{Measure::kOverlappableLaunches}];
+    measures_[{Measure::kOverlappableCopiedBytes}] += work.bytes;
   };
   Overlappable now{running_, bytes};
   for (Overlappable& earlier : recent_) {
@@ -64,18 +65,20 @@ void Activity::count_overlap(std::int64_t bytes) {
 void Activity::count_copy(std::uint64_t size, bool pageable) {
   if (paused_ || size == 0) return;
   const auto bytes = static_cast<std::int64_t>(size);
-  measures_["copied_bytes"] += bytes;
+  measures_[{Measure::kCopiedBytes}] += bytes;
   if (pageable) {
-    measures_["copied_bytes.pageable"] += bytes;
+    measures_[{Measure::kPageableCopiedBytes}] += bytes;
   } else {
     count_overlap(bytes);
   }
 }
 
 void Activity::count_timed(const StreamClock& start, const StreamClock& stop) {
-  measures_["launches.timed"] += std::ranges::count_if(recent_, [&](const Overlappable& work) {
-    return work.bytes == 0 && !work.operation.is_before(start) && work.operation.is_before(stop);
-  });
+  measures_[{Measure::kTimedLaunches}] +=
+      std::ranges::count_if(recent_, [&](const Overlappable& work) {
+        return work.bytes == 0 && !work.operation.is_before(start) &&
+               work.operation.is_before(stop);
+      });
 }
 
 void Activity::on_tally(const Place& /*place*/, Tally what, std::uint64_t amount) {
@@ -100,29 +103,29 @@ void Activity::on_block_barrier(const Block& /*block*/, std::span<const Place> /
 
 void Activity::count_call(std::string_view function) {
   last_call_ = function;
-  if (!paused_) ++measures_[std::string(kCallsPrefix).append(function)];
+  if (!paused_) ++measures_[{Measure::kCalls, 0, std::string(function)}];
 }
 
 void Activity::count_allocation(Allocation::Kind kind, std::uint64_t size) {
   if (paused_) return;
-  ++measures_[std::string("allocations.") + kKindNames[kind]];
-  measures_["allocated_bytes"] += static_cast<std::int64_t>(size);
+  ++measures_[of_memory(Measure::kAllocations, kind)];
+  measures_[{Measure::kAllocatedBytes}] += static_cast<std::int64_t>(size);
 }
 
 Measures Activity::take() {
   Measures measures = std::move(measures_);
   for (std::size_t kind = 0; kind < Allocation::kKinds; ++kind) {
-    measures[std::string("bytes_read.") + kKindNames[kind]] += bytes_read_[kind];
-    measures[std::string("bytes_written.") + kKindNames[kind]] += bytes_written_[kind];
+    measures[of_memory(Measure::kBytesRead, kind)] += bytes_read_[kind];
+    measures[of_memory(Measure::kBytesWritten, kind)] += bytes_written_[kind];
   }
   for (unsigned i = 0; i < dynamic_shared_written_.size(); ++i) {
-    measures["bytes_written.dynamic_shared." + std::to_string(bit(i))] = dynamic_shared_written_[i];
+    measures[{Measure::kDynamicSharedBytesWritten, bit(i)}] = dynamic_shared_written_[i];
   }
-  measures["atomics.global"] = atomics_[0];
-  measures["atomics.shared"] = atomics_[1];
-  for (std::size_t i = 0; i < tallies_.size(); ++i) measures[kTallyNames[i]] = tallies_[i];
-  measures["streams"] = static_cast<std::int64_t>(streams_.size());
-  measures["barriers"] = barriers_;
+  measures[{Measure::kGlobalAtomics}] = atomics_[0];
+  measures[{Measure::kSharedAtomics}] = atomics_[1];
+  for (std::size_t i = 0; i < tallies_.size(); ++i) measures[{kTallyMeasures[i]}] = tallies_[i];
+  measures[{Measure::kStreams}] = static_cast<std::int64_t>(streams_.size());
+  measures[{Measure::kBarriers}] = barriers_;
   *this = {};
   return measures;
 }

@@ -7,7 +7,7 @@
 #include <set>
 #include <string>
 
-#include "protocol/records.h"
+#include "schema/measure.h"
 #include "sim/exec/events.h"
 
 namespace warpschool::sim {

@@ -2,8 +2,6 @@
 //
 // Declaring two is fine, and so is carving one block through both. The mistake shows as two lines
 // each storing to the block's first byte, with no read between.
-#include <fmt/format.h>
-
 #include <utility>
 
 #include "sim/checks/checkers.h"
@@ -32,17 +30,13 @@ class AliasChecker : public Recorder {
       const SiteId earlier =
           std::exchange(access.allocation->attachments.get<FirstByte>().unread_store, store);
       if (store == 0 || earlier == 0 || earlier == store) continue;
-      findings_.add("shared-alias", access.place.with(bit(lane)), 0, [&](Draft& draft) {
-        draft.at(store, "access");
-        draft.finding.message = fmt::format("`{}` and `{}` are the same memory",
-                                            plain_name(arrays[0]), plain_name(arrays[1]));
-        draft.finding.label = fmt::format("overwrites what {} stored, before anything has read it",
-                                          draft.at(earlier, "other access"));
-        draft.remark(
-            "cause",
-            "every `extern __shared__` array starts at the first byte of the launch's one block");
-        sketch_shared(draft, access, lane);
-      });
+      findings_.add(FindingId::kSharedAlias, access.place.with(bit(lane)), 0,
+                    [&](FindingBuilder& builder) {
+                      builder.at(store, "access");
+                      sketch_shared(builder, access, lane);
+                      return evidence::SharedAlias{plain_name(arrays[0]), plain_name(arrays[1]),
+                                                   builder.at(earlier, "other access")};
+                    });
     }
   }
 };

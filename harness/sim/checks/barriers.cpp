@@ -3,8 +3,6 @@
 // Threads at different barriers, or past one that they stepped around, are an error. A thread that
 // leaves by `return` counts as arrived by the manual, so that is only a warning, until the block
 // uses shared memory that was never written.
-#include <fmt/format.h>
-
 #include "sim/checks/checkers.h"
 
 namespace warpschool::sim {
@@ -61,47 +59,30 @@ class BarrierChecker : public Recorder {
 
  private:
   void report_split(const Place& first, const Place& other) {
-    findings_.add("barrier-divergence", first, 0, [&](Draft& draft) {
-      draft.at(first.site(), "barrier");
+    findings_.add(FindingId::kBarrierDivergence, first, 0, [&](FindingBuilder& builder) {
+      builder.at(first.site(), "barrier");
       const bool same_line = first.site() == other.site();
-      const std::string line =
-          draft.at(same_line ? other.frame->caller_site : other.site(), "other barrier");
-      draft.finding.message = "the threads of a block wait at different barriers";
-      draft.finding.label = "some threads wait here";
-      draft.remark("note", fmt::format("thread {} {} {}",
-                                       describe_thread(other.grid(), other.block().serial,
-                                                       other.warp->thread(first_lane(other.lanes))),
-                                       same_line ? "comes by another call, at" : "waits at", line));
-      draft.remark("note",
-                   "every thread of a block must reach the same barrier, though a GPU may pair "
-                   "them up and go on");
+      const SiteId other_site = same_line ? other.frame->caller_site : other.site();
+      return evidence::BarrierSplit{builder.at(other_site, "other barrier"), thread_at(other),
+                                    same_line};
     });
   }
 
   void report_skip(const Place& place, std::uint64_t missing) {
-    findings_.add("barrier-divergence", place, 0, [&](Draft& draft) {
-      draft.at(place.site(), "barrier");
-      draft.finding.message = "part of a block never reaches this barrier";
-      draft.finding.label = fmt::format("{} of the block's {} threads went around it", missing,
-                                        place.grid().launch->threads.count());
-      draft.remark(
-          "note",
-          "a barrier may stand in a branch or a loop only if the whole block takes it alike");
+    findings_.add(FindingId::kBarrierDivergence, place, 0, [&](FindingBuilder& builder) {
+      builder.at(place.site(), "barrier");
+      return evidence::BarrierSkipped{missing, place.grid().launch->threads.count()};
     });
   }
 
   void report_return(const Place& place, const EarlyReturn& early, Severity severity) {
     const bool harmful = severity == Severity::kError;
-    findings_.add("barrier-divergence", place, harmful ? 1 : 2, [&](Draft& draft) {
-      draft.at(early.barrier, "barrier");
-      draft.finding.severity = severity;
-      draft.finding.message = "part of a block returns before this barrier";
-      draft.finding.label = fmt::format("{} left at {}", counted(early.threads, "thread"),
-                                        draft.at(early.statement, "return"));
-      draft.remark("note", harmful ? "the rest then use shared memory that no thread wrote"
-                                   : "a GPU does not wait for them, so the rest must need nothing "
-                                     "that they would have done");
-    });
+    findings_.add(
+        FindingId::kBarrierDivergence, place, harmful ? 1 : 2, [&](FindingBuilder& builder) {
+          builder.at(early.barrier, "barrier");
+          builder.finding.severity = severity;
+          return evidence::EarlyReturn{early.threads, builder.at(early.statement, "return")};
+        });
   }
 };
 

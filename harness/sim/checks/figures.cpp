@@ -17,14 +17,14 @@ std::string_view action_of(AccessKind kind) { return kind == AccessKind::kLoad ?
 
 }  // namespace
 
-std::optional<Fact> heading_for(const Draft& draft) {
-  static auto& sketched = *new std::set<std::tuple<std::string, std::string, int, HostTrace>>;
-  if (draft.finding.sites.empty() || sketched.size() >= kMostFigures) return std::nullopt;
-  const Site& site = draft.finding.sites.front();
-  if (!sketched.emplace(draft.finding.id, site.file, site.line, site.host_frames).second) {
+std::optional<Fact> heading_for(const FindingBuilder& builder) {
+  static auto& sketched = *new std::set<std::tuple<FindingId, std::string, int, HostTrace>>;
+  if (builder.finding.sites.empty() || sketched.size() >= kMostFigures) return std::nullopt;
+  const Site& site = builder.finding.sites.front();
+  if (!sketched.emplace(builder.finding.id, site.file, site.line, site.host_frames).second) {
     return std::nullopt;
   }
-  return Fact{.kind = draft.finding.id, .site = site};
+  return Fact{.kind = std::string(name_of(builder.finding.id)), .site = site};
 }
 
 Site site_of(const Program& program, SiteId site) {
@@ -49,26 +49,26 @@ Fact memory_fact(const Program& program, const Allocation& allocation) {
   return fact;
 }
 
-void sketch_fault(const Draft& draft, const Fault& fault) {
+void sketch_fault(const FindingBuilder& builder, const Fault& fault) {
   const Allocation* allocation = fault.allocation;
   if (fault.reason == Fault::kNowhere) {
     if (fault.address < kNullPage || is_host_memory(fault.address))
-      sketch_kernel_pointers(draft, fault);
+      sketch_kernel_pointers(builder, fault);
   } else if (allocation == nullptr || fault.reason == Fault::kFreed) {
     return;
   } else if (allocation->kind == Allocation::kDynamicShared) {
-    sketch_shared_at(draft, fault.place,
+    sketch_shared_at(builder, fault.place,
                      static_cast<std::int64_t>(fault.address - allocation->base), fault.size);
   } else {
-    sketch_rows(draft, fault.place.grid().machine->program, *allocation,
+    sketch_rows(builder, fault.place.grid().machine->program, *allocation,
                 {action_of(fault.kind), fault.address, fault.size});
   }
 }
 
-void sketch_rows(const Draft& draft, const Program& program, const Allocation& allocation,
-                 const Touch& touch) {
+void sketch_rows(const FindingBuilder& builder, const Program& program,
+                 const Allocation& allocation, const Touch& touch) {
   if (allocation.kind != Allocation::kPitched) return;
-  const std::optional<Fact> heading = heading_for(draft);
+  const std::optional<Fact> heading = heading_for(builder);
   if (!heading) return;
   const Fact rows{"rows",
                   {{"offset", touch.address - allocation.base},

@@ -1,6 +1,6 @@
 // The facts behind the pictures that go with findings.
 //
-// Whoever drafts a finding may sketch one figure for it, once its first site is known. The parent
+// Whoever builds a finding may sketch one figure for it, once its first site is known. The parent
 // shows only the first finding of each id and line, so only that one's figure is sent.
 #pragma once
 
@@ -23,30 +23,31 @@ struct Touch {
 };
 
 // Chooses the figure that explains the fault, if one does.
-void sketch_fault(const Draft& draft, const Fault& fault);
+void sketch_fault(const FindingBuilder& builder, const Fault& fault);
 
 // Where something fell among the rows. Does nothing unless the allocation is pitched.
-void sketch_rows(const Draft& draft, const Program& program, const Allocation& allocation,
-                 const Touch& touch);
+void sketch_rows(const FindingBuilder& builder, const Program& program,
+                 const Allocation& allocation, const Touch& touch);
 
 // The parts of the block's memory. Does nothing unless the access is to dynamic shared memory.
-void sketch_shared(const Draft& draft, const Access& access, unsigned lane);
+void sketch_shared(const FindingBuilder& builder, const Access& access, unsigned lane);
 
 // The same for bytes that may lie outside it.
-void sketch_shared_at(const Draft& draft, const Place& place, std::int64_t offset, unsigned size);
+void sketch_shared_at(const FindingBuilder& builder, const Place& place, std::int64_t offset,
+                      unsigned size);
 
 // The pointers that the faulting kernel was given, and which of them it could not follow.
-void sketch_kernel_pointers(const Draft& draft, const Fault& fault);
+void sketch_kernel_pointers(const FindingBuilder& builder, const Fault& fault);
 
 // A pointer that host code holds and cannot use as it tried to, among those to device memory.
-void sketch_host_pointer(const Draft& draft, Machine& machine, std::uint64_t address,
+void sketch_host_pointer(const FindingBuilder& builder, Machine& machine, std::uint64_t address,
                          std::string_view role, std::string_view trouble);
 
 // Learns from one block's stores how dynamic shared memory is divided.
 Checker make_shared_layout_observer();
 
-// The fact that names the draft's finding, unless that has a figure already.
-std::optional<Fact> heading_for(const Draft& draft);
+// The fact that names the builder's finding, unless that has a figure already.
+std::optional<Fact> heading_for(const FindingBuilder& builder);
 
 Site site_of(const Program& program, SiteId site);
 Site site_of(const Program& program, const Call& call);

@@ -83,7 +83,7 @@ class PointerMap {
  private:
   static Fact host_fact(std::uint64_t address) {
     Fact fact{"memory", {}, {{"space", "host"}}};
-    fact.words["where"] = describe_host_address(address);
+    fact.numbers["region"] = static_cast<std::int64_t>(host_region_of(address));
     if (const std::optional<HostBlock> block = host_block_at(address)) {
       fact.numbers["size"] = static_cast<std::int64_t>(block->size);
       if (block->return_address != 0) fact.site.host_frames = {block->return_address};
@@ -152,8 +152,8 @@ std::optional<Holder> find_culprit(Memory& memory, const std::vector<Holder>& ar
 
 }  // namespace
 
-void sketch_kernel_pointers(const Draft& draft, const Fault& fault) {
-  const std::optional<Fact> heading = heading_for(draft);
+void sketch_kernel_pointers(const FindingBuilder& builder, const Fault& fault) {
+  const std::optional<Fact> heading = heading_for(builder);
   if (!heading) return;
   Machine& machine = *fault.place.grid().machine;
   const Launch& launch = *fault.place.grid().launch;
@@ -189,9 +189,9 @@ void sketch_kernel_pointers(const Draft& draft, const Fault& fault) {
   map.send();
 }
 
-void sketch_host_pointer(const Draft& draft, Machine& machine, std::uint64_t address,
+void sketch_host_pointer(const FindingBuilder& builder, Machine& machine, std::uint64_t address,
                          std::string_view role, std::string_view trouble) {
-  const std::optional<Fact> heading = heading_for(draft);
+  const std::optional<Fact> heading = heading_for(builder);
   if (!heading) return;
   PointerMap map(machine, *heading);
   map.add({"", {}, {{"side", "host"}, {"role", std::string(role)}}}, address, trouble);

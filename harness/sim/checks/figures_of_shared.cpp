@@ -90,8 +90,9 @@ class SharedLayoutObserver : public Observer {
 
 }  // namespace
 
-void sketch_shared_at(const Draft& draft, const Place& place, std::int64_t offset, unsigned size) {
-  const std::optional<Fact> heading = heading_for(draft);
+void sketch_shared_at(const FindingBuilder& builder, const Place& place, std::int64_t offset,
+                      unsigned size) {
+  const std::optional<Fact> heading = heading_for(builder);
   if (!heading) return;
   SharedLayout& layout = layout_of(place.grid());
   layout.add({place.site(), size, offset, offset + size});
@@ -101,9 +102,9 @@ void sketch_shared_at(const Draft& draft, const Place& place, std::int64_t offse
   layout.waiting.push_back({*heading, block});
 }
 
-void sketch_shared(const Draft& draft, const Access& access, unsigned lane) {
+void sketch_shared(const FindingBuilder& builder, const Access& access, unsigned lane) {
   if (access.allocation->kind != Allocation::kDynamicShared) return;
-  sketch_shared_at(draft, access.place, static_cast<std::int64_t>(access.offset(lane)),
+  sketch_shared_at(builder, access.place, static_cast<std::int64_t>(access.offset(lane)),
                    access.size);
 }
 

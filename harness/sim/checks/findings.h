@@ -1,8 +1,8 @@
 // Where checkers record what they find.
 //
-// A million threads making one mistake are one finding: it is written for the first, and the rest
+// A million threads making one mistake are one finding: it is built for the first, and the rest
 // are only counted. A kernel's findings are held until it ends, so that causes can be sent before
-// their consequences. Checkers never print; the parent process renders what is sent.
+// their consequences. Checkers only gather facts; the parent process puts them into words.
 #pragma once
 
 #include <cstdint>
@@ -15,7 +15,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "protocol/finding.h"
+#include "schema/finding.h"
 #include "sim/exec/machine.h"
 
 namespace warpschool::sim {
@@ -23,26 +23,24 @@ namespace warpschool::sim {
 // The return addresses of the calling thread.
 HostTrace capture_trace();
 
-// "(3,0,0) in block (1,0,0)"
-std::string describe_thread(const Grid& grid, std::uint32_t block_serial, unsigned thread);
-// "1 byte", "4 bytes"
-std::string counted(std::uint64_t count, std::string_view noun);
+evidence::Thread thread_in(const Grid& grid, std::uint32_t block_serial, unsigned thread);
+// The first of the place's lanes.
+evidence::Thread thread_at(const Place& place);
 
-// A finding being written. Each `at` adds a site, and returns the words for its line.
-class Draft {
+// Gathers the sites of one finding. They are shown in the order in which they are added.
+class FindingBuilder {
  public:
-  Draft(const Program& program, std::string_view id)
-      : finding{std::string(id)}, program_(program) {}
+  FindingBuilder(const Program& program, FindingId id) : finding{id}, program_(program) {}
 
-  std::string at(SiteId site, std::string_view role);
-  std::string at(const Call& call, std::string_view role);
-  void remark(std::string_view kind, std::string text);
+  // Each adds a site, unless the finding has it already.
+  SiteRef at(SiteId site, std::string_view role);
+  SiteRef at(const Call& call, std::string_view role);
 
-  // Adds the allocation's site and a remark that describes it. Returns what to call it.
-  std::string about(const Allocation& allocation);
+  // Also adds the site that made the allocation, if its name must be found there.
+  evidence::Memory about(const Allocation& allocation);
 
   Finding finding;
-  bool leads_astray = false;  // it is about a value that became an address
+  bool is_used_as_address = false;  // of the undefined value that it is about
 
  private:
   const Program& program_;
@@ -54,20 +52,20 @@ class Findings {
 
   Findings(const Program& program, Sink sink) : program_(program), sink_(std::move(sink)) {}
 
-  [[nodiscard]] Draft draft(std::string_view id) const { return {program_, id}; }
+  [[nodiscard]] FindingBuilder start(FindingId id) const { return {program_, id}; }
 
-  // For a mistake in a kernel. `write` runs only for the first of each id, place and `subject`.
-  void add(std::string_view id, const Place& place, std::uint64_t subject,
-           const std::function<void(Draft&)>& write);
+  // For a mistake in a kernel. `gather` runs only for the first of each id, place and `subject`.
+  void add(FindingId id, const Place& place, std::uint64_t subject,
+           const std::function<Evidence(FindingBuilder&)>& gather);
   // For a mistake on the host, which is sent at once.
-  void add(const Draft& draft);
+  void add(const FindingBuilder& builder, Evidence evidence);
   // Sends what kernels have recorded.
   void flush(bool every_thread_ran);
 
   [[nodiscard]] bool has_error() const { return has_error_; }
   [[nodiscard]] std::uint64_t times_added() const { return times_added_; }
   // Until the next fresh start, findings with this id are dropped.
-  void expect(std::string id) { expected_.insert(std::move(id)); }
+  void expect(FindingId id) { expected_.insert(id); }
   // Lets mistakes that have been sent be sent again.
   void start_afresh() {
     sent_.clear();
@@ -76,14 +74,14 @@ class Findings {
   }
 
  private:
-  using Key = std::tuple<std::string_view, SiteId, std::uint64_t>;
+  using Key = std::tuple<FindingId, SiteId, std::uint64_t>;
 
   struct Pending {
     Finding finding;
-    std::string first_thread;
+    evidence::Thread first_thread;
     std::unordered_map<std::uint64_t, Mask> threads;  // by block and warp
     std::uint64_t subject = 0;
-    bool leads_astray = false;
+    bool is_used_as_address = false;
   };
 
   [[nodiscard]] bool is_consequence(const Pending& pending) const;
@@ -94,8 +92,8 @@ class Findings {
   Sink sink_;
   std::vector<Pending> pending_;
   std::map<Key, std::size_t> index_;
-  std::set<std::string> sent_;
-  std::set<std::string> expected_;
+  std::set<std::tuple<FindingId, bool, std::string, int, HostTrace>> sent_;
+  std::set<FindingId> expected_;
   std::uint64_t times_added_ = 0;
   bool has_error_ = false;
 };

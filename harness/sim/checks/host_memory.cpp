@@ -66,12 +66,12 @@ bool is_host_memory(std::uint64_t address) {
   return msync(reinterpret_cast<void*>(address / page * page), page, MS_ASYNC) == 0;
 }
 
-std::string_view describe_host_address(std::uint64_t address) {
-  if (host_block_at(address)) return "on the host's heap";
-  if (is_on_own_stack(address)) return "on the host's stack";
+HostRegion host_region_of(std::uint64_t address) {
+  if (host_block_at(address)) return HostRegion::kHeap;
+  if (is_on_own_stack(address)) return HostRegion::kStack;
   Dl_info object{};
-  if (dladdr(reinterpret_cast<void*>(address), &object) != 0) return "among the host's static data";
-  return "in the host's memory";
+  return dladdr(reinterpret_cast<void*>(address), &object) != 0 ? HostRegion::kStatic
+                                                                : HostRegion::kOther;
 }
 
 }  // namespace warpschool::sim

@@ -3,7 +3,8 @@
 
 #include <cstdint>
 #include <optional>
-#include <string_view>
+
+#include "schema/reasons.h"
 
 namespace warpschool::sim {
 
@@ -20,7 +21,6 @@ std::optional<HostBlock> host_block_at(std::uint64_t address);
 
 bool is_host_memory(std::uint64_t address);
 
-// "on the host's stack", "on the host's heap", ...
-std::string_view describe_host_address(std::uint64_t address);
+HostRegion host_region_of(std::uint64_t address);
 
 }  // namespace warpschool::sim

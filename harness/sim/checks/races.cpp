@@ -2,8 +2,6 @@
 //
 // Two accesses race if they touch the same byte, one of them writes, and nothing orders them. That
 // does not depend on which ran first here, so a race is found however the schedule fell.
-#include <fmt/format.h>
-
 #include "sim/checks/access_history.h"
 #include "sim/checks/checkers.h"
 #include "sim/checks/figures.h"
@@ -99,43 +97,22 @@ bool is_peek(const Program& program, const Entry& read, const Entry& atomic) {
   return before.file == after.file && before.line <= after.line;
 }
 
-std::string_view verb(const Entry& entry) {
-  if (!entry.is(Entry::kWrites)) return "reads";
-  return entry.is(Entry::kAtomic) ? "atomically updates" : "writes";
+evidence::Race::Action action_of(const Entry& entry) {
+  if (!entry.is(Entry::kWrites)) return evidence::Race::kRead;
+  return entry.is(Entry::kAtomic) ? evidence::Race::kAtomic : evidence::Race::kWrite;
 }
 
 bool is_another_childs(const Grid& grid, const Entry& entry) {
   return grid.parent != nullptr && !grid.owns(entry.block) && !grid.parent->owns(entry.block);
 }
 
-std::string other_thread(const Grid& grid, const Entry& entry, unsigned lane) {
-  if (is_another_childs(grid, entry)) return "a thread of another child kernel";
-  const bool own = grid.owns(entry.block);
-  return fmt::format(
-      "thread {}{}",
-      describe_thread(own ? grid : *grid.parent, entry.block, entry.warp * kWarpSize + lane),
-      own ? "" : " of the parent kernel");
-}
-
-std::string_view missing_order(const Grid& grid, const Entry& earlier, const Entry& now) {
-  if (is_another_childs(grid, earlier))
-    return "children run in order only if they are launched into one stream; a tail launch waits "
-           "for all";
-  if (!grid.owns(earlier.block))
-    return "a child kernel is ordered only after what its launching thread had done; a tail launch "
-           "waits for the rest";
+evidence::Race::Gap gap_between(const Entry& earlier, const Entry& now) {
+  using enum evidence::Race::Gap;
   if (earlier.block != now.block) {
-    return ((earlier.flags | now.flags) & Entry::kBlockScope) != 0
-               ? "an atomic of block scope is not atomic for other blocks"
-               : "no barrier reaches across blocks: only the end of the kernel orders them, or a "
-                 "fence followed by an atomic flag";
+    return ((earlier.flags | now.flags) & Entry::kBlockScope) != 0 ? kBlockScope : kOtherBlock;
   }
-  if (earlier.is(Entry::kAtomic) != now.is(Entry::kAtomic))
-    return "an atomic is safe only beside other atomics, and nothing orders the plain access with "
-           "it";
-  return earlier.warp == now.warp ? "no __syncthreads or __syncwarp lies between the two, and a "
-                                    "warp's threads need not run in step"
-                                  : "no __syncthreads lies between the two";
+  if (earlier.is(Entry::kAtomic) != now.is(Entry::kAtomic)) return kAtomicAndPlain;
+  return earlier.warp == now.warp ? kSameWarp : kOtherWarp;
 }
 
 // One access of one warp, held against the cells that it touches.
@@ -291,36 +268,39 @@ class Comparison {
                                                  !earlier.is(Entry::kAtomic)
                                            : earlier.is(Entry::kLeavesValue);
     if (harmless && access_.place.trusted()) return;
-    findings_.add(harmless ? "same-value-race" : "data-race", access_.place.with(bit(lane)),
-                  access_.allocation->base,
-                  [&](Draft& draft) { describe(draft, cell, lane, harmless); });
+    findings_.add(harmless ? FindingId::kSameValueRace : FindingId::kDataRace,
+                  access_.place.with(bit(lane)), access_.allocation->base,
+                  [&](FindingBuilder& builder) {
+                    if (harmless) builder.finding.severity = Severity::kNote;
+                    return race_with(builder, cell, lane);
+                  });
   }
 
-  void describe(Draft& draft, Cell cell, unsigned lane, bool harmless) const {
+  Evidence race_with(FindingBuilder& builder, Cell cell, unsigned lane) const {
     const Entry& earlier = history_[cell];
     const Grid& grid = access_.place.grid();
-    draft.at(entry_.site, "access");
-    const std::string line = draft.at(earlier.site, "other access");
-    const std::string name = draft.about(*access_.allocation);
-    draft.finding.label = fmt::format("{} {} at offset {}", verb(entry_),
-                                      counted(access_.size, "byte"), access_.offset(lane));
-    draft.remark("note",
-                 fmt::format("{} {} the same bytes at {}",
-                             other_thread(grid, earlier, cell % kWarpSize), verb(earlier), line));
-    sketch_shared(draft, access_, lane);
-    trace_race(draft, access_, lane,
-               {earlier.block, earlier.warp * kWarpSize + cell % kWarpSize, earlier.site,
-                earlier.is(Entry::kWrites)});
-    if (harmless) {
-      draft.finding.severity = Severity::kNote;
-      draft.finding.message =
-          fmt::format("threads race on {}, but store the value that is already there", name);
-      return;
+    const unsigned other_thread = earlier.warp * kWarpSize + cell % kWarpSize;
+    builder.at(entry_.site, "access");
+    evidence::Race race{.other_at = builder.at(earlier.site, "other access"),
+                        .memory = builder.about(*access_.allocation),
+                        .action = action_of(entry_),
+                        .size = access_.size,
+                        .offset = access_.offset(lane),
+                        .is_volatile = entry_.is(Entry::kVolatile),
+                        .other_action = action_of(earlier),
+                        .gap = gap_between(earlier, entry_)};
+    if (grid.owns(earlier.block)) {
+      race.other_thread = thread_in(grid, earlier.block, other_thread);
+    } else if (is_another_childs(grid, earlier)) {
+      race.other_grid = evidence::Race::kSibling;
+    } else {
+      race.other_grid = evidence::Race::kParent;
+      race.other_thread = thread_in(*grid.parent, earlier.block, other_thread);
     }
-    draft.finding.message = fmt::format("threads race on {}", name);
-    draft.remark("cause", std::string(missing_order(grid, earlier, entry_)));
-    if (entry_.is(Entry::kVolatile))
-      draft.remark("note", "`volatile` neither orders accesses nor makes them atomic");
+    sketch_shared(builder, access_, lane);
+    trace_race(builder, access_, lane,
+               {earlier.block, other_thread, earlier.site, earlier.is(Entry::kWrites)});
+    return race;
   }
 
   Findings& findings_;

@@ -3,8 +3,6 @@
 // The simulator runs each operation as soon as it is issued, but a GPU need not. So an operation's
 // footprint is kept until the host has waited for it, and whatever touches the same bytes without
 // being ordered after it is reported.
-#include <fmt/format.h>
-
 #include <list>
 
 #include "sim/checks/byte_set.h"
@@ -35,8 +33,6 @@ struct Clash {
   AccessKind kind = AccessKind::kLoad;
 };
 
-std::string_view verb(AccessKind kind) { return kind == AccessKind::kLoad ? "read" : "writ"; }
-
 Clash find_clash(const Footprints& footprints, std::uint64_t offset, std::uint64_t size,
                  AccessKind kind, bool from_host) {
   for (const Footprint& footprint : footprints.in_flight) {
@@ -50,13 +46,15 @@ Clash find_clash(const Footprints& footprints, std::uint64_t offset, std::uint64
   return {};
 }
 
-// Returns the words for the earlier operation.
-std::string mention(Draft& draft, const Clash& clash) {
+Evidence unordered_access(FindingBuilder& builder, const Allocation& allocation,
+                          std::uint64_t offset, AccessKind kind, const Clash& clash) {
   const Call& call = clash.footprint->operation->call;
-  trace_clash(draft, *clash.footprint->operation);
-  draft.at(clash.footprint->sites[static_cast<std::size_t>(clash.kind)], "other access");
-  return fmt::format("{} at {} may still be {}ing", call.function,
-                     draft.at(call, "other operation"), verb(clash.kind));
+  trace_clash(builder, *clash.footprint->operation);
+  builder.at(clash.footprint->sites[static_cast<std::size_t>(clash.kind)], "other access");
+  return evidence::UnorderedAccess{
+      std::string(call.function),      builder.at(call, "other operation"),
+      clash.kind != AccessKind::kLoad, builder.about(allocation),
+      kind != AccessKind::kLoad,       offset};
 }
 
 class StreamChecker : public Recorder {
@@ -103,10 +101,10 @@ class StreamChecker : public Recorder {
     const Clash clash = find_clash(footprints, transfer.offset, transfer.size, kind, false);
     if (clash.footprint == nullptr || reported_ == running_) return;
     reported_ = running_;
-    Draft draft = findings_.draft("stream-race");
-    draft.at(running_->call, "access");
-    describe(draft, *transfer.allocation, transfer.offset, kind, clash);
-    findings_.add(draft);
+    FindingBuilder builder = findings_.start(FindingId::kStreamRace);
+    builder.at(running_->call, "access");
+    findings_.add(builder,
+                  unordered_access(builder, *transfer.allocation, transfer.offset, kind, clash));
   }
 
  private:
@@ -132,40 +130,23 @@ class StreamChecker : public Recorder {
     const bool same_value = access.kind == AccessKind::kStore && clash.kind == AccessKind::kStore &&
                             !has(access.changing, lane);
     if (clash.footprint == nullptr || same_value) return;
-    findings_.add("stream-race", access.place.with(bit(lane)), access.allocation->base,
-                  [&](Draft& draft) {
-                    draft.at(access.place.site(), "access");
-                    draft.at(running_->call, "launch");
-                    describe(draft, *access.allocation, access.offset(lane), access.kind, clash);
+    findings_.add(FindingId::kStreamRace, access.place.with(bit(lane)), access.allocation->base,
+                  [&](FindingBuilder& builder) {
+                    builder.at(access.place.site(), "access");
+                    builder.at(running_->call, "launch");
+                    return unordered_access(builder, *access.allocation, access.offset(lane),
+                                            access.kind, clash);
                   });
-  }
-
-  static void describe(Draft& draft, const Allocation& allocation, std::uint64_t offset,
-                       AccessKind kind, const Clash& clash) {
-    const std::string other = mention(draft, clash);
-    draft.finding.message = fmt::format("work in two streams races on {}", draft.about(allocation));
-    draft.finding.label =
-        fmt::format("{}s at offset {}", kind == AccessKind::kLoad ? "read" : "write", offset);
-    draft.remark("note", other + " those bytes");
-    draft.remark("cause", "no event, graph edge or wait by the host puts the one before the other");
   }
 
   void check_host(const Transfer& transfer, AccessKind kind) {
     auto& footprints = transfer.allocation->attachments.get<Footprints>();
     const Clash clash = find_clash(footprints, transfer.offset, transfer.size, kind, true);
     if (clash.footprint == nullptr) return;
-    Draft draft = findings_.draft("host-race");
-    draft.at(Call{"", capture_trace()}, "access");
-    const std::string other = mention(draft, clash);
-    const std::string_view action = transfer.writes ? "writes" : "reads";
-    draft.finding.message = fmt::format("the host {} {} while the device may be using it", action,
-                                        draft.about(*transfer.allocation));
-    draft.finding.label = fmt::format("{} at offset {}", action, transfer.offset);
-    draft.remark("note", other + " those bytes");
-    draft.remark("cause",
-                 "launches and asynchronous copies return at once, and the host has not waited for "
-                 "this one");
-    findings_.add(draft);
+    FindingBuilder builder = findings_.start(FindingId::kHostRace);
+    builder.at(Call{"", capture_trace()}, "access");
+    findings_.add(builder,
+                  unordered_access(builder, *transfer.allocation, transfer.offset, kind, clash));
     // The rest of the host's loop would only say the same.
     footprints.in_flight.clear();
   }

@@ -176,8 +176,8 @@ class Tracer : public Observer {
         {"wait", {}, {}, {.host_frames = capture_trace()}, {finished.begin(), finished.end()}});
   }
 
-  void note_finding(const Draft& draft, const Place& place) {
-    std::optional<Fact> spot = fact_about(draft, "spot");
+  void note_finding(const FindingBuilder& builder, const Place& place) {
+    std::optional<Fact> spot = fact_about(builder, "spot");
     if (!spot) return;
     BlockLog& block = log(place.block());
     block.has_finding = block.keeps_next = true;
@@ -189,8 +189,9 @@ class Tracer : public Observer {
     emit(std::move(*spot));
   }
 
-  void note_race(const Draft& draft, const Access& access, unsigned lane, const Rival& rival) {
-    std::optional<Fact> race = fact_about(draft, "race");
+  void note_race(const FindingBuilder& builder, const Access& access, unsigned lane,
+                 const Rival& rival) {
+    std::optional<Fact> race = fact_about(builder, "race");
     if (!race) return;
     const Grid& grid = access.place.grid();
     race->numbers = {{"memory", number_of(lasting(access.allocation))},
@@ -210,8 +211,8 @@ class Tracer : public Observer {
     emit(std::move(*race));
   }
 
-  void note_clash(const Draft& draft, const Operation& earlier) {
-    std::optional<Fact> clash = fact_about(draft, "clash");
+  void note_clash(const FindingBuilder& builder, const Operation& earlier) {
+    std::optional<Fact> clash = fact_about(builder, "clash");
     if (!clash) return;
     clash->numbers = {{"other_stream", earlier.stream},
                       {"other_tick", earlier.clock[earlier.stream]}};
@@ -255,7 +256,7 @@ class Tracer : public Observer {
     std::size_t launches_sampled = 0;
     std::map<const Function*, std::size_t> launches_of;
     std::size_t operations = 0;
-    std::set<std::tuple<std::string, std::string, std::string, int, HostTrace>> findings;
+    std::set<std::tuple<std::string, FindingId, std::string, int, HostTrace>> findings;
     std::set<std::string> left_out;
   };
 
@@ -365,13 +366,13 @@ class Tracer : public Observer {
   }
 
   // Only the first finding of each id and line is shown, so only that one is traced.
-  std::optional<Fact> fact_about(const Draft& draft, const std::string& kind) {
-    const Finding& finding = draft.finding;
+  std::optional<Fact> fact_about(const FindingBuilder& builder, const std::string& kind) {
+    const Finding& finding = builder.finding;
     if (finding.sites.empty() || sample_.findings.size() >= kMostFindingsTraced) return {};
     const Site& site = finding.sites.front();
     if (!sample_.findings.emplace(kind, finding.id, site.file, site.line, site.host_frames).second)
       return {};
-    return Fact{kind, {}, {{"finding", finding.id}}, site};
+    return Fact{kind, {}, {{"finding", std::string(name_of(finding.id))}}, site};
   }
 
   const Program& program_;
@@ -394,16 +395,17 @@ BlockLog::~BlockLog() {
 
 Checker make_tracer(const Program& program) { return std::make_unique<Tracer>(program); }
 
-void trace_finding(const Draft& draft, const Place& place) {
-  if (tracer != nullptr) tracer->note_finding(draft, place);
+void trace_finding(const FindingBuilder& builder, const Place& place) {
+  if (tracer != nullptr) tracer->note_finding(builder, place);
 }
 
-void trace_race(const Draft& draft, const Access& access, unsigned lane, const Rival& rival) {
-  if (tracer != nullptr) tracer->note_race(draft, access, lane, rival);
+void trace_race(const FindingBuilder& builder, const Access& access, unsigned lane,
+                const Rival& rival) {
+  if (tracer != nullptr) tracer->note_race(builder, access, lane, rival);
 }
 
-void trace_clash(const Draft& draft, const Operation& earlier) {
-  if (tracer != nullptr) tracer->note_clash(draft, earlier);
+void trace_clash(const FindingBuilder& builder, const Operation& earlier) {
+  if (tracer != nullptr) tracer->note_clash(builder, earlier);
 }
 
 void start_trace_afresh() {

@@ -13,7 +13,7 @@ namespace warpschool::sim {
 Checker make_tracer(const Program& program);
 
 // Says where in a kernel a finding arose, and keeps that block in the sample.
-void trace_finding(const Draft& draft, const Place& place);
+void trace_finding(const FindingBuilder& builder, const Place& place);
 
 // The earlier side of a race between threads, of which `access` is the later.
 struct Rival {
@@ -22,10 +22,11 @@ struct Rival {
   SiteId site = 0;
   bool writes = false;
 };
-void trace_race(const Draft& draft, const Access& access, unsigned lane, const Rival& rival);
+void trace_race(const FindingBuilder& builder, const Access& access, unsigned lane,
+                const Rival& rival);
 
 // The earlier side of a race with a stream's work, of which what is running now is the later.
-void trace_clash(const Draft& draft, const Operation& earlier);
+void trace_clash(const FindingBuilder& builder, const Operation& earlier);
 
 // Each case of a lesson gets a sample of its own.
 void start_trace_afresh();

@@ -11,6 +11,7 @@
 #include <string_view>
 #include <vector>
 
+#include "schema/reasons.h"
 #include "sim/exec/threads.h"
 
 namespace warpschool::sim {
@@ -93,10 +94,9 @@ struct Fault {
   std::int64_t local_offset = 0;
 };
 
-enum class Use : std::uint8_t { kBranch, kAddress, kResult, kPrinted };
-
 struct MaskMistake {
-  enum Reason : std::uint8_t { kOmitsCaller, kDisagrees, kNeverJoined, kSkipped };
+  using Reason = MaskReasons::Reason;
+  using enum MaskReasons::Reason;
 
   Place place;
   Reason reason = kOmitsCaller;
@@ -105,26 +105,9 @@ struct MaskMistake {
   Mask other_mask = 0;
 };
 
-// Why a kernel was stopped. The first four are proofs that it would never end.
-enum class Stall : std::uint8_t {
-  kBlocked,    // every thread waits at a barrier or a collective
-  kSpinning,   // threads poll memory that nobody will change
-  kTrapped,    // a thread has no way to the end of the kernel
-  kRepeating,  // threads go round the same states without polling
-  kInstructionLimit,
-  kTimeIsUp
-};
-
 struct Abort {
-  enum Reason : std::uint8_t {
-    kAssert,
-    kTrap,
-    kStackOverflow,
-    kBadCall,
-    kBadFree,
-    kBadLaunch,
-    kSharedForChild
-  };
+  using Reason = AbortReasons::Reason;
+  using enum AbortReasons::Reason;
 
   Place place;
   Reason reason = kTrap;

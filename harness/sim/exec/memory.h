@@ -12,6 +12,7 @@
 #include <string_view>
 #include <vector>
 
+#include "schema/reasons.h"
 #include "sim/exec/attachments.h"
 #include "sim/exec/definedness.h"
 
@@ -28,20 +29,9 @@ struct Call {
 };
 
 struct Allocation {
-  enum Kind : std::uint8_t {
-    kLinear,
-    kPitched,
-    kManaged,
-    kPinned,
-    kRegistered,
-    kSymbol,
-    kConstant,
-    kHeap,
-    kParameters,
-    kStaticShared,
-    kDynamicShared,
-  };
-  static constexpr std::size_t kKinds = kDynamicShared + 1;
+  using Kind = MemoryKind;
+  using enum MemoryKinds::Kind;
+  static constexpr std::size_t kKinds = MemoryKinds::kCount;
 
   Kind kind = kLinear;
   std::uint64_t base = 0;

@@ -44,30 +44,19 @@ void report_host_overrun(Runtime& rt, const Allocation& allocation) {
                                 -allocation.size % getpagesize());
   const std::size_t first = beyond.find_first_not_of(static_cast<char>(kPoisonByte));
   if (first == std::string_view::npos) return;
-  Draft draft = rt.findings.draft("host-overrun");
-  draft.finding.message = fmt::format("the host wrote past the end of {}", draft.about(allocation));
-  draft.remark("note", fmt::format("offset {} had changed when it was freed, at {}",
-                                   allocation.size + first, draft.at(rt.call(), "free")));
-  rt.findings.add(draft);
+  FindingBuilder builder = rt.findings.start(FindingId::kHostOverrun);
+  rt.findings.add(builder,
+                  evidence::PinnedOverrun{builder.about(allocation), allocation.size + first,
+                                          builder.at(rt.call(), "free")});
 }
 
 [[noreturn]] void refuse_free(Runtime& rt, const Allocation& allocation, std::uint64_t address) {
-  Draft draft = rt.draft(allocation.freed ? "double-free" : "runtime-error");
-  const std::string first_free = draft.at(allocation.freed_by, "free");
-  const std::string name = draft.about(allocation);
-  const std::string_view function = rt.call().function;
-  if (allocation.freed) {
-    draft.finding.message = fmt::format("{} is freed a second time", name);
-    draft.remark("note", fmt::format("it was first freed at {}", first_free));
-  } else if (address != allocation.base) {
-    draft.finding.message =
-        fmt::format("{} failed: the pointer is {} bytes from the start of {}", function,
-                    static_cast<std::int64_t>(address - allocation.base), name);
-  } else {
-    draft.finding.message =
-        fmt::format("{} failed: it does not free memory of the kind of {}", function, name);
-  }
-  throw Refusal{cudaErrorInvalidValue, std::move(draft)};
+  FindingBuilder builder =
+      rt.start_finding(allocation.freed ? FindingId::kDoubleFree : FindingId::kRuntimeError);
+  const evidence::BadFree found{std::string(rt.call().function),
+                                builder.at(allocation.freed_by, "free"), builder.about(allocation),
+                                static_cast<std::int64_t>(address - allocation.base)};
+  throw Refusal{cudaErrorInvalidValue, std::move(builder), found};
 }
 
 // A free waits for the device, so it cannot pull memory from under a kernel.
@@ -89,8 +78,8 @@ Allocation* allocate(Runtime& rt, Allocation::Kind kind, std::uint64_t size) {
   if (size == 0) return nullptr;
   Machine& machine = rt.machine;
   if (size >= kLargerThanAnyCard) {
-    rt.refuse(cudaErrorMemoryAllocation, fmt::format("no GPU has {} bytes to give", size),
-              "huge-allocation");
+    rt.refuse(cudaErrorMemoryAllocation, {CallFault::kTooManyBytes, size},
+              FindingId::kHugeAllocation);
   }
   const bool fits = machine.memory.bytes_in_use() + size <= machine.settings.max_memory;
   Allocation* allocation = fits ? machine.memory.allocate(kind, size, rt.call()) : nullptr;
@@ -105,8 +94,7 @@ Allocation* allocate(Runtime& rt, Allocation::Kind kind, std::uint64_t size) {
 }
 
 Allocation* allocate_into(Runtime& rt, void** pointer, Allocation::Kind kind, std::uint64_t size) {
-  rt.require(pointer != nullptr,
-             "it needs the address of a pointer to fill in, and was given null");
+  rt.require(pointer != nullptr, CallFault::kNullAllocationResult);
   Allocation* allocation = allocate(rt, kind, size);
   *pointer = allocation == nullptr ? nullptr : reinterpret_cast<void*>(allocation->base);
   if (allocation != nullptr) note_destination(*allocation, pointer);
@@ -117,10 +105,9 @@ Allocation& allocation_to_free(Runtime& rt, const void* pointer, bool pinned) {
   const std::uint64_t address = address_of(pointer);
   Allocation* allocation = rt.machine.memory.nearest(address);
   if (allocation == nullptr) {
+    rt.require(is_host_memory(address), CallFault::kFreesUnknownPointer);
     rt.refuse(cudaErrorInvalidValue,
-              is_host_memory(address)
-                  ? fmt::format("the pointer is to something {}", describe_host_address(address))
-                  : "the pointer is not one that CUDA allocated");
+              {.fault = CallFault::kFreesHostMemory, .region = host_region_of(address)});
   }
   const bool right_kind =
       pinned ? allocation->kind == Allocation::kPinned : allocation->kind <= Allocation::kManaged;
@@ -129,7 +116,7 @@ Allocation& allocation_to_free(Runtime& rt, const void* pointer, bool pinned) {
     refuse_free(rt, *allocation, address);
   if (allocation->given_by_lesson && !rt.activity.is_paused()) {
     rt.refuse(cudaErrorInvalidValue,
-              fmt::format("`{}` belongs to the caller, who still needs it", allocation->name));
+              {.fault = CallFault::kFreesCallersMemory, .name = allocation->name});
   }
   report_host_overrun(rt, *allocation);
   return *allocation;
@@ -157,6 +144,7 @@ Work free_work(Runtime& rt, const void* pointer, bool in_graph) {
 
 }  // namespace warpschool::sim
 
+using namespace warpschool;
 using namespace warpschool::sim;
 
 extern "C" {
@@ -168,7 +156,7 @@ cudaError_t cudaMalloc(void** pointer, size_t size) {
 cudaError_t cudaMallocManaged(void** pointer, size_t size, unsigned flags) {
   return api(__func__, [&](Runtime& rt) {
     rt.require(flags == cudaMemAttachGlobal || flags == cudaMemAttachHost,
-               "the flags must be cudaMemAttachGlobal or cudaMemAttachHost");
+               CallFault::kBadAttachFlags);
     allocate_now(rt, pointer, Allocation::kManaged, size);
   });
 }
@@ -180,7 +168,7 @@ cudaError_t cudaMallocHost(void** pointer, size_t size) {
 cudaError_t cudaHostAlloc(void** pointer, size_t size, unsigned flags) {
   return api(__func__, [&](Runtime& rt) {
     rt.require(flags <= (cudaHostAllocPortable | cudaHostAllocMapped | cudaHostAllocWriteCombined),
-               "the flags are unknown");
+               CallFault::kUnknownFlags);
     if (Allocation* allocation = allocate_now(rt, pointer, Allocation::kPinned, size))
       allocation->flags = flags;
   });
@@ -218,7 +206,7 @@ cudaError_t cudaFreeAsync(void* pointer, cudaStream_t handle) {
 
 cudaError_t cudaHostRegister(void* pointer, size_t size, unsigned flags) {
   return api(__func__, [&](Runtime& rt) {
-    rt.require(size > 0 && is_host_memory(address_of(pointer)), "the range is not host memory");
+    rt.require(size > 0 && is_host_memory(address_of(pointer)), CallFault::kNotHostMemory);
     const auto& live = rt.machine.memory.live();
     const auto next = live.lower_bound(address_of(pointer));
     const Allocation* overlap = next != live.end() && next->first - address_of(pointer) < size
@@ -227,7 +215,7 @@ cudaError_t cudaHostRegister(void* pointer, size_t size, unsigned flags) {
     if (overlap != nullptr) {
       rt.refuse(overlap->kind == Allocation::kRegistered ? cudaErrorHostMemoryAlreadyRegistered
                                                          : cudaErrorInvalidValue,
-                "the range is pinned already");
+                {CallFault::kAlreadyPinned});
     }
     rt.machine.memory.adopt(pointer, size, rt.call()).flags = flags;
     rt.activity.count_allocation(Allocation::kRegistered, 0);
@@ -238,7 +226,7 @@ cudaError_t cudaHostUnregister(void* pointer) {
   return api(__func__, [&](Runtime& rt) {
     Allocation* allocation = host_allocation_at(rt, pointer);
     if (allocation == nullptr || allocation->kind != Allocation::kRegistered)
-      rt.refuse(cudaErrorHostMemoryNotRegistered, "the memory is not registered");
+      rt.refuse(cudaErrorHostMemoryNotRegistered, {CallFault::kNotRegistered});
     rt.wait_for(rt.timelines.everything());
     rt.machine.memory.free(*allocation, rt.call());
   });
@@ -246,8 +234,7 @@ cudaError_t cudaHostUnregister(void* pointer) {
 
 cudaError_t cudaHostGetDevicePointer(void** on_device, void* on_host, unsigned flags) {
   return api(__func__, [&](Runtime& rt) {
-    rt.require(flags == 0 && host_allocation_at(rt, on_host) != nullptr,
-               "the memory is not pinned");
+    rt.require(flags == 0 && host_allocation_at(rt, on_host) != nullptr, CallFault::kNotPinned);
     rt.give(on_device, on_host);
   });
 }
@@ -255,7 +242,7 @@ cudaError_t cudaHostGetDevicePointer(void** on_device, void* on_host, unsigned f
 cudaError_t cudaHostGetFlags(unsigned* flags, void* pointer) {
   return api(__func__, [&](Runtime& rt) {
     const Allocation* allocation = host_allocation_at(rt, pointer);
-    if (allocation == nullptr) rt.refuse(cudaErrorInvalidValue, "the memory is not pinned");
+    if (allocation == nullptr) rt.refuse(cudaErrorInvalidValue, {CallFault::kNotPinned});
     rt.give(flags, allocation->flags | cudaHostAllocMapped);
   });
 }

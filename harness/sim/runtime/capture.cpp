@@ -14,8 +14,7 @@ struct CaptureCount {
 thread_local cudaStreamCaptureMode thread_mode = cudaStreamCaptureModeGlobal;
 
 void require_unspoiled(Runtime& rt, const Capture& capture) {
-  rt.require(!capture.spoiled, "an earlier call spoiled the capture",
-             cudaErrorStreamCaptureInvalidated);
+  rt.require(!capture.spoiled, CallFault::kCaptureSpoiled, cudaErrorStreamCaptureInvalidated);
 }
 
 // Whether every node leads to the origin's last ones.
@@ -36,8 +35,8 @@ cudaStreamCaptureStatus status_of(const Stream& stream) {
 
 void end_capture(Runtime& rt, Stream& origin, cudaGraph_t* result) {
   rt.give(result, nullptr);
-  rt.require(origin.capture != nullptr, "the stream is not being captured", cudaErrorIllegalState);
-  rt.require(origin.capture->origin == &origin, "the capture began in another stream",
+  rt.require(origin.capture != nullptr, CallFault::kNotCapturing, cudaErrorIllegalState);
+  rt.require(origin.capture->origin == &origin, CallFault::kCaptureBeganElsewhere,
              cudaErrorStreamCaptureUnmatched);
   const std::shared_ptr<Capture> capture = origin.capture;
   const std::shared_ptr<Graph> graph = std::move(capture->graph);
@@ -49,8 +48,7 @@ void end_capture(Runtime& rt, Stream& origin, cudaGraph_t* result) {
   }
   withdraw(rt, *graph);
   require_unspoiled(rt, *capture);
-  rt.require(joined, "work was forked to another stream, and never joined by an event",
-             cudaErrorStreamCaptureUnjoined);
+  rt.require(joined, CallFault::kCaptureUnjoined, cudaErrorStreamCaptureUnjoined);
   *result = publish(rt, graph);
 }
 
@@ -66,16 +64,16 @@ void capture_wait(Runtime& rt, Stream& stream, const Event& event) {
   if (!stream.capture) stream.capture = event.capture;
   if (stream.capture != event.capture) {
     spoil_capture(rt, *stream.capture, cudaErrorStreamCaptureIsolation,
-                  "a captured stream cannot wait for an event from outside the capture");
+                  CallFault::kEventFromOutsideCapture);
   }
   for (Node* node : event.captured_tail) {
     if (std::ranges::count(stream.captured_tail, node) == 0) stream.captured_tail.push_back(node);
   }
 }
 
-void spoil_capture(Runtime& rt, Capture& capture, cudaError_t code, std::string_view reason) {
+void spoil_capture(Runtime& rt, Capture& capture, cudaError_t code, CallFault fault) {
   capture.spoiled = true;
-  rt.refuse(code, reason);
+  rt.refuse(code, {fault});
 }
 
 void refuse_during_capture(Runtime& rt, bool even_if_relaxed) {
@@ -88,9 +86,8 @@ void refuse_during_capture(Runtime& rt, bool even_if_relaxed) {
                             : capture.mode == cudaStreamCaptureModeGlobal &&
                                   thread_mode == cudaStreamCaptureModeGlobal;
     if (strict || even_if_relaxed) {
-      spoil_capture(
-          rt, *stream.capture, cudaErrorStreamCaptureUnsupported,
-          "it may wait for the device, which is not allowed while a stream is being captured");
+      spoil_capture(rt, *stream.capture, cudaErrorStreamCaptureUnsupported,
+                    CallFault::kMayWaitDuringCapture);
     }
   }
 }
@@ -100,12 +97,13 @@ void refuse_if_it_joins_a_capture(Runtime& rt, const Stream& stream) {
   for (const Stream& other : rt.timelines.streams()) {
     if (!other.capture || (other.flags & cudaStreamNonBlocking) != 0) continue;
     spoil_capture(rt, *other.capture, cudaErrorStreamCaptureImplicit,
-                  "the default stream would have to wait for a stream that is being captured");
+                  CallFault::kDefaultStreamJoinsCapture);
   }
 }
 
 }  // namespace warpschool::sim
 
+using namespace warpschool;
 using namespace warpschool::sim;
 
 extern "C" {
@@ -113,9 +111,9 @@ extern "C" {
 cudaError_t cudaStreamBeginCapture(cudaStream_t handle, cudaStreamCaptureMode mode) {
   return api(__func__, [&](Runtime& rt) {
     Stream& stream = rt.stream(handle);
-    rt.require(&stream != &rt.timelines.legacy(), "the default stream cannot be captured",
+    rt.require(&stream != &rt.timelines.legacy(), CallFault::kDefaultStreamCaptured,
                cudaErrorStreamCaptureUnsupported);
-    rt.require(!stream.capture, "the stream is being captured already", cudaErrorIllegalState);
+    rt.require(!stream.capture, CallFault::kAlreadyCapturing, cudaErrorIllegalState);
     stream.capture = std::make_shared<Capture>(Capture{std::make_shared<Graph>(), &stream, mode,
                                                        std::this_thread::get_id(),
                                                        ++rt.state<CaptureCount>().begun});
@@ -157,8 +155,7 @@ cudaError_t cudaStreamUpdateCaptureDependencies(cudaStream_t handle, cudaGraphNo
                                                 size_t count, unsigned flags) {
   return api(__func__, [&](Runtime& rt) {
     Stream& stream = rt.stream(handle);
-    rt.require(stream.capture != nullptr, "the stream is not being captured",
-               cudaErrorIllegalState);
+    rt.require(stream.capture != nullptr, CallFault::kNotCapturing, cudaErrorIllegalState);
     if (flags == cudaStreamSetCaptureDependencies) stream.captured_tail.clear();
     for (cudaGraphNode_t node : std::span(nodes, count))
       stream.captured_tail.push_back(&node_for(rt, node));
@@ -167,7 +164,7 @@ cudaError_t cudaStreamUpdateCaptureDependencies(cudaStream_t handle, cudaGraphNo
 
 cudaError_t cudaThreadExchangeStreamCaptureMode(cudaStreamCaptureMode* mode) {
   return api(__func__, [&](Runtime& rt) {
-    rt.require(mode != nullptr, "the pointer to the mode is null");
+    rt.require(mode != nullptr, CallFault::kNullMode);
     std::swap(*mode, thread_mode);
   });
 }

@@ -1,8 +1,7 @@
-// Explains a host program that crashes or runs out of time.
+// Reports a host program that crashes or runs out of time.
 //
 // The handlers do far more than a signal handler safely may. The process is about to end either
 // way, and if one fails, the parent still reports the signal.
-#include <fmt/format.h>
 #include <ucontext.h>
 #include <unistd.h>
 
@@ -35,46 +34,34 @@ Call interrupted_place(const void* context) {
   return {"", trace};
 }
 
-Draft describe_device_pointer(Runtime& rt, const Call& place, const Allocation& allocation,
-                              std::uint64_t address) {
-  const bool overrun = allocation.host_visible() && !allocation.freed;
-  const std::string_view id = overrun ? "out-of-bounds" : "use-after-free";
-  Draft draft = rt.findings.draft(allocation.host_visible() ? id : "device-pointer-on-host");
-  draft.at(place, "access");
-  const std::string name = draft.about(allocation);
-  draft.finding.label = fmt::format("touches offset {} of {}",
-                                    static_cast<std::int64_t>(address - allocation.base), name);
-  if (overrun) {
-    draft.finding.message = fmt::format("the host goes outside {}", name);
-  } else if (allocation.host_visible()) {
-    draft.finding.message = fmt::format("the host uses {} after it was freed", name);
-    draft.remark("note", fmt::format("it was freed at {}", draft.at(allocation.freed_by, "free")));
-  } else {
-    draft.finding.message = "the host follows a pointer to device memory";
-    draft.remark("cause",
-                 "the host may hold and pass a device address, but only a kernel or a copy can "
-                 "reach what is there");
-    sketch_host_pointer(draft, rt.machine, address, "the pointer used here",
+void report_fault_near(Runtime& rt, const Call& place, const Allocation& allocation,
+                       std::uint64_t address) {
+  FindingId id = FindingId::kDevicePointerOnHost;
+  if (allocation.host_visible())
+    id = allocation.freed ? FindingId::kUseAfterFree : FindingId::kOutOfBounds;
+  FindingBuilder builder = rt.findings.start(id);
+  builder.at(place, "access");
+  evidence::HostFault found{builder.about(allocation),
+                            static_cast<std::int64_t>(address - allocation.base)};
+  if (id == FindingId::kUseAfterFree) found.freed_at = builder.at(allocation.freed_by, "free");
+  if (!allocation.host_visible()) {
+    sketch_host_pointer(builder, rt.machine, address, "the pointer used here",
                         "the host cannot follow this");
   }
-  return draft;
+  rt.findings.add(builder, found);
 }
 
-Draft describe_crash(Runtime& rt, const Call& place, int signal, std::uint64_t address) {
-  const bool bad_access = signal == SIGSEGV || signal == SIGBUS;
-  if (const Allocation* allocation = bad_access ? rt.machine.memory.nearest(address) : nullptr) {
-    return describe_device_pointer(rt, place, *allocation, address);
+void report_crash(Runtime& rt, const Call& place, int signal, std::uint64_t address) {
+  evidence::HostCrash found{signal};
+  if (signal == SIGSEGV || signal == SIGBUS) {
+    if (const Allocation* allocation = rt.machine.memory.nearest(address)) {
+      return report_fault_near(rt, place, *allocation, address);
+    }
+    found.address = address < kNullPage ? 0 : address;
   }
-  Draft draft = rt.findings.draft("host-crash");
-  draft.at(place, "crash");
-  draft.finding.message = fmt::format("the host code crashed: {}", strsignal(signal));
-  if (bad_access && address >= kNullPage)
-    draft.finding.label = fmt::format("touches the address {:#x}", address);
-  if (bad_access && address < kNullPage) draft.finding.label = "follows a null or invalid pointer";
-  if (signal == SIGFPE) draft.finding.label = "an integer division by zero, or one that overflows";
-  if (signal == SIGABRT)
-    draft.finding.label = "aborts, as a failed assertion or an uncaught exception does";
-  return draft;
+  FindingBuilder builder = rt.findings.start(FindingId::kHostCrash);
+  builder.at(place, "crash");
+  rt.findings.add(builder, found);
 }
 
 void on_crash(int signal, siginfo_t* info, void* context) {
@@ -82,8 +69,7 @@ void on_crash(int signal, siginfo_t* info, void* context) {
   rt.findings.flush(false);
   // A program that aborts on seeing an error has not made a second mistake.
   if (signal != SIGABRT || !rt.findings.has_error()) {
-    rt.findings.add(
-        describe_crash(rt, interrupted_place(context), signal, address_of(info->si_addr)));
+    report_crash(rt, interrupted_place(context), signal, address_of(info->si_addr));
   }
   stop(rt);
 }
@@ -92,11 +78,9 @@ void on_time_up(int /*signal*/, siginfo_t* /*info*/, void* context) {
   Runtime& rt = runtime();
   rt.machine.time_is_up = 1;
   if (rt.machine.in_kernel != 0) return;
-  Draft draft = rt.findings.draft("timeout");
-  draft.at(interrupted_place(context), "loop");
-  draft.finding.message = "time ran out while the host code was running";
-  draft.finding.label = "it was here";
-  rt.findings.add(draft);
+  FindingBuilder builder = rt.findings.start(FindingId::kTimeout);
+  builder.at(interrupted_place(context), "loop");
+  rt.findings.add(builder, evidence::HostTimeout{});
   stop(rt);
 }
 

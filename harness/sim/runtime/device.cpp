@@ -3,6 +3,7 @@
 
 #include "sim/runtime/graph.h"
 
+using namespace warpschool;
 using namespace warpschool::sim;
 
 namespace {
@@ -21,7 +22,7 @@ struct DeviceState {
 
 size_t& limit_of(Runtime& rt, cudaLimit limit) {
   auto& limits = rt.state<DeviceState>().limits;
-  rt.require(limits.contains(limit), "there is no such limit");
+  rt.require(limits.contains(limit), CallFault::kUnknownLimit);
   return limits[limit];
 }
 
@@ -133,14 +134,13 @@ cudaError_t cudaDeviceCanAccessPeer(int* can, int device, int peer) {
 }
 
 cudaError_t cudaDeviceEnablePeerAccess(int /*peer*/, unsigned /*flags*/) {
-  return api(__func__, [](Runtime& rt) {
-    rt.refuse(cudaErrorPeerAccessUnsupported, "there is no other device");
-  });
+  return api(__func__,
+             [](Runtime& rt) { rt.refuse(cudaErrorPeerAccessUnsupported, {CallFault::kNoPeer}); });
 }
 
 cudaError_t cudaDeviceDisablePeerAccess(int /*peer*/) {
   return api(__func__,
-             [](Runtime& rt) { rt.refuse(cudaErrorInvalidDevice, "there is no other device"); });
+             [](Runtime& rt) { rt.refuse(cudaErrorInvalidDevice, {CallFault::kNoPeer}); });
 }
 
 cudaError_t cudaRuntimeGetVersion(int* version) {

@@ -13,7 +13,7 @@ struct Published {
 // The API's way of returning a list: a null array asks for the count.
 void give_nodes(Runtime& rt, const std::vector<Node*>& nodes, cudaGraphNode_t* array,
                 size_t* count) {
-  rt.require(count != nullptr, "the pointer for the count is null");
+  rt.require(count != nullptr, CallFault::kNullCount);
   for (std::size_t i = 0; array != nullptr && i < *count; ++i) {
     array[i] = i < nodes.size() ? reinterpret_cast<cudaGraphNode_t>(nodes[i]) : nullptr;
   }
@@ -40,9 +40,9 @@ void change_edges(Runtime& rt, cudaGraph_t handle, const cudaGraphNode_t* from,
     Node& before = node_for(rt, from[i]);
     Node& after = node_for(rt, to[i]);
     rt.require(before.graph == &graph && after.graph == &graph && &before != &after,
-               "an edge must join two nodes of the graph");
+               CallFault::kBadEdge);
     rt.require(depends_on(after, before) != adds,
-               adds ? "the edge is there already" : "there is no such edge");
+               adds ? CallFault::kEdgeExists : CallFault::kNoSuchEdge);
     if (adds) after.dependencies.push_back(&before);
     if (!adds) std::erase(after.dependencies, &before);
   }
@@ -105,7 +105,7 @@ void withdraw(Runtime& rt, const Graph& graph) { rt.state<Published>().graphs.er
 Graph& graph_for(Runtime& rt, cudaGraph_t handle) {
   const auto& graphs = rt.state<Published>().graphs;
   const auto found = graphs.find(handle);
-  rt.require(found != graphs.end(), "the graph was never created, or has been destroyed");
+  rt.require(found != graphs.end(), CallFault::kUnknownGraph);
   return *found->second;
 }
 
@@ -116,11 +116,12 @@ Node& node_for(Runtime& rt, cudaGraphNode_t handle) {
       if (static_cast<void*>(node->get()) == handle) return **node;
     }
   }
-  rt.refuse(cudaErrorInvalidValue, "the node is not in any graph");
+  rt.refuse(cudaErrorInvalidValue, {CallFault::kUnknownNode});
 }
 
 }  // namespace warpschool::sim
 
+using namespace warpschool;
 using namespace warpschool::sim;
 
 // CUDA 13 gave each function about edges one more parameter, for data that only sm_90 uses.
@@ -134,7 +135,7 @@ extern "C" {
 
 cudaError_t cudaGraphCreate(cudaGraph_t* graph, unsigned flags) {
   return api(__func__, [&](Runtime& rt) {
-    rt.require(flags == 0, "the flags must be 0");
+    rt.require(flags == 0, CallFault::kFlagsNotZero);
     rt.give(graph, publish(rt, std::make_shared<Graph>()));
   });
 }
@@ -152,7 +153,7 @@ cudaError_t cudaGraphNodeFindInClone(cudaGraphNode_t* twin, cudaGraphNode_t orig
                                      cudaGraph_t clone) {
   return api(__func__, [&](Runtime& rt) {
     Node* found = graph_for(rt, clone).clone_of(original);
-    rt.require(found != nullptr, "the graph was not cloned from the node's");
+    rt.require(found != nullptr, CallFault::kNotAClone);
     rt.give(twin, reinterpret_cast<cudaGraphNode_t>(found));
   });
 }

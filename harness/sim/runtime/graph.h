@@ -47,8 +47,7 @@ void capture_work(Runtime& rt, Stream& stream, Work work);
 void capture_wait(Runtime& rt, Stream& stream, const Event& event);
 
 // Each of these refuses the call in progress, and ruins the capture that it would have disturbed.
-[[noreturn]] void spoil_capture(Runtime& rt, Capture& capture, cudaError_t code,
-                                std::string_view reason);
+[[noreturn]] void spoil_capture(Runtime& rt, Capture& capture, cudaError_t code, CallFault fault);
 void refuse_during_capture(Runtime& rt, bool even_if_relaxed = false);
 void refuse_if_it_joins_a_capture(Runtime& rt, const Stream& stream);
 

@@ -17,8 +17,7 @@ struct Executable {
 
 Executable& executable_for(Runtime& rt, cudaGraphExec_t handle) {
   Executable* found = rt.state<Handles<Executable>>().find(handle);
-  if (found == nullptr)
-    rt.refuse(cudaErrorInvalidValue, "the graph was never instantiated, or has been destroyed");
+  if (found == nullptr) rt.refuse(cudaErrorInvalidValue, {CallFault::kUnknownExecutable});
   return *found;
 }
 
@@ -69,7 +68,7 @@ class GraphLaunch {
 
 void instantiate(Runtime& rt, cudaGraphExec_t* handle, cudaGraph_t source) {
   const Graph& graph = graph_for(rt, source);
-  rt.require(graph.in_order().size() == graph.nodes.size(), "the graph has a cycle");
+  rt.require(graph.in_order().size() == graph.nodes.size(), CallFault::kCycle);
   Executable& executable = rt.state<Handles<Executable>>().make();
   executable.graph = graph.clone();
   rt.give(handle, reinterpret_cast<cudaGraphExec_t>(&executable));
@@ -95,13 +94,13 @@ cudaGraphExecUpdateResult compare(const Graph& old, const Graph& fresh) {
 
 Node& instantiated_node(Runtime& rt, cudaGraphExec_t handle, cudaGraphNode_t original) {
   Node* node = executable_for(rt, handle).graph->clone_of(original);
-  if (node == nullptr)
-    rt.refuse(cudaErrorInvalidValue, "the node is not from the graph that was instantiated");
+  if (node == nullptr) rt.refuse(cudaErrorInvalidValue, {CallFault::kNodeOfOtherGraph});
   return *node;
 }
 
 }  // namespace warpschool::sim
 
+using namespace warpschool;
 using namespace warpschool::sim;
 
 extern "C" {
@@ -119,7 +118,7 @@ cudaError_t cudaGraphInstantiateWithFlags(cudaGraphExec_t* executable, cudaGraph
 cudaError_t cudaGraphInstantiateWithParams(cudaGraphExec_t* executable, cudaGraph_t graph,
                                            cudaGraphInstantiateParams* parameters) {
   return api(__func__, [&](Runtime& rt) {
-    rt.require(parameters != nullptr, "the parameters are null");
+    rt.require(parameters != nullptr, CallFault::kNullParameters);
     parameters->result_out = cudaGraphInstantiateError;
     instantiate(rt, executable, graph);
     parameters->result_out = cudaGraphInstantiateSuccess;
@@ -144,7 +143,7 @@ cudaError_t cudaGraphLaunch(cudaGraphExec_t handle, cudaStream_t stream_handle) 
     Stream& stream = rt.stream(stream_handle);
     if (stream.capture)
       spoil_capture(rt, *stream.capture, cudaErrorStreamCaptureUnsupported,
-                    "a graph's launch cannot be captured");
+                    CallFault::kGraphLaunchCaptured);
     refuse_if_it_joins_a_capture(rt, stream);
     rt.timelines.catch_up(stream);
     // Two launches of one instance never overlap.

@@ -8,6 +8,7 @@
 #include "sim/runtime/registry.h"
 #include "sim/runtime/transfer.h"
 
+using namespace warpschool;
 using namespace warpschool::sim;
 
 namespace {
@@ -25,11 +26,11 @@ struct NewNode {
 cudaError_t add(std::string_view function, const NewNode& node, const Describe& describe) {
   return api(function, [&](Runtime& rt) {
     Graph& graph = graph_for(rt, node.graph);
-    rt.require(node.count == 0 || node.dependencies != nullptr, "the list of dependencies is null");
+    rt.require(node.count == 0 || node.dependencies != nullptr, CallFault::kNullDependencies);
     std::vector<Node*> dependencies;
     for (cudaGraphNode_t dependency : std::span(node.dependencies, node.count)) {
       dependencies.push_back(&node_for(rt, dependency));
-      rt.require(dependencies.back()->graph == &graph, "a dependency is in another graph");
+      rt.require(dependencies.back()->graph == &graph, CallFault::kDependencyInOtherGraph);
     }
     rt.give(node.handle, reinterpret_cast<cudaGraphNode_t>(&graph.add(describe(rt), dependencies)));
   });
@@ -41,7 +42,7 @@ cudaError_t set(std::string_view function, std::optional<cudaGraphExec_t> execut
   return api(function, [&](Runtime& rt) {
     Node& node = executable ? instantiated_node(rt, *executable, handle) : node_for(rt, handle);
     Work work = describe(rt);
-    rt.require(work.type == node.work.type, "the node is of another type");
+    rt.require(work.type == node.work.type, CallFault::kNodeOfOtherType);
     node.work = std::move(work);
   });
 }
@@ -49,7 +50,7 @@ cudaError_t set(std::string_view function, std::optional<cudaGraphExec_t> execut
 template <class Subject>
 Subject& subject_of(Runtime& rt, cudaGraphNode_t handle) {
   auto* subject = std::get_if<Subject>(&node_for(rt, handle).work.subject);
-  if (subject == nullptr) rt.refuse(cudaErrorInvalidValue, "the node is of another type");
+  if (subject == nullptr) rt.refuse(cudaErrorInvalidValue, {CallFault::kNodeOfOtherType});
   return *subject;
 }
 
@@ -61,7 +62,7 @@ cudaError_t get(std::string_view function, cudaGraphNode_t handle, Subject* resu
 template <class Parameters, class Make>
 Describe from(const Parameters* parameters, Make make) {
   return [=](Runtime& rt) {
-    rt.require(parameters != nullptr, "the parameters are null");
+    rt.require(parameters != nullptr, CallFault::kNullParameters);
     return make(rt, *parameters);
   };
 }
@@ -250,7 +251,7 @@ cudaError_t cudaGraphAddEventWaitNode(cudaGraphNode_t* node, cudaGraph_t graph, 
 cudaError_t cudaGraphAddMemAllocNode(cudaGraphNode_t* node, cudaGraph_t graph, NodeList after,
                                      size_t count, cudaMemAllocNodeParams* parameters) {
   return add(__func__, {node, graph, after, count}, [=](Runtime& rt) {
-    rt.require(parameters != nullptr && parameters->bytesize > 0, "it needs a size");
+    rt.require(parameters != nullptr && parameters->bytesize > 0, CallFault::kNoSize);
     Allocation* allocation = allocate(rt, Allocation::kLinear, parameters->bytesize);
     parameters->dptr = reinterpret_cast<void*>(allocation->base);
     return allocation_work(rt, allocation);

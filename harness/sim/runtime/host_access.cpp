@@ -2,8 +2,6 @@
 // their poison there, and become a mistake only when the host reads one as a value.
 #include "sim/runtime/host_access.h"
 
-#include <fmt/format.h>
-
 #include "sim/checks/host_memory.h"
 #include "sim/hooks/hooks.h"
 #include "sim/runtime/process.h"
@@ -22,23 +20,15 @@ void report_undefined(Runtime& rt, const UndefinedDownload& download, std::uint6
   // pattern.
   const Allocation& source = *download.source;
   if (download.read_at == 0 && source.given_by_lesson) return;
-  Draft draft = rt.findings.draft("uninitialised-read");
-  draft.at(download.call.trace.empty() ? use : download.call,
-           download.call.trace.empty() ? "use" : "copy");
-  const SiteId read_at = download.read_at;
-  if (read_at != 0)
-    draft.remark(
-        "note",
-        fmt::format("a kernel only copied it there, at {}, from memory that was never written",
-                    draft.at(read_at, "read")));
-  draft.at(use, "use");
-  const std::string name = draft.about(*download.source);
-  draft.finding.message =
-      fmt::format("the host uses a part of {} that was never given a value", name);
-  draft.finding.label = fmt::format("offset {} of {} is undefined", download.source_offset + offset,
-                                    download.source->size);
-  draft.at(rt.last_launch, "launch");
-  rt.findings.add(draft);
+  FindingBuilder builder = rt.findings.start(FindingId::kUninitialisedRead);
+  builder.at(download.call.trace.empty() ? use : download.call,
+             download.call.trace.empty() ? "use" : "copy");
+  evidence::UndefinedOnHost found{.offset = download.source_offset + offset};
+  if (download.read_at != 0) found.copied_at = builder.at(download.read_at, "read");
+  builder.at(use, "use");
+  found.memory = builder.about(source);
+  builder.at(rt.last_launch, "launch");
+  rt.findings.add(builder, found);
 }
 
 // Returns whether the poison at `address` is the simulator's, and not data that looks like it.
@@ -81,6 +71,7 @@ void check_result_bytes(Runtime& rt, std::uint64_t address, std::uint64_t size) 
 
 }  // namespace warpschool::sim
 
+using namespace warpschool;
 using namespace warpschool::sim;
 
 HostWatch warpschoolHostWatch;

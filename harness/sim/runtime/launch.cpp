@@ -108,22 +108,21 @@ Work kernel_work(Runtime& rt, const cudaKernelNodeParams& parameters, bool coope
   if (const std::string reason = rt.machine.refusal(launch); !reason.empty()) {
     const bool shape_is_sound =
         rt.machine.refusal({launch.kernel, launch.blocks, launch.threads}).empty();
-    rt.refuse(shape_is_sound ? cudaErrorInvalidValue : kBadConfiguration, reason, "invalid-launch");
+    rt.refuse(shape_is_sound ? cudaErrorInvalidValue : kBadConfiguration,
+              {.fault = CallFault::kBadLaunchShape, .name = reason}, FindingId::kInvalidLaunch);
   }
   const std::uint64_t capacity =
       std::uint64_t{Card::kMultiprocessors} *
       blocks_per_multiprocessor(rt, *launch.kernel, launch.threads.count(), launch.dynamic_shared);
   if (cooperative && launch.blocks.count() > capacity) {
-    rt.refuse(
-        cudaErrorCooperativeLaunchTooLarge,
-        fmt::format("all {} blocks must run at once, and {} fit", launch.blocks.count(), capacity),
-        "invalid-launch");
+    rt.refuse(cudaErrorCooperativeLaunchTooLarge,
+              {CallFault::kCooperativeGridTooLarge, launch.blocks.count(), capacity},
+              FindingId::kInvalidLaunch);
   }
   const ptx::Function& syntax = *launch.kernel->syntax;
   const ParameterLayout layout = parameter_layout(syntax);
   if (parameters.extra != nullptr) throw Unsupported("kernel arguments passed through `extra`");
-  rt.require(layout.offsets.empty() || parameters.kernelParams != nullptr,
-             "the kernel has parameters, but no arguments were given");
+  rt.require(layout.offsets.empty() || parameters.kernelParams != nullptr, CallFault::kNoArguments);
   launch.arguments.resize(layout.size);
   for (std::size_t i = 0; i < layout.offsets.size(); ++i) {
     std::memcpy(&launch.arguments[layout.offsets[i]], parameters.kernelParams[i],
@@ -134,7 +133,7 @@ Work kernel_work(Runtime& rt, const cudaKernelNodeParams& parameters, bool coope
 }
 
 Work host_work(Runtime& rt, const cudaHostNodeParams& parameters) {
-  rt.require(parameters.fn != nullptr, "the function is null");
+  rt.require(parameters.fn != nullptr, CallFault::kNullFunction);
   return {cudaGraphNodeTypeHost, rt.call(),
           [parameters](Runtime& now) {
             now.machine.flush_printed();
@@ -146,6 +145,7 @@ Work host_work(Runtime& rt, const cudaHostNodeParams& parameters) {
 
 }  // namespace warpschool::sim
 
+using namespace warpschool;
 using namespace warpschool::sim;
 
 extern "C" {
@@ -220,8 +220,8 @@ cudaError_t cudaLaunchHostFunc(cudaStream_t stream, cudaHostFn_t function, void*
 cudaError_t cudaStreamAddCallback(cudaStream_t stream, cudaStreamCallback_t callback, void* data,
                                   unsigned flags) {
   return api(__func__, [&](Runtime& rt) {
-    rt.require(callback != nullptr && flags == 0, "it needs a function, and flags of 0");
-    rt.require(!rt.stream(stream).capture, "a callback cannot be captured",
+    rt.require(callback != nullptr && flags == 0, CallFault::kBadCallback);
+    rt.require(!rt.stream(stream).capture, CallFault::kCallbackCaptured,
                cudaErrorStreamCaptureUnsupported);
     auto call = [&] { callback(stream, cudaSuccess, data); };
     rt.submit(
@@ -251,16 +251,17 @@ cudaError_t cudaFuncSetAttribute(const void* function, cudaFuncAttribute attribu
   return api(__func__, [&](Runtime& rt) {
     Function& kernel = kernel_for(rt, function);
     if (attribute == cudaFuncAttributePreferredSharedMemoryCarveout) {
-      rt.require(value >= -1 && value <= 100, "a carve-out is a percentage, or -1");
+      rt.require(value >= -1 && value <= 100, CallFault::kBadCarveOut);
       kernel.preferred_carveout = value;
       return;
     }
     if (attribute != cudaFuncAttributeMaxDynamicSharedMemorySize)
       throw Unsupported(fmt::format("function attribute {}", static_cast<int>(attribute)));
-    rt.require(value >= 0 && value + rt.machine.program.static_shared_bytes(kernel) <=
-                                 Card::kSharedPerBlockOptIn,
-               fmt::format("a block may have at most {} bytes of shared memory",
-                           Card::kSharedPerBlockOptIn));
+    if (value < 0 ||
+        value + rt.machine.program.static_shared_bytes(kernel) > Card::kSharedPerBlockOptIn) {
+      rt.refuse(cudaErrorInvalidValue,
+                {.fault = CallFault::kTooMuchShared, .bound = Card::kSharedPerBlockOptIn});
+    }
     kernel.max_dynamic_shared = value;
   });
 }
@@ -278,7 +279,7 @@ cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int* blocks,
                                                                    int threads, size_t shared,
                                                                    unsigned /*flags*/) {
   return api(__func__, [&](Runtime& rt) {
-    rt.require(threads > 0, "a block needs at least one thread");
+    rt.require(threads > 0, CallFault::kEmptyBlock);
     rt.give(blocks, blocks_per_multiprocessor(rt, kernel_for(rt, function), threads, shared));
   });
 }
@@ -295,7 +296,7 @@ cudaError_t cudaOccupancyAvailableDynamicSMemPerBlock(size_t* shared, const void
     Function& kernel = kernel_for(rt, function);
     rt.require(blocks > 0 && static_cast<unsigned>(blocks) <=
                                  blocks_per_multiprocessor(rt, kernel, threads, 0),
-               "so many blocks do not fit at all");
+               CallFault::kBlocksDoNotFit);
     const std::uint64_t fixed = rt.machine.program.static_shared_bytes(kernel);
     rt.give(shared, std::min(Card::kSharedPerMultiprocessor / blocks -
                                  Card::kSharedReservedPerBlock - fixed,

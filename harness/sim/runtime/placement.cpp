@@ -10,6 +10,7 @@
 #include "sim/ptx/unsupported.h"
 #include "sim/runtime/allocation.h"
 
+using namespace warpschool;
 using namespace warpschool::sim;
 
 namespace {
@@ -49,7 +50,7 @@ Advice& advice_for(Runtime& rt, const void* pointer, size_t size, int device = 0
   const Allocation* allocation = rt.machine.memory.find(address_of(pointer));
   if (allocation == nullptr || allocation->kind != Allocation::kManaged ||
       !allocation->holds(address_of(pointer), size)) {
-    rt.refuse(cudaErrorInvalidValue, "the range is not all in one managed allocation");
+    rt.refuse(cudaErrorInvalidValue, {CallFault::kNotManaged});
   }
   if (device != cudaCpuDeviceId) rt.require_device(device);
   return allocation->attachments.get<Advice>();
@@ -62,8 +63,7 @@ void take_turn(Runtime& rt, cudaStream_t handle) {
 
 Pool& pool_for(Runtime& rt, cudaMemPool_t handle) {
   Pool* pool = rt.state<Pools>().all.find(handle);
-  if (pool == nullptr)
-    rt.refuse(cudaErrorInvalidValue, "the pool was never created, or has been destroyed");
+  if (pool == nullptr) rt.refuse(cudaErrorInvalidValue, {CallFault::kUnknownPool});
   return *pool;
 }
 
@@ -136,7 +136,7 @@ cudaError_t cudaMemAdvise(const void* pointer, size_t size, cudaMemoryAdvise kin
         advice.accessed_by = cudaInvalidDeviceId;
         break;
       default:
-        rt.refuse(cudaErrorInvalidValue, "the advice is unknown");
+        rt.refuse(cudaErrorInvalidValue, {CallFault::kUnknownAdvice});
     }
   });
 }
@@ -150,7 +150,7 @@ cudaError_t cudaMemRangeGetAttribute(void* data, size_t data_size, cudaMemRangeA
     const std::size_t index = attribute - cudaMemRangeAttributeReadMostly;
     if (index >= answers.size())
       throw Unsupported(fmt::format("memory range attribute {}", static_cast<int>(attribute)));
-    rt.require(data != nullptr && data_size >= sizeof(int), "there is no room for the answer");
+    rt.require(data != nullptr && data_size >= sizeof(int), CallFault::kNoRoomForAnswer);
     std::fill_n(static_cast<int*>(data), data_size / sizeof(int), cudaInvalidDeviceId);
     *static_cast<int*>(data) = answers[index];
   });
@@ -187,7 +187,7 @@ cudaError_t cudaDeviceSetMemPool(int device, cudaMemPool_t pool) {
 
 cudaError_t cudaMemPoolCreate(cudaMemPool_t* pool, const cudaMemPoolProps* properties) {
   return api(__func__, [&](Runtime& rt) {
-    rt.require(properties != nullptr, "the properties are null");
+    rt.require(properties != nullptr, CallFault::kNullProperties);
     if (properties->location.type != cudaMemLocationTypeDevice)
       throw Unsupported("memory pools on the host");
     rt.give(pool, reinterpret_cast<cudaMemPool_t>(&rt.state<Pools>().all.make()));
@@ -198,7 +198,7 @@ cudaError_t cudaMemPoolDestroy(cudaMemPool_t handle) {
   return api(__func__, [&](Runtime& rt) {
     auto& pools = rt.state<Pools>();
     const Pool& pool = pool_for(rt, handle);
-    rt.require(&pool != pools.standard, "the default pool cannot be destroyed");
+    rt.require(&pool != pools.standard, CallFault::kDefaultPoolDestroyed);
     if (pools.current == &pool) pools.current = pools.standard;
     pools.all.destroy(pool);
   });
@@ -210,14 +210,14 @@ cudaError_t cudaMemPoolTrimTo(cudaMemPool_t pool, size_t /*bytes_to_keep*/) {
 
 cudaError_t cudaMemPoolSetAttribute(cudaMemPool_t pool, cudaMemPoolAttr attribute, void* value) {
   return api(__func__, [&](Runtime& rt) {
-    rt.require(value != nullptr, "the value is null");
+    rt.require(value != nullptr, CallFault::kNullValue);
     std::memcpy(&(pool_for(rt, pool).settings[attribute] = 0), value, size_of(attribute));
   });
 }
 
 cudaError_t cudaMemPoolGetAttribute(cudaMemPool_t handle, cudaMemPoolAttr attribute, void* value) {
   return api(__func__, [&](Runtime& rt) {
-    rt.require(value != nullptr, "the pointer for its result is null");
+    rt.require(value != nullptr, CallFault::kNullResult);
     Pool& pool = pool_for(rt, handle);
     std::uint64_t answer = pool.settings[attribute];
     if (attribute == cudaMemPoolAttrUsedMemCurrent ||

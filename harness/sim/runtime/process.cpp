@@ -1,11 +1,11 @@
 // The end of a program, and of each case of a lesson.
 #include "sim/runtime/process.h"
 
-#include <fmt/format.h>
 #include <unistd.h>
 
 #include <utility>
 
+#include "schema/codec.h"
 #include "sim/checks/trace.h"
 #include "sim/runtime/host_access.h"
 
@@ -17,27 +17,16 @@ struct Ownership {
   bool reported = false;
 };
 
-void blame_current_place(Runtime& rt, Draft& draft) {
-  draft.at(rt.machine.stopped_at, "use");
-  draft.at(rt.call(), "call");
+void blame_current_place(Runtime& rt, FindingBuilder& builder) {
+  builder.at(rt.machine.stopped_at, "use");
+  builder.at(rt.call(), "call");
 }
 
 void report_leak(Runtime& rt, const std::vector<const Allocation*>& alike, Severity severity) {
   const Allocation& first = *alike.front();
-  Draft draft = rt.findings.draft("leak");
-  const std::string name = draft.about(first);
-  draft.finding.message = fmt::format("{} is never freed", name);
-  draft.finding.label = fmt::format("allocates {}", counted(first.size, "byte"));
-  draft.finding.severity = alike.size() > 1 ? Severity::kError : severity;
-  if (alike.size() > 1) {
-    draft.remark("note",
-                 fmt::format("this call ran {} times, and each time overwrote the last pointer",
-                             alike.size()));
-  }
-  draft.remark("note",
-               fmt::format("the memory stays taken until {} is called, or the process ends",
-                           first.kind == Allocation::kPinned ? "cudaFreeHost" : "cudaFree"));
-  rt.findings.add(draft);
+  FindingBuilder builder = rt.findings.start(FindingId::kLeak);
+  builder.finding.severity = alike.size() > 1 ? Severity::kError : severity;
+  rt.findings.add(builder, evidence::Leak{builder.about(first), alike.size()});
 }
 
 void send_counters(Runtime& rt) {
@@ -64,22 +53,17 @@ void stop(Runtime& rt) {
 
 void stop_unsupported(Runtime& rt, const std::exception& lack) {
   rt.findings.flush(false);
-  Draft draft = rt.findings.draft("unsupported");
-  blame_current_place(rt, draft);
-  draft.finding.message = fmt::format("the simulator does not support {}", lack.what());
-  draft.remark("note", "this is no verdict on the program, which may well be right");
-  rt.findings.add(draft);
+  FindingBuilder builder = rt.findings.start(FindingId::kUnsupported);
+  blame_current_place(rt, builder);
+  rt.findings.add(builder, evidence::NotSimulated{lack.what()});
   stop(rt);
 }
 
 void stop_at_limit(Runtime& rt, const LimitReached& reached) {
   rt.findings.flush(false);
-  Draft draft = rt.findings.draft("limit");
-  blame_current_place(rt, draft);
-  draft.finding.message = fmt::format("{} is past the simulator's limit", reached.what());
-  draft.remark("help", fmt::format("`warpschool run {} N` sets the {}", reached.limit->flag,
-                                   reached.limit->meaning));
-  rt.findings.add(draft);
+  FindingBuilder builder = rt.findings.start(FindingId::kLimit);
+  blame_current_place(rt, builder);
+  rt.findings.add(builder, evidence::LimitPassed{reached.what(), reached.limit->flag});
   stop(rt);
 }
 
@@ -109,11 +93,9 @@ void report_leaks(Runtime& rt, Severity severity) {
 void report_huge_allocation(std::uint64_t size) {
   Runtime& rt = runtime();
   const std::scoped_lock lock(rt.mutex);
-  Draft draft = rt.findings.draft("huge-allocation");
-  draft.at(Call{"", capture_trace()}, "call");
-  draft.finding.message = "the host ran out of memory";
-  draft.finding.label = fmt::format("asks for {}", counted(size, "byte"));
-  rt.findings.add(draft);
+  FindingBuilder builder = rt.findings.start(FindingId::kHugeAllocation);
+  builder.at(Call{"", capture_trace()}, "call");
+  rt.findings.add(builder, evidence::HostOutOfMemory{size});
 }
 
 }  // namespace warpschool::sim
@@ -134,7 +116,9 @@ extern "C" void warpschoolNameAllocation(const void* pointer, const char* name) 
   }
 }
 
-extern "C" void warpschoolExpectFinding(const char* id) { runtime().findings.expect(id); }
+extern "C" void warpschoolExpectFinding(const char* name) {
+  if (const std::optional<FindingId> id = finding_called(name)) runtime().findings.expect(*id);
+}
 
 extern "C" void warpschoolEndCase() {
   Runtime& rt = runtime();

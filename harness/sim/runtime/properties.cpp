@@ -3,6 +3,7 @@
 
 #include "sim/runtime/runtime.h"
 
+using namespace warpschool;
 using namespace warpschool::sim;
 
 namespace {
@@ -74,7 +75,7 @@ constexpr auto kProperties = std::to_array<Property>({
 });
 
 void require_result_and_device(Runtime& rt, const void* result, int device) {
-  rt.require(result != nullptr, "the pointer for its result is null");
+  rt.require(result != nullptr, CallFault::kNullResult);
   rt.require_device(device);
 }
 
@@ -98,7 +99,7 @@ cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int device) {
 cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int device) {
   const auto look_up = [&](Runtime& rt) {
     require_result_and_device(rt, value, device);
-    rt.require(attribute > 0 && attribute < cudaDevAttrMax, "there is no such attribute");
+    rt.require(attribute > 0 && attribute < cudaDevAttrMax, CallFault::kUnknownAttribute);
     const auto* found = std::ranges::find(kProperties, attribute, &Property::attribute);
     *value = found == kProperties.end() ? 0 : static_cast<int>(found->value);
   };

@@ -62,7 +62,7 @@ Function& kernel_for(Runtime& rt, const void* host_function) {
   if (found == kernels.end()) {
     rt.refuse(
         host_function == nullptr ? cudaErrorInvalidDeviceFunction : cudaErrorInvalidResourceHandle,
-        "the function is not a kernel");
+        {CallFault::kNotAKernel});
   }
   return *symbol_of(rt, found->second).function;
 }
@@ -83,9 +83,7 @@ Allocation& variable_for(Runtime& rt, const void* host_variable) {
   // A __managed__ variable's name stands for the variable itself.
   Allocation* managed = rt.machine.memory.find(address_of(host_variable));
   if (managed == nullptr || managed->kind != Allocation::kManaged || managed->name.empty()) {
-    rt.refuse(cudaErrorInvalidSymbol,
-              "the symbol must be a __device__ or __constant__ variable itself, not its address or "
-              "its name in quotes");
+    rt.refuse(cudaErrorInvalidSymbol, {CallFault::kNotASymbol});
   }
   return *managed;
 }
@@ -101,6 +99,7 @@ const Allocation* variable_shadowed_at(Runtime& rt, std::uint64_t address) {
 
 }  // namespace warpschool::sim
 
+using namespace warpschool;
 using namespace warpschool::sim;
 
 extern "C" {

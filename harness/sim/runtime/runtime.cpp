@@ -1,11 +1,10 @@
 // Starting the runtime, and the path that every call and every piece of work takes.
 #include "sim/runtime/runtime.h"
 
-#include <fmt/format.h>
-
 #include <cstdlib>
 
 #include "protocol/records.h"
+#include "schema/codec.h"
 #include "sim/checks/figures.h"
 #include "sim/checks/trace.h"
 #include "sim/ptx/unsupported.h"
@@ -52,8 +51,8 @@ cudaError_t attempt(Runtime& rt, void (*invoke)(const void*, Runtime&), const vo
     invoke(body, rt);
     return cudaSuccess;
   } catch (Refusal& refusal) {
-    refusal.draft.finding.label = fmt::format("returns {}", cudaGetErrorName(refusal.code));
-    rt.findings.add(refusal.draft);
+    refusal.builder.finding.returned_error = cudaGetErrorName(refusal.code);
+    rt.findings.add(refusal.builder, refusal.evidence);
     return refusal.code;
   } catch (const KnownFailure& failure) {
     return failure.code;
@@ -117,16 +116,15 @@ const Call& Runtime::call() {
   return current_call;
 }
 
-Draft Runtime::draft(std::string_view id) {
-  Draft started = findings.draft(id);
-  started.at(call(), "call");
-  return started;
+FindingBuilder Runtime::start_finding(FindingId id) {
+  FindingBuilder builder = findings.start(id);
+  builder.at(call(), "call");
+  return builder;
 }
 
-void Runtime::refuse(cudaError_t code, std::string_view reason, std::string_view id) {
-  Draft refusal = draft(id);
-  refusal.finding.message = fmt::format("{} failed: {}", current_call.function, reason);
-  throw Refusal{code, std::move(refusal)};
+void Runtime::refuse(cudaError_t code, evidence::CallRefused why, FindingId id) {
+  why.function = current_call.function;
+  throw Refusal{code, start_finding(id), std::move(why)};
 }
 
 Stream& Runtime::stream(cudaStream_t handle) {
@@ -138,13 +136,12 @@ Stream& Runtime::stream(cudaStream_t handle) {
   for (Stream& known : timelines.streams()) {
     if (static_cast<void*>(&known) == handle) return known;
   }
-  refuse(cudaErrorInvalidResourceHandle, "the stream was never created, or has been destroyed");
+  refuse(cudaErrorInvalidResourceHandle, {CallFault::kUnknownStream});
 }
 
 Event& Runtime::event(cudaEvent_t handle) {
   Event* found = events.find(handle);
-  if (found == nullptr)
-    refuse(cudaErrorInvalidResourceHandle, "the event was never created, or has been destroyed");
+  if (found == nullptr) refuse(cudaErrorInvalidResourceHandle, {CallFault::kUnknownEvent});
   return *found;
 }
 
@@ -175,7 +172,7 @@ void Runtime::wait_for(const StreamClock& clock) {
 void Runtime::wait_for(Stream& stream) {
   if (stream.capture)
     spoil_capture(*this, *stream.capture, cudaErrorStreamCaptureUnsupported,
-                  "its stream is being captured, so there is nothing to wait for");
+                  CallFault::kWaitsForCapturedStream);
   refuse_if_it_joins_a_capture(*this, stream);
   if (&stream == &timelines.legacy()) timelines.catch_up(stream);
   wait_for(stream.clock);

@@ -30,7 +30,8 @@ struct Graph;
 // A call that a GPU would refuse.
 struct Refusal {
   cudaError_t code;
-  Draft draft;
+  FindingBuilder builder;
+  Evidence evidence;
 };
 
 // Something for a stream to do: at once, or from a graph as often as that is launched.
@@ -77,19 +78,21 @@ struct Runtime {
   // The API call in progress, with its place in the program.
   const Call& call();
 
-  Draft draft(std::string_view id);
-  [[noreturn]] void refuse(cudaError_t code, std::string_view reason,
-                           std::string_view id = "runtime-error");
-  void require(bool condition, std::string_view reason, cudaError_t code = cudaErrorInvalidValue) {
-    if (!condition) refuse(code, reason);
+  // A finding whose first site is the call in progress.
+  FindingBuilder start_finding(FindingId id);
+  // Fills in the function's name.
+  [[noreturn]] void refuse(cudaError_t code, evidence::CallRefused why,
+                           FindingId id = FindingId::kRuntimeError);
+  void require(bool condition, CallFault fault, cudaError_t code = cudaErrorInvalidValue) {
+    if (!condition) refuse(code, {fault});
   }
   void require_device(int device) {
-    require(device == 0, "there is one device, number 0", cudaErrorInvalidDevice);
+    require(device == 0, CallFault::kUnknownDevice, cudaErrorInvalidDevice);
   }
   // Stores one of a call's results.
   template <class T, class Value>
   void give(T* result, const Value& value) {
-    require(result != nullptr, "the pointer for its result is null");
+    require(result != nullptr, CallFault::kNullResult);
     *result = static_cast<T>(value);
   }
 

@@ -9,7 +9,7 @@ namespace {
 constexpr int kGreatestPriority = -5;
 
 void create_stream(Runtime& rt, cudaStream_t* handle, unsigned flags, int priority) {
-  rt.require(flags <= cudaStreamNonBlocking, "the flags are unknown");
+  rt.require(flags <= cudaStreamNonBlocking, CallFault::kUnknownFlags);
   rt.give(handle, nullptr);
   *handle = reinterpret_cast<cudaStream_t>(
       &rt.timelines.create_stream(flags, std::clamp(priority, kGreatestPriority, 0)));
@@ -17,7 +17,7 @@ void create_stream(Runtime& rt, cudaStream_t* handle, unsigned flags, int priori
 
 void create_event(Runtime& rt, cudaEvent_t* handle, unsigned flags) {
   rt.require(flags <= (cudaEventBlockingSync | cudaEventDisableTiming | cudaEventInterprocess),
-             "the flags are unknown");
+             CallFault::kUnknownFlags);
   rt.give(handle, nullptr);
   Event& event = rt.events.make();
   event.flags = flags;
@@ -46,18 +46,17 @@ void wait_for_stream(Runtime& rt, cudaStream_t handle) {
 void wait_for_event(Runtime& rt, cudaEvent_t handle) {
   const Event& event = rt.event(handle);
   if (event.capture && event.capture->graph) {
-    spoil_capture(rt, *event.capture, cudaErrorCapturedEvent,
-                  "the event was recorded in a stream that is being captured");
+    spoil_capture(rt, *event.capture, cudaErrorCapturedEvent, CallFault::kEventInCapture);
   }
   rt.wait_for(event.clock);
 }
 
 const Event& timed_event(Runtime& rt, cudaEvent_t handle) {
   const Event& event = rt.event(handle);
-  rt.require(event.recorded_at.has_value(), "an event has not been recorded",
+  rt.require(event.recorded_at.has_value(), CallFault::kEventNotRecorded,
              cudaErrorInvalidResourceHandle);
-  rt.require((event.flags & cudaEventDisableTiming) == 0,
-             "an event was created with timing disabled", cudaErrorInvalidResourceHandle);
+  rt.require((event.flags & cudaEventDisableTiming) == 0, CallFault::kEventWithoutTiming,
+             cudaErrorInvalidResourceHandle);
   return event;
 }
 
@@ -70,6 +69,7 @@ bool has_finished(const StreamClock& clock, StreamClock host) {
 }  // namespace
 }  // namespace warpschool::sim
 
+using namespace warpschool;
 using namespace warpschool::sim;
 
 extern "C" {
@@ -89,7 +89,7 @@ cudaError_t cudaStreamCreateWithPriority(cudaStream_t* stream, unsigned flags, i
 cudaError_t cudaStreamDestroy(cudaStream_t stream) {
   return api(__func__, [&](Runtime& rt) {
     rt.require(address_of(stream) > address_of(cudaStreamPerThread),
-               "a default stream cannot be destroyed", cudaErrorInvalidResourceHandle);
+               CallFault::kDefaultStreamDestroyed, cudaErrorInvalidResourceHandle);
     rt.timelines.destroy(rt.stream(stream));
   });
 }
@@ -132,7 +132,7 @@ cudaError_t cudaStreamQuery(cudaStream_t stream) {
 
 cudaError_t cudaStreamWaitEvent(cudaStream_t stream_handle, cudaEvent_t handle, unsigned flags) {
   return api(__func__, [&](Runtime& rt) {
-    rt.require(flags <= cudaEventWaitExternal, "the flags are unknown");
+    rt.require(flags <= cudaEventWaitExternal, CallFault::kUnknownFlags);
     Stream& stream = rt.stream(stream_handle);
     Event& event = rt.event(handle);
     if (stream.capture && flags == cudaEventWaitExternal)
@@ -180,10 +180,7 @@ cudaError_t cudaEventElapsedTime(float* milliseconds, cudaEvent_t start, cudaEve
         std::chrono::duration<float, std::milli>(*last.recorded_at - *first.recorded_at).count();
     rt.activity.count_timed(first.clock, last.clock);
     if (has_finished(last.clock, rt.timelines.host())) return;
-    Draft draft = rt.draft("host-race");
-    draft.finding.message = "an event's time is read before the host has waited for the event";
-    draft.finding.label = "on a GPU this returns cudaErrorNotReady if the work is still running";
-    rt.findings.add(draft);
+    rt.findings.add(rt.start_finding(FindingId::kHostRace), evidence::EarlyElapsedTime{});
   });
 }
 

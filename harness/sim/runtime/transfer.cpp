@@ -1,8 +1,6 @@
 // Performing copies and memsets, and the API's many ways of asking for one.
 #include "sim/runtime/transfer.h"
 
-#include <fmt/format.h>
-
 #include <cstring>
 
 #include "sim/runtime/registry.h"
@@ -50,12 +48,10 @@ void carry_definedness(Runtime& rt, const Copy& copy, std::uint64_t to, std::uin
 
 // A graph may outlive the memory that its nodes name.
 void report_freed(Runtime& rt, const Allocation& allocation, const Call& call) {
-  Draft draft = rt.draft("use-after-free");
-  draft.at(call, "node");
-  draft.remark("note", fmt::format("it was freed at {}", draft.at(allocation.freed_by, "free")));
-  draft.finding.message =
-      fmt::format("a graph uses {} after it was freed", draft.about(allocation));
-  rt.findings.add(draft);
+  FindingBuilder builder = rt.start_finding(FindingId::kUseAfterFree);
+  builder.at(call, "node");
+  rt.findings.add(builder, evidence::FreedInCall{"", builder.at(allocation.freed_by, "free"),
+                                                 builder.about(allocation)});
 }
 
 void perform(Runtime& rt, const Copy& copy, const Call& call) {
@@ -131,8 +127,8 @@ void* symbol_bytes(Runtime& rt, const void* symbol, std::size_t offset, cudaMemc
                    cudaMemcpyKind usual) {
   const Allocation& variable = variable_for(rt, symbol);
   if (kind != usual && kind != cudaMemcpyDeviceToDevice && kind != cudaMemcpyDefault) {
-    rt.refuse(cudaErrorInvalidMemcpyDirection,
-              "a symbol is on the device, whatever the kind of copy says", "copy-direction");
+    rt.refuse(cudaErrorInvalidMemcpyDirection, {CallFault::kSymbolOnWrongSide},
+              FindingId::kCopyDirection);
   }
   return reinterpret_cast<void*>(variable.base + offset);
 }
@@ -145,10 +141,10 @@ Copy linear_copy(void* to, const void* from, std::size_t size, cudaMemcpyKind ki
 
 Copy box_copy(Runtime& rt, const cudaMemcpy3DParms* box) {
   rt.require(box != nullptr && box->srcArray == nullptr && box->dstArray == nullptr,
-             "its parameters must name two pitched pointers");
+             CallFault::kNotTwoPitchedPointers);
   rt.require(box->extent.depth <= 1 || (box->extent.height <= box->srcPtr.ysize &&
                                         box->extent.height <= box->dstPtr.ysize),
-             "the box has more rows than a slice does");
+             CallFault::kBoxTallerThanSlice);
   return {side_of(box->dstPtr, box->dstPos), side_of(box->srcPtr, box->srcPos), box->extent,
           box->kind};
 }
@@ -182,7 +178,7 @@ Work copy_work(Runtime& rt, Copy& copy) {
 
 Work fill_work(Runtime& rt, const cudaMemsetParams& fill) {
   rt.require(fill.elementSize == 1 || fill.elementSize == 2 || fill.elementSize == 4,
-             "an element must be 1, 2 or 4 bytes");
+             CallFault::kBadElementSize);
   Work work =
       fill_box(rt, {address_of(fill.dst), fill.pitch},
                {fill.width * fill.elementSize, fill.height, 1}, fill.value, fill.elementSize);
@@ -192,6 +188,7 @@ Work fill_work(Runtime& rt, const cudaMemsetParams& fill) {
 
 }  // namespace warpschool::sim
 
+using namespace warpschool;
 using namespace warpschool::sim;
 
 extern "C" {

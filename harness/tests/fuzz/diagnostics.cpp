@@ -7,7 +7,8 @@ namespace warpschool::fuzz {
 namespace {
 
 void check(const Finding& finding) {
-  require(finding.id == "compile-error" || finding.id == "unsupported", "the id is one of two");
+  require(finding.id == FindingId::kCompileError || finding.id == FindingId::kUnsupported,
+          "the id is one of two");
   require(finding.severity == Severity::kError, "a failed build is an error");
   for (const Site& site : finding.sites) {
     require(site.file == "mine.cu" && site.line >= 0, "a site is in the user's file");

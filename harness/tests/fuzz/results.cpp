@@ -7,7 +7,6 @@
 #include "judge/compare.h"
 #include "report/report.h"
 #include "runner/ending.h"
-#include "runner/facts.h"
 #include "runner/results.h"
 #include "runner/sites.h"
 #include "tests/fuzz/target.h"
@@ -62,7 +61,7 @@ Verdict verdict_on(Run run) {
   UserFiles files("/nowhere");
   files.add("e.cu", {"mine.cu", kSource});
   drop_host_frames(run);
-  resolve_with_facts({}, run, "program", files);
+  resolve_sites({}, run, "program", files);
   resolve_lines(run.kernels, files);
   explain_end_of_cases(run, 1);
   Verdict verdict{.lesson = CheckedLesson{}, .findings = run.findings, .sources = files.texts()};

@@ -1,0 +1,180 @@
+// What follows "cudaMemcpy failed: ", for each reason that a call can be refused.
+#include "report/wording/writer.h"
+
+namespace warpschool::wording {
+namespace {
+
+// A word in braces stands for that field of the evidence.
+const char* pattern_for(CallFault fault) {
+  using enum CallFault;
+  switch (fault) {
+    case kNullResult:
+      return "the pointer for its result is null";
+    case kNullAllocationResult:
+      return "it needs the address of a pointer to fill in, and was given null";
+    case kNullCount:
+      return "the pointer for the count is null";
+    case kNullMode:
+      return "the pointer to the mode is null";
+    case kNullParameters:
+      return "the parameters are null";
+    case kNullProperties:
+      return "the properties are null";
+    case kNullValue:
+      return "the value is null";
+    case kNullFunction:
+      return "the function is null";
+    case kNullDependencies:
+      return "the list of dependencies is null";
+    case kUnknownFlags:
+      return "the flags are unknown";
+    case kFlagsNotZero:
+      return "the flags must be 0";
+    case kBadAttachFlags:
+      return "the flags must be cudaMemAttachGlobal or cudaMemAttachHost";
+    case kUnknownLimit:
+      return "there is no such limit";
+    case kUnknownAttribute:
+      return "there is no such attribute";
+    case kUnknownAdvice:
+      return "the advice is unknown";
+    case kUnknownCopyKind:
+      return "the kind of copy is unknown";
+    case kUnknownDevice:
+      return "there is one device, number 0";
+    case kNoPeer:
+      return "there is no other device";
+    case kNoRoomForAnswer:
+      return "there is no room for the answer";
+    case kTooManyBytes:
+      return "no GPU has {amount} bytes to give";
+    case kFreesHostMemory:
+      return "the pointer is to something {region}";
+    case kFreesUnknownPointer:
+      return "the pointer is not one that CUDA allocated";
+    case kFreesCallersMemory:
+      return "`{name}` belongs to the caller, who still needs it";
+    case kNotHostMemory:
+      return "the range is not host memory";
+    case kAlreadyPinned:
+      return "the range is pinned already";
+    case kNotRegistered:
+      return "the memory is not registered";
+    case kNotPinned:
+      return "the memory is not pinned";
+    case kNotManaged:
+      return "the range is not all in one managed allocation";
+    case kUnknownPool:
+      return "the pool was never created, or has been destroyed";
+    case kDefaultPoolDestroyed:
+      return "the default pool cannot be destroyed";
+    case kNoSize:
+      return "it needs a size";
+    case kNullSide:
+      return "its {side} is a null pointer";
+    case kWildSide:
+      return "its {side} points at nothing: it may never have been set";
+    case kRowWiderThanPitch:
+      return "a row of {amount} bytes is wider than its {side}'s pitch, {bound}";
+    case kSymbolOnWrongSide:
+      return "a symbol is on the device, whatever the kind of copy says";
+    case kNotASymbol:
+      return "the symbol must be a __device__ or __constant__ variable itself, not its address or "
+             "its name in quotes";
+    case kNotTwoPitchedPointers:
+      return "its parameters must name two pitched pointers";
+    case kBoxTallerThanSlice:
+      return "the box has more rows than a slice does";
+    case kBadElementSize:
+      return "an element must be 1, 2 or 4 bytes";
+    case kNotAKernel:
+      return "the function is not a kernel";
+    case kBadLaunchShape:
+      return "{name}";
+    case kCooperativeGridTooLarge:
+      return "all {amount} blocks must run at once, and {bound} fit";
+    case kNoArguments:
+      return "the kernel has parameters, but no arguments were given";
+    case kBadCallback:
+      return "it needs a function, and flags of 0";
+    case kBadCarveOut:
+      return "a carve-out is a percentage, or -1";
+    case kTooMuchShared:
+      return "a block may have at most {bound} bytes of shared memory";
+    case kEmptyBlock:
+      return "a block needs at least one thread";
+    case kBlocksDoNotFit:
+      return "so many blocks do not fit at all";
+    case kUnknownStream:
+      return "the stream was never created, or has been destroyed";
+    case kDefaultStreamDestroyed:
+      return "a default stream cannot be destroyed";
+    case kUnknownEvent:
+      return "the event was never created, or has been destroyed";
+    case kEventNotRecorded:
+      return "an event has not been recorded";
+    case kEventWithoutTiming:
+      return "an event was created with timing disabled";
+    case kCaptureSpoiled:
+      return "an earlier call spoiled the capture";
+    case kNotCapturing:
+      return "the stream is not being captured";
+    case kAlreadyCapturing:
+      return "the stream is being captured already";
+    case kCaptureBeganElsewhere:
+      return "the capture began in another stream";
+    case kCaptureUnjoined:
+      return "work was forked to another stream, and never joined by an event";
+    case kEventFromOutsideCapture:
+      return "a captured stream cannot wait for an event from outside the capture";
+    case kEventInCapture:
+      return "the event was recorded in a stream that is being captured";
+    case kMayWaitDuringCapture:
+      return "it may wait for the device, which is not allowed while a stream is being captured";
+    case kWaitsForCapturedStream:
+      return "its stream is being captured, so there is nothing to wait for";
+    case kDefaultStreamJoinsCapture:
+      return "the default stream would have to wait for a stream that is being captured";
+    case kDefaultStreamCaptured:
+      return "the default stream cannot be captured";
+    case kCallbackCaptured:
+      return "a callback cannot be captured";
+    case kGraphLaunchCaptured:
+      return "a graph's launch cannot be captured";
+    case kUnknownGraph:
+      return "the graph was never created, or has been destroyed";
+    case kUnknownExecutable:
+      return "the graph was never instantiated, or has been destroyed";
+    case kUnknownNode:
+      return "the node is not in any graph";
+    case kNodeOfOtherType:
+      return "the node is of another type";
+    case kNodeOfOtherGraph:
+      return "the node is not from the graph that was instantiated";
+    case kDependencyInOtherGraph:
+      return "a dependency is in another graph";
+    case kBadEdge:
+      return "an edge must join two nodes of the graph";
+    case kEdgeExists:
+      return "the edge is there already";
+    case kNoSuchEdge:
+      return "there is no such edge";
+    case kNotAClone:
+      return "the graph was not cloned from the node's";
+    case kCycle:
+      return "the graph has a cycle";
+  }
+  return "it was refused";
+}
+
+}  // namespace
+
+void write(Writer& out, const evidence::CallRefused& found) {
+  const std::string reason = fmt::format(
+      fmt::runtime(pattern_for(found.fault)), fmt::arg("amount", found.amount),
+      fmt::arg("bound", found.bound), fmt::arg("name", found.name),
+      fmt::arg("side", side_name(found.side)), fmt::arg("region", region_text(found.region)));
+  out.headline("{} failed: {}", found.function, reason);
+}
+
+}  // namespace warpschool::wording

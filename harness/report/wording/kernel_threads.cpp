@@ -1,0 +1,192 @@
+// Words what a kernel's threads did wrong together: races, barriers and masks, and how they
+// stopped.
+#include "protocol/environment.h"
+#include "report/wording/writer.h"
+
+namespace warpschool::wording {
+namespace {
+
+using evidence::Race;
+
+const char* verb(Race::Action action) {
+  if (action == Race::kRead) return "reads";
+  return action == Race::kAtomic ? "atomically updates" : "writes";
+}
+
+std::string other_thread(const Race& race) {
+  if (race.other_grid == Race::kSibling) return "a thread of another child kernel";
+  return fmt::format("thread {}{}", thread_text(race.other_thread),
+                     race.other_grid == Race::kParent ? " of the parent kernel" : "");
+}
+
+const char* missing_order(const Race& race) {
+  if (race.other_grid == Race::kSibling) {
+    return "children run in order only if they are launched into one stream; a tail launch waits "
+           "for all";
+  }
+  if (race.other_grid == Race::kParent) {
+    return "a child kernel is ordered only after what its launching thread had done; a tail launch "
+           "waits for the rest";
+  }
+  switch (race.gap) {
+    case Race::kBlockScope:
+      return "an atomic of block scope is not atomic for other blocks";
+    case Race::kOtherBlock:
+      return "no barrier reaches across blocks: only the end of the kernel orders them, or a fence "
+             "followed by an atomic flag";
+    case Race::kAtomicAndPlain:
+      return "an atomic is safe only beside other atomics, and nothing orders the plain access "
+             "with it";
+    case Race::kSameWarp:
+      return "no __syncthreads or __syncwarp lies between the two, and a warp's threads need not "
+             "run in step";
+    case Race::kOtherWarp:
+      break;
+  }
+  return "no __syncthreads lies between the two";
+}
+
+void write_timeout(Writer& out, const evidence::KernelStopped& found) {
+  out.headline("time ran out while `{}` was running", found.kernel);
+  if (found.instructions) {
+    out.label("a block was here, after {} warp instructions", *found.instructions);
+  } else {
+    out.label("it was in this launch, of {}", counted(found.blocks, "block"));
+  }
+  out.note("no thread was seen to be stuck: there may only be much work, or many launches");
+  if (!out.time_limit().empty()) out.note("the time limit is {}", out.time_limit());
+}
+
+void write_bad_free(Writer& out, const evidence::ThreadAborted& found) {
+  const std::string name = found.memory ? out.introduce(*found.memory) : "";
+  if (!found.freed_at)
+    return out.headline("a kernel frees a pointer that device `malloc` did not return");
+  out.headline("a kernel frees {} a second time", name);
+  out.note("it was first freed at {}", out.line(*found.freed_at));
+}
+
+}  // namespace
+
+void write(Writer& out, const Race& found) {
+  const std::string name = out.introduce(found.memory);
+  out.label("{} {} at offset {}", verb(found.action), counted(found.size, "byte"), found.offset);
+  out.note("{} {} the same bytes at {}", other_thread(found), verb(found.other_action),
+           out.line(found.other_at));
+  if (out.is(FindingId::kSameValueRace)) {
+    return out.headline("threads race on {}, but store the value that is already there", name);
+  }
+  out.headline("threads race on {}", name);
+  out.cause("{}", missing_order(found));
+  if (found.is_volatile) out.note("`volatile` neither orders accesses nor makes them atomic");
+}
+
+void write(Writer& out, const evidence::BarrierSplit& found) {
+  out.headline("the threads of a block wait at different barriers");
+  out.label("some threads wait here");
+  out.note("thread {} {} {}", thread_text(found.other_thread),
+           found.by_other_call ? "comes by another call, at" : "waits at",
+           out.line(found.other_at));
+  out.note(
+      "every thread of a block must reach the same barrier, though a GPU may pair them up and go "
+      "on");
+}
+
+void write(Writer& out, const evidence::BarrierSkipped& found) {
+  out.headline("part of a block never reaches this barrier");
+  out.label("{} of the block's {} threads went around it", found.missing, found.block_threads);
+  out.note("a barrier may stand in a branch or a loop only if the whole block takes it alike");
+}
+
+void write(Writer& out, const evidence::EarlyReturn& found) {
+  out.headline("part of a block returns before this barrier");
+  out.label("{} left at {}", counted(found.threads, "thread"), out.line(found.returned_at));
+  if (out.finding().severity == Severity::kError) {
+    out.note("the rest then use shared memory that no thread wrote");
+  } else {
+    out.note(
+        "a GPU does not wait for them, so the rest must need nothing that they would have done");
+  }
+}
+
+void write(Writer& out, const evidence::WrongMask& found) {
+  const std::string lanes = fmt::format("lanes {:#010x}", found.culprits);
+  out.label("called with the mask {:#010x}", found.mask);
+  if (found.reason == MaskReasons::kOmitsCaller) {
+    out.headline("a warp collective's mask leaves out lanes that call it");
+    out.note("{} make the call, but are not in their own mask", lanes);
+  } else if (found.reason == MaskReasons::kDisagrees) {
+    out.headline("the lanes of a warp collective disagree on its mask");
+    out.note("it names {}, but they call with {:#010x}", lanes, found.other_mask);
+  } else {
+    out.headline("a warp collective's mask names lanes that never join it");
+    out.note("{} {}", lanes,
+             found.reason == MaskReasons::kSkipped ? "go on without making the call"
+                                                   : "wait somewhere else");
+  }
+  out.note("every lane in the mask that has not exited must make the same call with the same mask");
+}
+
+void write(Writer& out, const evidence::KernelStopped& found) {
+  if (found.others_at) out.note("other threads of the block are at {}", out.line(*found.others_at));
+  switch (found.stall) {
+    case Stall::kBlocked:
+      out.headline("every thread of a block of `{}` waits for another", found.kernel);
+      return out.label("waits here for threads that will never come");
+    case Stall::kSpinning:
+      out.headline("`{}` waits for a change that no thread will make", found.kernel);
+      out.label("spins here");
+      return out.note("every thread that the GPU could be running has ended or is waiting too");
+    case Stall::kTrapped:
+      out.headline("`{}` never ends", found.kernel);
+      out.label("goes round this loop for ever");
+      return out.cause(
+          "whatever this thread reads, the test that should end the loop comes out the same on "
+          "every turn");
+    case Stall::kRepeating:
+      out.headline("`{}` never ends", found.kernel);
+      out.label("goes round this loop for ever");
+      out.cause("the threads have come back to an earlier state, and memory has not changed since");
+      return out.note(
+          "to wait for another block, a loop must read with an atomic or through `volatile`");
+    case Stall::kInstructionLimit:
+      out.headline("a block of `{}` has passed the simulator's limit of {} warp instructions",
+                   found.kernel, found.instructions.value_or(0));
+      out.label("was stopped here");
+      out.note("it was not shown to be endless, and may only be long");
+      return out.help_with_limit(kInstructionLimit.flag);
+    case Stall::kTimeIsUp:
+      break;
+  }
+  write_timeout(out, found);
+}
+
+void write(Writer& out, const evidence::ThreadAborted& found) {
+  switch (found.reason) {
+    case AbortReasons::kAssert:
+      return out.headline("the assertion `{}` failed in a kernel", found.detail);
+    case AbortReasons::kTrap:
+      out.headline("a kernel ran into a trap");
+      return out.note(
+          "libraries trap when they are misused, as in a grid sync without a cooperative launch");
+    case AbortReasons::kStackOverflow:
+      out.headline("device calls are nested more than {} deep", found.call_depth);
+      out.note("a GPU thread's stack is 1 KiB unless cudaDeviceSetLimit enlarges it");
+      return out.help_with_limit(kCallDepthLimit.flag);
+    case AbortReasons::kBadCall:
+      out.headline("a kernel calls through a pointer that is not a device function's");
+      return out.note(
+          "a function's address, or an object with virtual functions, is only valid on the side "
+          "that made it");
+    case AbortReasons::kBadLaunch:
+      return out.headline("a child launch was refused: {}", found.detail);
+    case AbortReasons::kSharedForChild:
+      out.headline("a child kernel is given a pointer into {}",
+                   found.memory ? out.introduce(*found.memory) : "shared memory");
+      return out.note("shared memory belongs to one block, and a child's blocks cannot reach it");
+    case AbortReasons::kBadFree:
+      break;
+  }
+  write_bad_free(out, found);
+}
+
+}  // namespace warpschool::wording

@@ -1,0 +1,137 @@
+// Words how a run ended, and what the judge made of its results.
+#include <csignal>
+#include <cstring>
+
+#include "report/wording/writer.h"
+
+namespace warpschool::wording {
+namespace {
+
+std::string pattern_text(const evidence::WrongPattern& pattern) {
+  using enum evidence::WrongPattern::Shape;
+  const std::string first = counted(pattern.right_values, "value");
+  switch (pattern.shape) {
+    case kNothingWritten:
+      return "nothing was written to it";
+    case kAllZero:
+      return "it holds only zeros";
+    case kAllNan:
+      return "it holds only NaN";
+    case kFirstRowOnly:
+      return "only row 0 is right";
+    case kTailUntouched:
+      return fmt::format("it is right for the first {}, and nothing was written after that", first);
+    case kTransposed:
+      return "its rows and columns are swapped";
+    case kShifted:
+      return fmt::format("each value is one place too {}", pattern.is_late ? "late" : "early");
+    case kScaled:
+      return fmt::format("every value is {:.6g} times what it should be", pattern.factor);
+    case kTailWrong:
+      return fmt::format("it is right for the first {}, and wrong after that", first);
+    case kPartlyWritten:
+      return "what was written is right, but there are gaps";
+    case kOneField:
+      return fmt::format("only the field `{}` is wrong", pattern.field);
+    case kEdgesWrong:
+      break;
+  }
+  return "it is wrong only along its edges";
+}
+
+}  // namespace
+
+void write(Writer& out, const evidence::GuardOverwritten& found) {
+  const std::string output = (found.is_row ? "a row of `" : "`") + found.output + "`";
+  out.headline("wrote {} of {} on the host",
+               found.before_start ? "before the start" : "past the end",
+               found.output.empty() ? "an input" : output);
+  out.note("it holds {} bytes", found.size);
+  out.help("check the size of each copy into it, and the bounds of host loops");
+}
+
+void write(Writer& out, const evidence::GpuError& found) {
+  if (found.while_lesson_allocated) {
+    out.headline("the lesson could not allocate its arrays: {}", found.name);
+  } else {
+    out.headline("the GPU reported {}", found.name);
+  }
+}
+
+void write(Writer& out, const evidence::Killed& found) {
+  out.headline("the program was ended by signal {} ({})", found.signal, strsignal(found.signal));
+  if (found.signal == SIGKILL)
+    out.help("the system does this to a program that takes too much memory");
+}
+
+void write(Writer& out, const evidence::OutputFlood& found) {
+  out.headline("the program was stopped after printing {} bytes", found.bytes);
+  out.help("look for a print in a loop that never ends, or print from one thread only");
+}
+
+void write(Writer& out, const evidence::Overtime& /*found*/) {
+  out.headline("the program did not finish within {}", out.time_limit());
+  out.help("unless it is only long, look for a loop or a wait that never ends");
+}
+
+void write(Writer& out, const evidence::Exited& found) {
+  if (found.when == evidence::Exited::kAtEnd)
+    return out.headline("the program exited with status {}", found.status);
+  out.headline("the program exited with status {} {}", found.status,
+               found.when == evidence::Exited::kAfterCases ? "after its cases"
+                                                           : "before its cases were done");
+  out.help("the lesson's function must return to its caller");
+}
+
+void write(Writer& out, const evidence::CaseUnfinished& /*found*/) {
+  out.headline("the program did not finish this case");
+}
+
+void write(Writer& out, const evidence::OutputMissing& found) {
+  out.headline("`{}` is missing, or has the wrong size", found.output);
+}
+
+void write(Writer& out, const evidence::WrongResult& found) {
+  const std::string share = fmt::format(" in {} of {} places", found.wrong, found.values);
+  out.headline("`{}` is wrong{}", found.output, found.values > 1 ? share : "");
+  for (const auto& [place, value, expected] : found.first_differences) {
+    out.remark("wrong", "{} {}, expected {}", place,
+               value ? "is " + *value : "was never given a value", expected);
+  }
+  if (!found.pattern) return;
+  const std::string& other_case = found.pattern->other_case;
+  out.remark("pattern", "{}{}", other_case.empty() ? "" : "in case " + other_case + ", ",
+             pattern_text(*found.pattern));
+}
+
+void write(Writer& out, const evidence::ComputedOnHost& found) {
+  out.headline("`{}` is right, but the host computed it", found.output);
+  if (found.right_without_kernels) {
+    out.note("it comes out the same when no kernel is allowed to run");
+  } else {
+    out.note("its values are in device memory before any kernel has run");
+  }
+  out.help("let a kernel do the work, and copy its result back");
+}
+
+void write(Writer& out, const evidence::RuleBroken& found) {
+  out.headline("{}", found.message);
+  if (!out.finding().sites.empty()) {
+    out.label("costs most: {:.12g} of the {:.12g}", found.worst_line_sum, found.sum);
+  }
+  std::string reference;
+  if (found.reference_sum) {
+    out.note("your results are right; this is about how they are reached");
+    reference = fmt::format(", and the reference has {:.12g}", *found.reference_sum);
+  }
+  out.note("{} is {:.12g}; the lesson asks for at {} {:.12g}{}", join(found.measures, " + "),
+           found.sum, found.is_too_high ? "most" : "least", found.bound, reference);
+  if (!found.help.empty()) out.help("{}", found.help);
+}
+
+void write(Writer& out, const evidence::LessonNote& found) {
+  out.headline("{}", found.message);
+  if (!found.help.empty()) out.help("{}", found.help);
+}
+
+}  // namespace warpschool::wording

@@ -1,0 +1,64 @@
+// Visits the fields of any plain struct in order, so that none needs a list of its own fields.
+//
+// The fields are counted by finding the longest list that can initialise the struct, and then named
+// by a structured binding. Boost.PFR's manual describes the method, under "How it works".
+#pragma once
+
+#include <cstddef>
+#include <type_traits>
+
+namespace warpschool {
+
+struct AnyField {
+  template <class T>
+  operator T() const;  // NOLINT(google-explicit-constructor): it must stand for any initialiser
+};
+
+template <class Struct, class... Fields>
+constexpr std::size_t count_fields() {
+  if constexpr (requires { Struct{Fields{}..., AnyField{}}; }) {
+    return count_fields<Struct, Fields..., AnyField>();
+  } else {
+    return sizeof...(Fields);
+  }
+}
+
+template <class Struct, class Visit>
+void for_each_field(Struct& object, Visit visit) {
+  constexpr std::size_t kCount = count_fields<std::remove_const_t<Struct>>();
+  static_assert(kCount <= 10, "add a case below");
+  [[maybe_unused]] const auto each = [&](auto&... fields) { (visit(fields), ...); };
+  if constexpr (kCount == 1) {
+    auto& [a] = object;
+    each(a);
+  } else if constexpr (kCount == 2) {
+    auto& [a, b] = object;
+    each(a, b);
+  } else if constexpr (kCount == 3) {
+    auto& [a, b, c] = object;
+    each(a, b, c);
+  } else if constexpr (kCount == 4) {
+    auto& [a, b, c, d] = object;
+    each(a, b, c, d);
+  } else if constexpr (kCount == 5) {
+    auto& [a, b, c, d, e] = object;
+    each(a, b, c, d, e);
+  } else if constexpr (kCount == 6) {
+    auto& [a, b, c, d, e, f] = object;
+    each(a, b, c, d, e, f);
+  } else if constexpr (kCount == 7) {
+    auto& [a, b, c, d, e, f, g] = object;
+    each(a, b, c, d, e, f, g);
+  } else if constexpr (kCount == 8) {
+    auto& [a, b, c, d, e, f, g, h] = object;
+    each(a, b, c, d, e, f, g, h);
+  } else if constexpr (kCount == 9) {
+    auto& [a, b, c, d, e, f, g, h, i] = object;
+    each(a, b, c, d, e, f, g, h, i);
+  } else if constexpr (kCount == 10) {
+    auto& [a, b, c, d, e, f, g, h, i, j] = object;
+    each(a, b, c, d, e, f, g, h, i, j);
+  }
+}
+
+}  // namespace warpschool

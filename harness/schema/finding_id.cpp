@@ -1,0 +1,81 @@
+// A row leaves out what is usual: an error that fails the program, of ordinary rank, with no trait.
+#include "schema/finding_id.h"
+
+#include <algorithm>
+#include <array>
+
+namespace warpschool {
+namespace {
+
+constexpr auto make_policies() {
+  using enum FindingId;
+  using enum FindingPolicy::Effect;
+  using enum FindingPolicy::Rank;
+  using enum FindingPolicy::Trait;
+  return std::to_array<FindingPolicy>({
+      {kAbsentLane, "absent-lane", kFails, kUsuallyFollows},
+      {kBarrierDivergence, "barrier-divergence", kFails, kCause},
+      {kBlank, "blank", kBlanks, kOrdinary, kKeptFromGpu},
+      {kCompileError, "compile-error", kNoBuild, kOrdinary,
+       kKeptFromGpu | kCutsRunShort | kMayBeSimulatorsAlone},
+      {kComputedOnHost, "computed-on-host", kFails, kOrdinary, kJudgesResult | kMayBeMachines},
+      {kCopyDirection, "copy-direction"},
+      {kCopyOutOfBounds, "copy-out-of-bounds"},
+      {kDataRace, "data-race", kFails, kOftenFollows},
+      {kDeadlock, "deadlock", kFails, kOrdinary, kKeptFromGpu | kCutsRunShort},
+      {kDeviceAssert, "device-assert"},
+      {kDevicePointerOnHost, "device-pointer-on-host"},
+      {kDoubleFree, "double-free"},
+      {kEarlyExit, "early-exit", kFails, kOrdinary, kMayBeMachines},
+      {kEndlessKernel, "endless-kernel", kFails, kOrdinary,
+       kKeptFromGpu | kCutsRunShort | kMayBeMachines},
+      {kForbiddenInclude, "forbidden-include", kFails, kOrdinary, kKeptFromGpu},
+      {kHostCrash, "host-crash", kFails, kOrdinary, kMayBeMachines},
+      {kHostOverrun, "host-overrun"},
+      {kHostPointerOnDevice, "host-pointer-on-device"},
+      {kHostRace, "host-race"},
+      {kHugeAllocation, "huge-allocation", kFails, kOrdinary, kKeptFromGpu | kMayBeMachines},
+      {kInvalidLaunch, "invalid-launch"},
+      {kInvalidPointer, "invalid-pointer"},
+      {kLeak, "leak"},
+      {kLessonNote, "lesson-note"},
+      {kLessonRule, "lesson-rule", kFails, kOrdinary, kJudgesResult | kResultsMayBeRight},
+      {kLimit, "limit", kAtLimit, kOrdinary, kKeptFromGpu | kMayBeSimulatorsAlone},
+      {kMisalignedAccess, "misaligned-access"},
+      {kOutOfBounds, "out-of-bounds"},
+      {kOutputFlood, "output-flood", kFails, kOrdinary, kKeptFromGpu},
+      {kPitchMismatch, "pitch-mismatch"},
+      {kPitchPadding, "pitch-padding"},
+      {kProgramFailed, "program-failed"},
+      {kRuntimeError, "runtime-error"},
+      {kSameValueRace, "same-value-race"},
+      {kSharedAlias, "shared-alias", kFails, kCause},
+      {kStackOverflow, "stack-overflow"},
+      {kStreamRace, "stream-race", kFails, kCause},
+      {kTimeout, "timeout", kAtLimit, kOrdinary,
+       kKeptFromGpu | kCutsRunShort | kMayBeSimulatorsAlone | kMayBeMachines},
+      {kUninitialisedRead, "uninitialised-read", kFails, kUsuallyFollows},
+      {kUnsupported, "unsupported", kUnjudged, kOrdinary,
+       kMayBeSimulatorsAlone | kResultsMayBeRight},
+      {kUseAfterFree, "use-after-free"},
+      {kWarpMask, "warp-mask"},
+      {kWrongResult, "wrong-result", kFails, kOrdinary, kJudgesResult},
+  });
+}
+
+constexpr auto kPolicies = make_policies();
+static_assert(std::ranges::is_sorted(kPolicies, {}, &FindingPolicy::id) &&
+              kPolicies.size() == static_cast<std::size_t>(kPolicies.back().id) + 1);
+
+}  // namespace
+
+std::span<const FindingPolicy> finding_policies() { return kPolicies; }
+
+const FindingPolicy& policy_of(FindingId id) { return kPolicies.at(static_cast<std::size_t>(id)); }
+
+std::optional<FindingId> finding_called(std::string_view name) {
+  const auto* policy = std::ranges::find(kPolicies, name, &FindingPolicy::name);
+  return policy == kPolicies.end() ? std::nullopt : std::optional(policy->id);
+}
+
+}  // namespace warpschool

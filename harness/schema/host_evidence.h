@@ -1,0 +1,129 @@
+// What the simulated runtime records of a mistake in host code, or in a call of the CUDA API.
+#pragma once
+
+#include "schema/call_fault.h"
+#include "schema/kernel_evidence.h"
+
+namespace warpschool::evidence {
+
+enum class CopySide : std::uint8_t { kDestination, kSource };
+
+// Most faults need none of the fields that follow `fault`.
+struct CallRefused {
+  CallFault fault = CallFault::kNullResult;
+  std::uint64_t amount = 0;
+  std::uint64_t bound = 0;
+  std::string name;
+  CopySide side = CopySide::kDestination;
+  HostRegion region = HostRegion::kOther;
+  std::string function;
+};
+
+struct BadFree {
+  std::string function;
+  SiteRef first_freed_at;  // of a double free
+  Memory memory;
+  std::int64_t offset = 0;
+};
+
+struct FreedInCall {
+  std::string function;  // empty for a node of a graph
+  SiteRef freed_at;
+  Memory memory;
+};
+
+// A side that has to be on the device is on the host.
+struct WrongSide {
+  enum Task : std::uint8_t { kSet, kHostToDevice, kDeviceToHost, kDeviceToDevice };
+
+  std::string function;
+  Task task = kSet;
+  CopySide side = CopySide::kDestination;
+  HostRegion region = HostRegion::kOther;
+  std::string shadowed;  // the device variable whose host shadow that is, if any
+};
+
+struct CopyOverrun {
+  std::string function;
+  Memory memory;
+  std::int64_t offset = 0;
+  std::uint64_t span = 0;
+  std::uint64_t rows = 0;
+};
+
+struct HostCopyOverrun {
+  std::string function;
+  CopySide side = CopySide::kDestination;
+  std::uint64_t offset = 0;
+  std::uint64_t span = 0;
+  std::uint64_t block_size = 0;
+  std::uint64_t rows = 0;
+  std::uint64_t pitch = 0;
+};
+
+struct RowsIgnored {
+  std::string function;
+  Memory memory;
+  CopySide side = CopySide::kDestination;
+  std::optional<std::uint64_t> flat_run;  // its length, if the call took the rows as one
+  std::uint64_t step = 0;
+};
+
+// With work that a stream may still be doing: a `stream-race` or a `host-race`.
+struct UnorderedAccess {
+  std::string other_function;
+  SiteRef other_at;
+  bool other_writes = false;
+  Memory memory;
+  bool writes = false;
+  std::uint64_t offset = 0;
+};
+
+struct EarlyElapsedTime {};
+
+struct UndefinedOnHost {
+  std::optional<SiteRef> copied_at;  // by a kernel
+  Memory memory;
+  std::uint64_t offset = 0;
+};
+
+// Seen only when the memory is freed.
+struct PinnedOverrun {
+  Memory memory;
+  std::uint64_t offset = 0;
+  SiteRef freed_at;
+};
+
+// The host touched what it cannot: device memory, freed memory, or bytes beside managed memory.
+struct HostFault {
+  Memory memory;
+  std::int64_t offset = 0;
+  SiteRef freed_at;
+};
+
+struct HostCrash {
+  int signal = 0;
+  std::optional<std::uint64_t> address;  // of a bad access; 0 for any in the null page
+};
+
+struct Leak {
+  Memory memory;
+  std::uint64_t times = 1;  // that one call allocated into one pointer
+};
+
+struct HostOutOfMemory {
+  std::uint64_t bytes = 0;
+};
+
+struct HostTimeout {};
+
+struct NotSimulated {
+  std::string feature;
+};
+
+struct LimitPassed {
+  std::string what;
+  std::string flag;  // of `warpschool run`
+};
+
+}  // namespace warpschool::evidence

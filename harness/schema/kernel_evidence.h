@@ -1,0 +1,175 @@
+// What the checkers record of a mistake in a kernel. Sizes and offsets are in bytes.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "schema/reasons.h"
+#include "schema/site.h"
+
+namespace warpschool::evidence {
+
+struct Index3 {
+  std::uint32_t x = 0;
+  std::uint32_t y = 0;
+  std::uint32_t z = 0;
+};
+
+struct Thread {
+  Index3 in_block;
+  Index3 block;
+};
+
+// An allocation or a variable.
+struct Memory {
+  MemoryKind kind = MemoryKind::kLinear;
+  std::uint64_t size = 0;
+  std::uint64_t pitch = 0;  // these two only if it is pitched
+  std::uint64_t row_bytes = 0;
+  std::string name;  // empty if only the source at `made_at` can tell
+  bool given_by_lesson = false;
+  std::string made_by;  // a function
+  SiteRef made_at;
+};
+
+struct Access {
+  bool writes = false;
+  unsigned size = 0;
+};
+
+struct OutOfBounds {
+  // The thread is `factor` times as far into the memory as the row that is its own.
+  struct RowOvershot {
+    std::uint64_t row = 0;
+    std::uint64_t factor = 0;
+  };
+  // The element's index is the thread's own.
+  struct ThreadsElement {
+    std::uint64_t grid_width = 0;
+    bool sized_in_elements = false;  // there is about one byte for each thread
+  };
+
+  Access access;
+  std::optional<Memory> memory;  // empty for a local variable
+  std::int64_t offset = 0;
+  std::uint64_t size = 0;
+  std::optional<RowOvershot> overshot;
+  std::optional<ThreadsElement> element;
+  std::optional<SiteRef> sized_at;  // the launch, for dynamic shared memory
+};
+
+struct Misaligned {
+  Access access;
+  std::optional<Memory> memory;  // empty for a local variable
+  std::int64_t offset = 0;
+  std::uint64_t past_alignment = 0;
+};
+
+struct FreedAccess {
+  Access access;
+  SiteRef freed_at;
+  Memory memory;
+  std::string freed_by;
+};
+
+struct HostPointer {
+  Access access;
+  SiteRef launch;
+  HostRegion region = HostRegion::kOther;
+  std::uint64_t argument = 0;  // that held the address, from 1; 0 if none did
+  bool by_reference = false;
+};
+
+struct InvalidPointer {
+  enum Target : std::uint8_t { kNull, kNothing, kConstant, kForeignStack };
+
+  Access access;
+  Target target = kNothing;
+  std::uint64_t address = 0;
+};
+
+struct PaddingAccess {
+  Access access;
+  Memory memory;
+  std::uint64_t row = 0;
+  std::uint64_t column = 0;
+  std::optional<std::uint64_t>
+      packed_row;  // the thread's own, if it would lie here without padding
+};
+
+struct Race {
+  enum Action : std::uint8_t { kRead, kWrite, kAtomic };
+  enum Grid : std::uint8_t { kSame, kParent, kSibling };
+  // What lies between two threads of one grid.
+  enum Gap : std::uint8_t { kSameWarp, kOtherWarp, kAtomicAndPlain, kOtherBlock, kBlockScope };
+
+  SiteRef other_at;
+  Memory memory;
+  Action action = kRead;
+  unsigned size = 0;
+  std::uint64_t offset = 0;
+  bool is_volatile = false;
+  Action other_action = kRead;
+  Grid other_grid = kSame;
+  Thread other_thread;  // not known in a sibling
+  Gap gap = kSameWarp;
+};
+
+struct SharedAlias {
+  std::string first;
+  std::string second;
+  SiteRef stored_at;
+};
+
+struct BarrierSplit {
+  SiteRef other_at;
+  Thread other_thread;
+  bool by_other_call = false;
+};
+
+struct BarrierSkipped {
+  std::uint64_t missing = 0;
+  std::uint64_t block_threads = 0;
+};
+
+struct EarlyReturn {
+  std::uint64_t threads = 0;
+  SiteRef returned_at;
+};
+
+struct WrongMask {
+  MaskReasons::Reason reason = MaskReasons::kOmitsCaller;
+  std::uint32_t mask = 0;
+  std::uint32_t culprits = 0;
+  std::uint32_t other_mask = 0;
+};
+
+struct UndefinedValue {
+  enum Source : std::uint8_t { kUnwritten, kAbsentLane, kPendingCopy };
+
+  Source source = kUnwritten;
+  SiteRef read_at;
+  std::optional<Memory> memory;  // of an unwritten value; empty for a local variable
+  std::uint64_t position = 0;    // the offset in that, or the lane
+  Use use = Use::kResult;
+  SiteRef effect_at;
+};
+
+struct KernelStopped {
+  Stall stall = Stall::kBlocked;
+  std::string kernel;
+  std::optional<SiteRef> others_at;
+  std::optional<std::uint64_t> instructions;  // the limit; or, at a timeout, those of a long block
+  std::uint64_t blocks = 0;
+};
+
+struct ThreadAborted {
+  AbortReasons::Reason reason = AbortReasons::kAssert;
+  std::string detail;  // an assertion's text, or what is wrong with a child launch
+  std::uint64_t call_depth = 0;
+  std::optional<Memory> memory;
+  std::optional<SiteRef> freed_at;
+};
+
+}  // namespace warpschool::evidence

@@ -1,0 +1,59 @@
+// The enumerations that both the simulated GPU and the reports know. Those inside a struct are
+// brought into the simulator's own types with `using enum`.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+namespace warpschool {
+
+struct MemoryKinds {
+  enum Kind : std::uint8_t {
+    kLinear,
+    kPitched,
+    kManaged,
+    kPinned,
+    kRegistered,
+    kSymbol,
+    kConstant,
+    kHeap,
+    kParameters,
+    kStaticShared,
+    kDynamicShared,
+  };
+  static constexpr std::size_t kCount = kDynamicShared + 1;
+};
+using MemoryKind = MemoryKinds::Kind;
+
+enum class HostRegion : std::uint8_t { kHeap, kStack, kStatic, kOther };
+
+// How an undefined value came to matter.
+enum class Use : std::uint8_t { kBranch, kAddress, kResult, kPrinted };
+
+// Why a kernel was stopped. The first four are proofs that it would never end.
+enum class Stall : std::uint8_t {
+  kBlocked,    // every thread waits at a barrier or a collective
+  kSpinning,   // threads poll memory that nobody will change
+  kTrapped,    // a thread has no way to the end of the kernel
+  kRepeating,  // threads go round the same states without polling
+  kInstructionLimit,
+  kTimeIsUp
+};
+
+struct MaskReasons {
+  enum Reason : std::uint8_t { kOmitsCaller, kDisagrees, kNeverJoined, kSkipped };
+};
+
+struct AbortReasons {
+  enum Reason : std::uint8_t {
+    kAssert,
+    kTrap,
+    kStackOverflow,
+    kBadCall,
+    kBadFree,
+    kBadLaunch,
+    kSharedForChild,
+  };
+};
+
+}  // namespace warpschool
