@@ -6,15 +6,11 @@
 //   end
 #include "course/progress.h"
 
-#include <sys/file.h>
-
 #include <algorithm>
-#include <cstring>
 #include <ctime>
 
-#include "os/descriptor.h"
 #include "os/error.h"
-#include "os/interrupt.h"
+#include "os/file_lock.h"
 #include "os/staged_file.h"
 
 namespace warpschool {
@@ -26,30 +22,17 @@ constexpr std::string_view kLastLine = "end";
 constexpr std::size_t kFingerprintDigits = 16;
 constexpr std::uintmax_t kMaxBytes = std::uintmax_t{1} << 20U;
 
-[[noreturn]] void cannot_write(const fs::path& path, int error = errno) {
-  throw Error("cannot write {}: {}", display_path(path), std::strerror(error));
-}
-
 void make_folder(const fs::path& folder) {
   std::error_code failure;
   fs::create_directories(folder, failure);
-  if (failure) cannot_write(folder, failure.value());
+  if (failure) throw Error("cannot write {}: {}", display_path(folder), failure.message());
 }
 
-// The turn to write in a course. The kernel ends it with the process, however that dies.
 Descriptor take_turn(const fs::path& course) {
-  constexpr int kAttempts = 2000;
-  constexpr int kMicrosecondsBetween = 5000;
   make_folder(state_folder(course));
   const fs::path path = state_folder(course) / "lock";
-  Descriptor lock(open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666));
-  if (lock.get() < 0) cannot_write(path);
-  for (int attempt = 0; attempt < kAttempts; ++attempt) {
-    // Some network file systems have no locks. The rename still keeps the file whole there.
-    if (flock(lock.get(), LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK) return lock;
-    throw_if_interrupted();
-    usleep(kMicrosecondsBetween);
-  }
+  if (std::optional<Descriptor> lock = lock_file(path, std::chrono::seconds(10)))
+    return std::move(*lock);
   throw Error("another warpschool holds {} and does not let go", display_path(path));
 }
 

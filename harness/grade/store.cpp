@@ -2,14 +2,12 @@
 // parse or does not match, and so counts as absent.
 #include "grade/store.h"
 
-#include <sys/file.h>
-
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
 #include "grade/names.h"
-#include "grade/workers.h"
 #include "os/error.h"
+#include "os/file_lock.h"
 #include "os/staged_file.h"
 #include "report/finding_text.h"
 #include "report/report.h"
@@ -62,14 +60,9 @@ Store::Store(const fs::path& folder) : folder_(real_path(folder)) {
 }
 
 Descriptor Store::lock() const {
-  Descriptor file(open((state() / "lock").c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0666));
   // The workers of a run that was just killed take a moment to go.
-  constexpr int kAttempts = 20;
-  for (int attempt = 0; attempt < kAttempts; ++attempt) {
-    // Some clusters' file systems have no locks, and fail in another way.
-    if (flock(file.get(), LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK) return file;
-    pause_for(0.1);
-  }
+  if (std::optional<Descriptor> lock = lock_file(state() / "lock", std::chrono::seconds(2)))
+    return std::move(*lock);
   throw Error("another `warpschool grade` is writing to {}", display_path(folder_));
 }
 
