@@ -84,9 +84,13 @@ TEST_CASE("a file that needs what the short cut leaves out still compiles") {
 }
 
 TEST_CASE("a file that only the whole header makes ambiguous is still refused") {
-  const Scratch scratch;
-  const std::string text = "using namespace std;\nint beta;\nint f() { return beta; }";
-  CHECK_FALSE(compile(compilation_of(scratch, text)).succeeded);
+  for (const std::string opening : {"using namespace std;", "using namespace ::std /* */ ;",
+                                    "namespace s = std;\nusing namespace s;"}) {
+    INFO(opening);
+    const Scratch scratch;
+    CHECK_FALSE(compile(compilation_of(scratch, opening + "\nint beta;\nint f() { return beta; }"))
+                    .succeeded);
+  }
 }
 
 }  // namespace

@@ -21,7 +21,6 @@
 namespace warpschool {
 namespace {
 
-constexpr std::string_view kOpensStd = "namespace std;";
 constexpr std::string_view kWithoutSpecialFunctions = " -D_GLIBCXX_BITS_SPECFUN_H -E ";
 constexpr std::string_view kModuleIdOption = " --module_id_file_name \"";
 
@@ -33,6 +32,16 @@ enum Position : std::uint8_t {
   kCicc,
   kFirstPacker
 };
+
+// A using-directive and an alias of the namespace both end in `std;`, however they are spaced.
+bool may_open_std(std::string_view text) {
+  constexpr std::string_view kStd = "std";
+  for (auto at = text.find(kStd); at != std::string_view::npos; at = text.find(kStd, at + 1)) {
+    const auto next = text.find_first_not_of(" \t\n", at + kStd.size());
+    if (next != std::string_view::npos && text[next] == ';') return true;
+  }
+  return false;
+}
 
 bool is_known(const Strings& steps) {
   if (steps.size() < kFirstPacker + 2) return false;
@@ -102,7 +111,7 @@ Stepwise compile_in_steps(const Compilation& compilation) {
   Plan plan = read_plan(compilation);
   Strings& steps = plan.steps;
   if (!is_known(steps)) return {};
-  const bool lean = !contains(read_file(plan.base.folder / compilation.source), kOpensStd);
+  const bool lean = !may_open_std(read_file(plan.base.folder / compilation.source));
   if (lean) {
     for (const Position each : {kHostPreprocessor, kDevicePreprocessor}) {
       steps[each] = replace_all(steps[each], " -E ", kWithoutSpecialFunctions);
@@ -117,7 +126,7 @@ Stepwise compile_in_steps(const Compilation& compilation) {
   if (!host.preprocess(steps[kHostPreprocessor], stem + ".cpp4.ii") || !host.run(steps[kCudafe])) {
     return after_failure(host);
   }
-  if (lean && contains(read_file(stem + ".cpp4.ii"), kOpensStd)) return {};
+  if (lean && may_open_std(read_file(stem + ".cpp4.ii"))) return {};
   const std::string last = with_precompiled_start(plan, stem + ".cudafe1.cpp");
   if (!device_half.get()) return after_failure(device);
   if (read_file(stem + ".module_id") != read_file(stem + ".device_module_id")) return {};
