@@ -5,6 +5,7 @@
 #include <toml++/toml.h>
 
 #include <cmath>
+#include <sstream>
 
 #include "course/source.h"
 #include "os/error.h"
@@ -259,6 +260,17 @@ Assignment read_assignment(const fs::path& path) {
   table.require(points != nullptr && !points->empty(), "it needs [points], with lines like 2 = 10");
   for (const auto& [lesson, node] : *points) assignment.points.emplace(lesson, to_points(node));
   return assignment;
+}
+
+std::string to_toml(const Assignment& assignment) {
+  toml::table points;
+  for (const auto& [lesson, worth] : assignment.points) points.insert(lesson, worth);
+  std::ostringstream text;
+  text << toml::table{{"title", assignment.title},
+                      {"partial_credit", assignment.partial_credit},
+                      {"points", points}}
+       << '\n';
+  return text.str();
 }
 
 }  // namespace warpschool

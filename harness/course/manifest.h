@@ -60,4 +60,6 @@ Manifest read_manifest(const fs::path& path);
 Variants read_variants(const fs::path& path);
 Assignment read_assignment(const fs::path& path);
 
+std::string to_toml(const Assignment& assignment);
+
 }  // namespace warpschool

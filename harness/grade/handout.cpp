@@ -89,18 +89,11 @@ std::string readme_for(const Syllabus& syllabus, const std::vector<Lesson>& less
   return text + "\n[Checking your work](docs/checking.md) explains the verdicts.\n";
 }
 
-std::string toml_string(const std::string& text) {
-  const std::string escaped = replace_all(replace_all(printable(text), "\\", "\\\\"), "\"", "\\\"");
-  return "\"" + replace_all(escaped, "\n", "\\n") + "\"";
-}
-
 std::string assignment_file(const Syllabus& syllabus) {
-  std::string text = fmt::format("title = {}\npartial_credit = {}\n\n[points]\n",
-                                 toml_string(syllabus.title), syllabus.partial_credit);
-  for (const auto& [number, points] : syllabus.points) {
-    text += fmt::format("{} = {}\n", number, points_text(points));
-  }
-  return text;
+  Assignment assignment{printable(syllabus.title), syllabus.partial_credit};
+  for (const auto& [number, points] : syllabus.points)
+    assignment.points[std::to_string(number)] = points;
+  return to_toml(assignment);
 }
 
 void copy_course(const Toolchain& toolchain, const Syllabus& syllabus,

@@ -3,10 +3,11 @@
 // The page's scripts do all the drawing, and treat every string as text. What is decided here is
 // what fits: each part of the data has a share of the page, and the blocks get what is left.
 #include <algorithm>
+#include <nlohmann/json.hpp>
 #include <set>
 #include <tuple>
 
-#include "os/error.h"
+#include "os/encoding.h"
 #include "report/pictures.h"
 #include "report/report.h"
 #include "report/wording/wording.h"
@@ -26,57 +27,46 @@ constexpr int kLinesAround = 8;
 constexpr const char* kScripts[] = {"dom.js",     "trace.js", "source.js",  "memory.js",
                                     "request.js", "race.js",  "streams.js", "app.js"};
 
-// With no `<`, nothing in the string can end the element that holds it.
-std::string json_text(std::string_view text, std::size_t longest = kLongestText) {
-  std::string json = "\"";
-  for (const char c : printable(text.substr(0, longest))) {
-    if (c == '"' || c == '\\') {
-      json += {'\\', c};
-    } else if (c == '<' || c == '\n' || c == '\t') {
-      json += fmt::format("\\u{:04x}", static_cast<int>(c));
-    } else {
-      json += c;
-    }
-  }
-  return json + (text.size() > longest ? "\\u2026\"" : "\"");
+using PageData = nlohmann::json;
+
+std::string shown(std::string_view text, std::size_t longest = kLongestText) {
+  return printable(text.substr(0, longest)) + (text.size() > longest ? "\u2026" : "");
 }
 
-std::string json_list(const Strings& items) { return "[" + join(items, ",") + "]"; }
+// With no `<`, nothing in the data can end the element that holds it.
+std::string embedded(const PageData& data) { return replace_all(data.dump(), "<", "\\u003c"); }
 
-std::string fact_json(const Fact& fact) {
-  std::string json = "{\"kind\":" + json_text(fact.kind);
-  for (const auto& [name, number] : fact.numbers)
-    json += fmt::format(",{}:{}", json_text(name), number);
-  for (const auto& [name, word] : fact.words) json += "," + json_text(name) + ":" + json_text(word);
+PageData fact_data(const Fact& fact) {
+  PageData data = {{"kind", shown(fact.kind)}};
+  for (const auto& [name, number] : fact.numbers) data[shown(name)] = number;
+  for (const auto& [name, word] : fact.words) data[shown(name)] = shown(word);
   if (fact.site.line > 0) {
-    json += fmt::format(",\"file\":{},\"line\":{}", json_text(fact.site.file), fact.site.line);
+    data["file"] = shown(fact.site.file);
+    data["line"] = fact.site.line;
   }
-  if (fact.list.empty()) return json + "}";
-  json += ",\"list\":[";
-  for (const std::int64_t number : fact.list) json += std::to_string(number) + ",";
-  json.back() = ']';
-  return json + "}";
+  if (!fact.list.empty()) data["list"] = fact.list;
+  return data;
 }
 
-std::string finding_json(const Diagnosis& finding, const Verdict& verdict) {
-  Strings sites;
+PageData finding_data(const Diagnosis& finding, const Verdict& verdict) {
+  PageData sites = PageData::array();
   for (const Site& site : finding.sites) {
-    sites.push_back(fmt::format(R"({{"file":{},"line":{},"role":{}}})", json_text(site.file),
-                                site.line, json_text(site.role)));
+    sites.push_back({{"file", shown(site.file)}, {"line", site.line}, {"role", shown(site.role)}});
   }
   const Wording words = wording_of(finding);
-  Strings remarks;
-  for (const Remark& remark : words.remarks) {
-    remarks.push_back(json_list({json_text(remark.kind), json_text(remark.text)}));
-  }
+  PageData remarks = PageData::array();
+  for (const Remark& remark : words.remarks)
+    remarks.push_back(PageData::array({remark.kind, shown(remark.text)}));
   const bool has_map = !finding.figure.empty() && finding.figure.back().kind == "map";
-  return fmt::format(
-      R"({{"id":{},"severity":"{}","message":{},"label":{},"case":{},"sites":{},"remarks":{},)"
-      R"("picture":{},"map":{}}})",
-      json_text(name_of(finding.id)), severity_name(finding.severity), json_text(words.message),
-      json_text(words.label), json_text(finding.case_name), json_list(sites), json_list(remarks),
-      json_text(has_map ? "" : picture_text(finding, verdict, Palette(false))),
-      has_map ? fact_json(finding.figure.back()) : "null");
+  return {{"id", name_of(finding.id)},
+          {"severity", severity_name(finding.severity)},
+          {"message", shown(words.message)},
+          {"label", shown(words.label)},
+          {"case", shown(finding.case_name)},
+          {"sites", sites},
+          {"remarks", remarks},
+          {"picture", shown(has_map ? "" : picture_text(finding, verdict, Palette(false)))},
+          {"map", has_map ? fact_data(finding.figure.back()) : PageData()}};
 }
 
 // Takes items for as long as they fit.
@@ -84,12 +74,14 @@ class Share {
  public:
   explicit Share(std::size_t bytes) : left_(bytes) {}
 
-  bool take(const std::string& item) {
-    const bool fits = item.size() < left_;
-    if (fits) left_ -= item.size() + 1;
+  bool take(const PageData& item) {
+    const std::size_t bytes = embedded(item).size() + 1;
+    const bool fits = bytes <= left_;
+    if (fits) left_ -= bytes;
     is_short_ |= !fits;
     return fits;
   }
+  std::size_t left() const { return left_; }
   bool is_short() const { return is_short_; }
 
  private:
@@ -97,37 +89,35 @@ class Share {
   bool is_short_ = false;
 };
 
-std::string findings_json(const Verdict& verdict) {
+void add_findings(PageData& data, const Verdict& verdict) {
   Share share(kFindingsBytes);
-  Strings findings;
+  PageData findings = PageData::array();
   for (const Diagnosis& finding : verdict.findings) {
-    std::string json = finding_json(finding, verdict);
-    if (share.take(json)) findings.push_back(std::move(json));
+    if (PageData item = finding_data(finding, verdict); share.take(item))
+      findings.push_back(std::move(item));
   }
-  return fmt::format(R"("findings":{},"findings_left_out":{})", json_list(findings),
-                     verdict.findings.size() - findings.size());
+  data["findings_left_out"] = verdict.findings.size() - findings.size();
+  data["findings"] = std::move(findings);
 }
 
 // Lines near findings are taken first, then those near the trace, then the rest.
-std::string sources_json(const Verdict& verdict) {
+void add_sources(PageData& data, const Verdict& verdict) {
   std::map<std::string, Strings> lines;
-  std::map<std::string, std::map<int, std::string>> kept;
-  for (const auto& [name, text] : verdict.sources) {
-    lines[name] = split(
-        replace_all(text.substr(text.starts_with("\xef\xbb\xbf") ? 3 : 0), "\r\n", "\n"), '\n');
-  }
+  std::map<std::string, PageData> kept;  // each file's lines, by number
+  for (const auto& [name, text] : verdict.sources) lines[name] = split(decode_text(text), '\n');
   Share share(kSourcesBytes);
   const auto keep = [&](const std::string& file, int first, int last) {
     const auto text = lines.find(file);
-    if (text == lines.end() || (!kept.contains(file) && !share.take(json_text(file) + "{:},")))
+    if (text == lines.end()) return;
+    if (!kept.contains(file) && !share.take(PageData::array({shown(file), PageData::object()})))
       return;
-    std::map<int, std::string>& chosen = kept[file];
+    PageData& chosen = kept.try_emplace(file, PageData::object()).first->second;
     last = std::min(last, static_cast<int>(text->second.size()));
     for (int line = std::max(first, 1); line <= last && !share.is_short(); ++line) {
-      if (chosen.contains(line)) continue;
-      std::string json =
-          fmt::format("\"{}\":{}", line, json_text(text->second[line - 1], kLongestLine));
-      if (share.take(json)) chosen[line] = std::move(json);
+      const std::string number = std::to_string(line);
+      if (chosen.contains(number)) continue;
+      const PageData entry = {{number, shown(text->second[line - 1], kLongestLine)}};
+      if (share.take(entry)) chosen.update(entry);
     }
   };
   const auto keep_around = [&](const Site& site) {
@@ -138,20 +128,17 @@ std::string sources_json(const Verdict& verdict) {
     std::ranges::for_each(finding.sites, keep_around);
   for (const Fact& fact : verdict.trace) keep_around(fact.site);
   for (const auto& [name, text] : lines) keep(name, 1, INT32_MAX);
-  Strings files;
-  for (const auto& [name, chosen] : kept) {
-    Strings entries;
-    for (const auto& [line, json] : chosen) entries.push_back(json);
-    files.push_back(fmt::format("[{},{{{}}}]", json_text(name), join(entries, ",")));
-  }
-  return fmt::format(R"("sources":{},"sources_are_cut":{})", json_list(files), share.is_short());
+  data["sources"] = PageData::array();
+  for (const auto& [name, chosen] : kept)
+    data["sources"].push_back(PageData::array({shown(name), chosen}));
+  data["sources_are_cut"] = share.is_short();
 }
 
 // Blocks with a finding come first. After them each launch gets a block in turn: its first, its
 // last, and then the others in order.
-std::string trace_json(const Facts& trace, std::size_t bytes) {
+void add_trace(PageData& data, const Facts& trace, std::size_t bytes) {
   using Rank = std::tuple<bool, std::int64_t, std::size_t>;
-  Strings kept(trace.size());
+  std::vector<PageData> kept(trace.size());
   std::set<Rank> blocks;
   Share others(kOtherFactsBytes);
   for (const bool is_timeline : {false, true}) {
@@ -162,37 +149,38 @@ std::string trace_json(const Facts& trace, std::size_t bytes) {
         const std::int64_t turn = std::min<std::int64_t>(
             2 * fact.number("block"), fact.number("is_last") != 0 ? 1 : 2 * kLargestInFact);
         blocks.emplace(fact.number("has_finding") == 0, turn, i);
-      } else if (std::string json = fact_json(fact); !others.is_short() && others.take(json)) {
-        bytes -= std::min(bytes, json.size() + 1);
-        kept[i] = std::move(json);
+      } else if (PageData item = fact_data(fact); !others.is_short() && others.take(item)) {
+        kept[i] = std::move(item);
       }
     }
   }
-  Share rest(bytes);
+  Share rest(bytes - std::min(bytes, kOtherFactsBytes - others.left()));
   for (const auto& [is_plain, turn, i] : blocks) {
-    if (std::string json = fact_json(trace[i]); rest.take(json)) kept[i] = std::move(json);
+    if (PageData item = fact_data(trace[i]); rest.take(item)) kept[i] = std::move(item);
   }
-  std::erase(kept, "");
-  return fmt::format(R"("trace":{},"trace_is_cut":{})", json_list(kept), others.is_short());
+  std::erase(kept, nullptr);
+  data["trace"] = std::move(kept);
+  data["trace_is_cut"] = others.is_short();
 }
 
-std::string summary_json(const Verdict& verdict) {
-  Strings cases;
+PageData summary_data(const Verdict& verdict) {
+  PageData cases = PageData::array();
   for (const CaseVerdict& each : verdict.cases) {
     if (cases.size() == kMostCases) break;
-    cases.push_back(
-        fmt::format(R"({{"name":{},"passed":{}}})", json_text(each.name, 100), each.passed));
+    cases.push_back({{"name", shown(each.name, 100)}, {"passed", each.passed}});
   }
-  std::string lesson = "null";
+  PageData lesson;
   if (verdict.lesson) {
     // A seed may be too large for one of JavaScript's numbers.
-    lesson = fmt::format(R"({{"number":{},"title":{},"seed":"{}"}})", verdict.lesson->number,
-                         json_text(verdict.lesson->title, kLongestLine), verdict.lesson->seed);
+    lesson = {{"number", verdict.lesson->number},
+              {"title", shown(verdict.lesson->title, kLongestLine)},
+              {"seed", std::to_string(verdict.lesson->seed)}};
   }
-  return fmt::format(R"("verdict":"{}","lesson":{},"gpu":{},"cases":{},"output":{})",
-                     result_name(verdict.result), lesson,
-                     json_text(verdict.device.gpu ? verdict.device.gpu->name : ""),
-                     json_list(cases), json_text(verdict.output));
+  return {{"verdict", result_name(verdict.result)},
+          {"lesson", lesson},
+          {"gpu", shown(verdict.device.gpu ? verdict.device.gpu->name : "")},
+          {"cases", cases},
+          {"output", shown(verdict.output)}};
 }
 
 }  // namespace
@@ -204,11 +192,12 @@ std::string to_html(const Verdict& verdict, const fs::path& parts) {
   std::string page =
       replace_all(read_file(parts / "page.html"), "@STYLE@", read_file(parts / "page.css"));
   page = replace_all(std::move(page), "@SCRIPTS@", scripts);
-  const std::string data =
-      join({summary_json(verdict), findings_json(verdict), sources_json(verdict)}, ",");
-  const std::size_t room = kMostPageBytes - page.size() - data.size() - kPunctuation;
-  return replace_all(std::move(page), "@DATA@",
-                     "{" + data + "," + trace_json(verdict.trace, room) + "}");
+  PageData data = summary_data(verdict);
+  add_findings(data, verdict);
+  add_sources(data, verdict);
+  add_trace(data, verdict.trace,
+            kMostPageBytes - page.size() - embedded(data).size() - kPunctuation);
+  return replace_all(std::move(page), "@DATA@", embedded(data));
 }
 
 }  // namespace warpschool

@@ -90,6 +90,16 @@ TEST_CASE("a rule that would never apply is a broken lesson, named with the near
   CHECK(own.call(check).status == 0);
 }
 
+TEST_CASE("an assignment that is written can be read again") {
+  const Assignment written{"Zoë's \"lab\" \\ 1\nand 2", true, {{"1", 0.1}, {"12", 25}}};
+  const Scratch scratch;
+  write_file(scratch.path() / "assignment.toml", to_toml(written));
+  const Assignment read = read_assignment(scratch.path() / "assignment.toml");
+  CHECK(read.title == written.title);
+  CHECK(read.partial_credit);
+  CHECK(read.points == written.points);
+}
+
 TEST_CASE("verify names advice that would never be shown") {
   const OwnLesson own;
   own.set_rule(

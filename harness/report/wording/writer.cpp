@@ -54,7 +54,7 @@ std::string Writer::introduce(const evidence::Memory& memory) {
 void Writer::help_with_limit(std::string_view flag) {
   const auto* limit = std::ranges::find(kLimits, flag, &Limit::flag);
   if (limit == std::end(kLimits) || finding_.has(Circumstance::kLimitsAreFixed)) return;
-  help("`warpschool run {} N` sets the {}", limit->flag, limit->meaning);
+  help("`warpschool run {} N` raises the limit on {}", limit->flag, limit->meaning);
 }
 
 std::string Writer::time_limit() const {
