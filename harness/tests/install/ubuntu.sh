@@ -34,6 +34,6 @@ use_system "ubuntu-$release" make_system
 rm -rf "$clone/.deps" "$clone/build"
 pass_lesson_0
 [[ $said == *"${expected[$release]}"* ]]
-pass_solutions 1 2 3 4 5
+if [[ $release == 26.04 ]]; then pass_all_solutions; else pass_solutions 1 2 3 4 5; fi
 pass_confined 01
 echo "Ubuntu $release works."
