@@ -60,7 +60,8 @@ is_updated() {
   holds lessons/01-same/exercise.cu $'mine 1-same\r'
   holds lessons/02-changed/exercise.cu "${1:-mine 2-changed}"$'\r'
   holds lessons/09-moved/exercise.cu $'mine 4-moved\r'
-  holds .warpschool/saved/05-gone-*.cu $'mine 5-gone\r'
+  # A killed update may have saved a copy of its own.
+  grep -qx $'mine 5-gone\r' .warpschool/saved/05-gone-*.cu || fail 'lesson 5 was not saved'
   for name in 3-untouched 6-crlf 7-missing 8-added; do
     holds lessons/0$name/exercise.cu "new starter $name"
   done
