@@ -101,12 +101,11 @@ void resolve(Diagnosis& finding, Frames& frames, UserFiles& files) {
     if (std::ranges::none_of(finding.sites, same_line)) finding.sites.push_back(site);
   };
   std::vector<Site> callers;
-  for (std::size_t i = 0; i < reported.size(); ++i) {
-    const std::vector<Place> places = places_of(reported[i], frames, files);
-    if (!places.empty())
-      add({reported[i].role, places[0].file->name, places[0].line, reported[i].column});
+  for (const Site& site : reported) {
+    const std::vector<Place> places = places_of(site, frames, files);
+    if (!places.empty()) add({site.role, places[0].file->name, places[0].line, site.column});
     // Where a destructor frees, only its caller tells one free from another.
-    const bool frees = reported[i].role == "free" && places.size() > 1;
+    const bool frees = site.role == "free" && places.size() > 1;
     if (places.size() > 1) {
       const Site caller{"caller", places[1].file->name, places[1].line};
       frees ? add(caller) : callers.push_back(caller);
