@@ -77,7 +77,7 @@ void Profiler::on_grid_start(const Grid& grid) {
   KernelCounters& summary = kernels_[running_].summary;
   const auto warps =
       static_cast<std::int64_t>((launch.threads.count() + kWarpSize - 1) / kWarpSize);
-  const std::int64_t blocks = resident_blocks(
+  const std::int64_t blocks = grid.machine->card().resident_blocks(
       launch.threads.count(),
       grid.machine->program.static_shared_bytes(*launch.kernel) + launch.dynamic_shared);
   if (summary.launches++ == 0 ||

@@ -18,7 +18,7 @@ void merge(Knowledge& into, const Knowledge& from) {
   for (const auto& [channel, version] : from) into[channel] = std::max(into[channel], version);
 }
 
-std::size_t index(Scope scope) { return static_cast<std::size_t>(scope); }
+std::size_t index(Scope scope) { return scope == Scope::kBlock ? 0 : 1; }
 
 }  // namespace
 

@@ -95,7 +95,8 @@ class BlockOrder {
     [[nodiscard]] Time between(unsigned lane, unsigned other) const;
     void join(Mask lanes, Time now);
   };
-  using Fences = std::array<std::shared_ptr<const Snapshot>, 2>;  // the last of each Scope
+  using Fences =
+      std::array<std::shared_ptr<const Snapshot>, 2>;  // the last, and the last of wide scope
   struct ThreadOrder {
     Knowledge known;
     Fences fences;

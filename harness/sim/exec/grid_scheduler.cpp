@@ -75,11 +75,11 @@ class GridRun {
         machine_(*grid.machine),
         launch_(*grid.launch),
         code_(machine_.program.code_of(*launch_.kernel)),
-        most_resident_(
-            std::size_t{Card::kMultiprocessors} *
-            std::max(1U, resident_blocks(launch_.threads.count(),
-                                         machine_.program.static_shared_bytes(*launch_.kernel) +
-                                             launch_.dynamic_shared))) {}
+        most_resident_(std::size_t{machine_.card().multiprocessors} *
+                       std::max(1U, machine_.card().resident_blocks(
+                                        launch_.threads.count(),
+                                        machine_.program.static_shared_bytes(*launch_.kernel) +
+                                            launch_.dynamic_shared))) {}
 
   void run() {
     Progress progress(grid_, machine_.settings.show_progress);

@@ -38,7 +38,10 @@ struct Operand {
 };
 
 enum class Rounding : std::uint8_t { kNearestEven, kNearestAway, kZero, kDown, kUp };
-enum class Scope : std::uint8_t { kBlock, kDevice };
+
+// The threads among which an operation synchronises: PTX's .cta, .cluster, .gpu and .sys. The
+// decoder refuses .cluster, as no launch has clusters.
+enum class Scope : std::uint8_t { kBlock, kCluster, kDevice, kSystem };
 
 // How a memory access or a barrier takes part in synchronisation.
 struct Ordering {

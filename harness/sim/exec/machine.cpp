@@ -65,20 +65,12 @@ DeviceError run_family(Machine& machine, Launch first, const Grid* parent, std::
 
 }  // namespace
 
-unsigned resident_blocks(std::uint64_t threads, std::uint64_t shared_bytes) {
-  if (threads == 0 || threads > Card::kThreadsPerBlock) return 0;
-  const std::uint64_t whole_warps = (threads + kWarpSize - 1) / kWarpSize * kWarpSize;
-  return std::min<std::uint64_t>(
-      {Card::kBlocksPerMultiprocessor, Card::kThreadsPerMultiprocessor / whole_warps,
-       Card::kSharedPerMultiprocessor / (shared_bytes + Card::kSharedReservedPerBlock)});
-}
-
 std::string Machine::refusal(const Launch& launch) {
-  std::string reason = shape_refusal("grid", launch.blocks, Card::kLargestGrid);
-  if (reason.empty()) reason = shape_refusal("block", launch.threads, Card::kLargestBlock);
+  std::string reason = shape_refusal("grid", launch.blocks, card().largest_grid);
+  if (reason.empty()) reason = shape_refusal("block", launch.threads, card().largest_block);
   if (!reason.empty()) return reason;
   const std::uint64_t bound = launch.kernel->syntax->max_threads;
-  const std::uint64_t most_threads = bound != 0 ? bound : Card::kThreadsPerBlock;
+  const std::uint64_t most_threads = bound != 0 ? bound : card().threads_per_block;
   if (launch.threads.count() > most_threads) {
     return fmt::format("a block of {} threads is more than the {} allowed{}",
                        launch.threads.count(), most_threads,
@@ -87,7 +79,7 @@ std::string Machine::refusal(const Launch& launch) {
   const std::uint64_t fixed = program.static_shared_bytes(*launch.kernel);
   const std::uint64_t most_shared = launch.kernel->max_dynamic_shared
                                         ? fixed + *launch.kernel->max_dynamic_shared
-                                        : Card::kSharedPerBlock;
+                                        : card().shared_per_block;
   if (fixed > most_shared || launch.dynamic_shared > most_shared - fixed) {
     return fmt::format(
         "{} static and {} dynamic bytes of shared memory are more than the {} allowed", fixed,

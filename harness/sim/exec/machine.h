@@ -12,23 +12,6 @@
 
 namespace warpschool::sim {
 
-// The card that the simulator presents: sm_80's instructions, with the sizes of a large card.
-struct Card {
-  static constexpr unsigned kMultiprocessors = 132;
-  static constexpr unsigned kThreadsPerBlock = 1024;
-  static constexpr unsigned kThreadsPerMultiprocessor = 2048;
-  static constexpr unsigned kBlocksPerMultiprocessor = 32;
-  static constexpr unsigned kSharedPerBlock = 49'152;
-  static constexpr unsigned kSharedPerBlockOptIn = 232'448;
-  static constexpr unsigned kSharedPerMultiprocessor = 233'472;
-  static constexpr unsigned kSharedReservedPerBlock = kReservedSharedBytes;
-  static constexpr Dim kLargestBlock{1024, 1024, 64};
-  static constexpr Dim kLargestGrid{2'147'483'647, 65'535, 65'535};
-};
-
-// How many blocks of this shape one multiprocessor holds at once.
-unsigned resident_blocks(std::uint64_t threads, std::uint64_t shared_bytes);
-
 // Thrown where the simulator could go on but has been told not to.
 class LimitReached : public std::runtime_error {
  public:
@@ -42,6 +25,7 @@ class LimitReached : public std::runtime_error {
 class Stalled : public std::exception {};
 
 struct Settings {
+  Card card;
   std::uint64_t max_instructions = kInstructionLimit.standard;
   std::uint64_t max_threads = kThreadLimit.standard;
   std::uint64_t max_call_depth = kCallDepthLimit.standard;
@@ -55,7 +39,9 @@ struct Settings {
 
 struct Machine {
   explicit Machine(Settings chosen)
-      : settings(std::move(chosen)), program(memory, settings.toolkit_include) {}
+      : settings(std::move(chosen)), program(memory, settings.card, settings.toolkit_include) {}
+
+  [[nodiscard]] const Card& card() const { return settings.card; }
 
   // Why a GPU would refuse this launch, or nothing if it would not.
   std::string refusal(const Launch& launch);

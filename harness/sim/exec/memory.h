@@ -68,7 +68,6 @@ inline constexpr std::uint64_t kSharedSpacing = 1U << 20U;
 inline constexpr std::uint32_t kDynamicSharedVariable = 1;
 // What the driver sets aside in each block, and cooperative groups use.
 inline constexpr std::uint32_t kReservedSharedVariable = 2;
-inline constexpr std::uint64_t kReservedSharedBytes = 1024;
 inline constexpr std::uint64_t kParameterBase = 0x1100'0000'0000;
 inline constexpr std::uint64_t kFunctionBase = 0x1200'0000'0000;
 

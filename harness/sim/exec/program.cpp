@@ -47,8 +47,12 @@ std::string plain_name(std::string_view name) {
   return outside_brackets.substr(outside_brackets.find_last_of(": ") + 1);
 }
 
-Program::Program(Memory& memory, std::string toolkit_include)
-    : memory_(memory), toolkit_include_(std::move(toolkit_include)) {}
+Program::Program(Memory& memory, const Card& card, std::string toolkit_include)
+    : memory_(memory),
+      toolkit_include_(std::move(toolkit_include)),
+      shared_(kReservedSharedVariable) {
+  shared_.push_back({"reserved shared memory", card.shared_reserved_per_block});
+}
 
 void Program::define(Module& module, std::string_view name, bool exported, const Symbol& symbol) {
   Symbol* kept = &symbols_.emplace_back(symbol);

@@ -11,6 +11,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "gpu/device/card.h"
 #include "protocol/source_kind.h"
 #include "sim/exec/instruction.h"
 #include "sim/exec/memory.h"
@@ -72,7 +73,7 @@ std::string plain_name(std::string_view name);
 
 class Program {
  public:
-  Program(Memory& memory, std::string toolkit_include);
+  Program(Memory& memory, const Card& card, std::string toolkit_include);
 
   // `text` must outlive the program. Only relocatable modules see one another's symbols.
   Module& load(std::string_view text, bool relocatable);
@@ -102,7 +103,7 @@ class Program {
   std::deque<Function> functions_;
   std::deque<Symbol> symbols_;
   std::unordered_map<std::string_view, Symbol*> exported_;
-  std::vector<SharedVariable> shared_ = {{}, {}, {"reserved shared memory", kReservedSharedBytes}};
+  std::vector<SharedVariable> shared_;
   std::unordered_map<const char*, std::uint32_t> shared_numbers_;
   std::vector<SourceLine> lines_{1};
   std::map<SourceLine, SiteId> sites_;

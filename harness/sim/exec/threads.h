@@ -11,6 +11,7 @@
 #include <memory>
 #include <vector>
 
+#include "gpu/device/card.h"
 #include "sim/exec/attachments.h"
 #include "sim/exec/frame.h"
 #include "sim/exec/memory.h"
@@ -21,18 +22,6 @@ namespace warpschool::sim {
 struct Block;
 struct Grid;
 struct Machine;
-
-struct Dim {
-  std::uint32_t x = 1;
-  std::uint32_t y = 1;
-  std::uint32_t z = 1;
-
-  [[nodiscard]] std::uint64_t count() const { return std::uint64_t{x} * y * z; }
-  [[nodiscard]] Dim position_of(std::uint64_t index) const {
-    return {static_cast<std::uint32_t>(index % x), static_cast<std::uint32_t>(index / x % y),
-            static_cast<std::uint32_t>(index / x / y)};
-  }
-};
 
 struct Strand {
   enum State : std::uint8_t { kReady, kYielded, kAtCollective, kAtBarrier };

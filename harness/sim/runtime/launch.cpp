@@ -19,7 +19,6 @@ constexpr cudaError_t kBadConfiguration =
 // Registers are allotted by ptxas, which the simulator does not run. No occupancy is limited by
 // this many.
 constexpr int kNominalRegisters = 32;
-constexpr int kArchitecture = 80;
 
 // By DeviceError.
 constexpr std::array kErrorCodes = {cudaSuccess,
@@ -63,9 +62,10 @@ unsigned blocks_per_multiprocessor(Runtime& rt, Function& kernel, std::uint64_t 
   const std::uint64_t bound = kernel.syntax->max_threads;
   const std::uint64_t fixed = rt.machine.program.static_shared_bytes(kernel);
   if ((bound != 0 && threads > bound) ||
-      dynamic_shared > kernel.max_dynamic_shared.value_or(Card::kSharedPerBlock - fixed))
+      dynamic_shared >
+          kernel.max_dynamic_shared.value_or(rt.machine.card().shared_per_block - fixed))
     return 0;
-  return resident_blocks(threads, fixed + dynamic_shared);
+  return rt.machine.card().resident_blocks(threads, fixed + dynamic_shared);
 }
 
 cudaError_t launch_kernel(std::string_view function, const cudaKernelNodeParams& parameters,
@@ -112,7 +112,7 @@ Work kernel_work(Runtime& rt, const cudaKernelNodeParams& parameters, bool coope
               {.fault = CallFault::kBadLaunchShape, .name = reason}, FindingId::kInvalidLaunch);
   }
   const std::uint64_t capacity =
-      std::uint64_t{Card::kMultiprocessors} *
+      std::uint64_t{rt.machine.card().multiprocessors} *
       blocks_per_multiprocessor(rt, *launch.kernel, launch.threads.count(), launch.dynamic_shared);
   if (cooperative && launch.blocks.count() > capacity) {
     rt.refuse(cudaErrorCooperativeLaunchTooLarge,
@@ -236,12 +236,13 @@ cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, const void* fu
     cudaFuncAttributes found{};
     found.sharedSizeBytes = rt.machine.program.static_shared_bytes(kernel);
     found.localSizeBytes = rt.machine.program.code_of(kernel).local_size;
-    found.maxThreadsPerBlock =
-        kernel.syntax->max_threads != 0 ? kernel.syntax->max_threads : Card::kThreadsPerBlock;
+    found.maxThreadsPerBlock = kernel.syntax->max_threads != 0
+                                   ? kernel.syntax->max_threads
+                                   : rt.machine.card().threads_per_block;
     found.numRegs = kNominalRegisters;
-    found.ptxVersion = found.binaryVersion = kArchitecture;
-    found.maxDynamicSharedSizeBytes =
-        kernel.max_dynamic_shared.value_or(Card::kSharedPerBlock - found.sharedSizeBytes);
+    found.ptxVersion = found.binaryVersion = rt.machine.card().architecture;
+    found.maxDynamicSharedSizeBytes = kernel.max_dynamic_shared.value_or(
+        rt.machine.card().shared_per_block - found.sharedSizeBytes);
     found.preferredShmemCarveout = kernel.preferred_carveout;
     rt.give(attributes, found);
   });
@@ -257,10 +258,9 @@ cudaError_t cudaFuncSetAttribute(const void* function, cudaFuncAttribute attribu
     }
     if (attribute != cudaFuncAttributeMaxDynamicSharedMemorySize)
       throw Unsupported(fmt::format("function attribute {}", static_cast<int>(attribute)));
-    if (value < 0 ||
-        value + rt.machine.program.static_shared_bytes(kernel) > Card::kSharedPerBlockOptIn) {
-      rt.refuse(cudaErrorInvalidValue,
-                {.fault = CallFault::kTooMuchShared, .bound = Card::kSharedPerBlockOptIn});
+    const std::uint64_t most = rt.machine.card().shared_per_block_opt_in;
+    if (value < 0 || value + rt.machine.program.static_shared_bytes(kernel) > most) {
+      rt.refuse(cudaErrorInvalidValue, {.fault = CallFault::kTooMuchShared, .bound = most});
     }
     kernel.max_dynamic_shared = value;
   });
@@ -298,9 +298,10 @@ cudaError_t cudaOccupancyAvailableDynamicSMemPerBlock(size_t* shared, const void
                                  blocks_per_multiprocessor(rt, kernel, threads, 0),
                CallFault::kBlocksDoNotFit);
     const std::uint64_t fixed = rt.machine.program.static_shared_bytes(kernel);
-    rt.give(shared, std::min(Card::kSharedPerMultiprocessor / blocks -
-                                 Card::kSharedReservedPerBlock - fixed,
-                             kernel.max_dynamic_shared.value_or(Card::kSharedPerBlock - fixed)));
+    rt.give(shared, std::min(rt.machine.card().shared_per_multiprocessor / blocks -
+                                 rt.machine.card().shared_reserved_per_block - fixed,
+                             kernel.max_dynamic_shared.value_or(rt.machine.card().shared_per_block -
+                                                                fixed)));
   });
 }
 

@@ -23,56 +23,58 @@ struct Property {
 #endif
 
 // Clocks and caches are nominal, and there only so that programs which print or divide by them run.
-constexpr auto kProperties = std::to_array<Property>({
-    {cudaDevAttrComputeCapabilityMajor, 8, FIELD(major)},
-    {cudaDevAttrComputeCapabilityMinor, 0, FIELD(minor)},
-    {cudaDevAttrMultiProcessorCount, Card::kMultiprocessors, FIELD(multiProcessorCount)},
-    {cudaDevAttrWarpSize, kWarpSize, FIELD(warpSize)},
-    {cudaDevAttrMaxThreadsPerBlock, Card::kThreadsPerBlock, FIELD(maxThreadsPerBlock)},
-    {cudaDevAttrMaxBlockDimX, Card::kLargestBlock.x, FIELD(maxThreadsDim[0])},
-    {cudaDevAttrMaxBlockDimY, Card::kLargestBlock.y, FIELD(maxThreadsDim[1])},
-    {cudaDevAttrMaxBlockDimZ, Card::kLargestBlock.z, FIELD(maxThreadsDim[2])},
-    {cudaDevAttrMaxGridDimX, Card::kLargestGrid.x, FIELD(maxGridSize[0])},
-    {cudaDevAttrMaxGridDimY, Card::kLargestGrid.y, FIELD(maxGridSize[1])},
-    {cudaDevAttrMaxGridDimZ, Card::kLargestGrid.z, FIELD(maxGridSize[2])},
-    {cudaDevAttrMaxThreadsPerMultiProcessor, Card::kThreadsPerMultiprocessor,
-     FIELD(maxThreadsPerMultiProcessor)},
-    {cudaDevAttrMaxBlocksPerMultiprocessor, Card::kBlocksPerMultiprocessor,
-     FIELD(maxBlocksPerMultiProcessor)},
-    {cudaDevAttrMaxSharedMemoryPerBlock, Card::kSharedPerBlock, FIELD(sharedMemPerBlock)},
-    {cudaDevAttrMaxSharedMemoryPerBlockOptin, Card::kSharedPerBlockOptIn,
-     FIELD(sharedMemPerBlockOptin)},
-    {cudaDevAttrMaxSharedMemoryPerMultiprocessor, Card::kSharedPerMultiprocessor,
-     FIELD(sharedMemPerMultiprocessor)},
-    {cudaDevAttrReservedSharedMemoryPerBlock, Card::kSharedReservedPerBlock,
-     FIELD(reservedSharedMemPerBlock)},
-    {cudaDevAttrMaxRegistersPerBlock, 65'536, FIELD(regsPerBlock)},
-    {cudaDevAttrMaxRegistersPerMultiprocessor, 65'536, FIELD(regsPerMultiprocessor)},
-    {cudaDevAttrTotalConstantMemory, 65'536, FIELD(totalConstMem)},
-    {cudaDevAttrMaxPitch, 2'147'483'647, FIELD(memPitch)},
-    {cudaDevAttrTextureAlignment, 512, FIELD(textureAlignment)},
-    {cudaDevAttrTexturePitchAlignment, 32, FIELD(texturePitchAlignment)},
-    {cudaDevAttrL2CacheSize, 40 << 20, FIELD(l2CacheSize)},
-    {cudaDevAttrGlobalMemoryBusWidth, 5120, FIELD(memoryBusWidth)},
-    {cudaDevAttrAsyncEngineCount, 3, FIELD(asyncEngineCount)},
-    {cudaDevAttrClockRate, 1'410'000, OLD_FIELD(clockRate)},
-    {cudaDevAttrMemoryClockRate, 1'215'000, OLD_FIELD(memoryClockRate)},
-    {cudaDevAttrSingleToDoublePrecisionPerfRatio, 2, OLD_FIELD(singleToDoublePrecisionPerfRatio)},
-    {cudaDevAttrGpuOverlap, 1, OLD_FIELD(deviceOverlap)},
-    {cudaDevAttrCanMapHostMemory, 1, FIELD(canMapHostMemory)},
-    {cudaDevAttrConcurrentKernels, 1, FIELD(concurrentKernels)},
-    {cudaDevAttrUnifiedAddressing, 1, FIELD(unifiedAddressing)},
-    {cudaDevAttrStreamPrioritiesSupported, 1, FIELD(streamPrioritiesSupported)},
-    {cudaDevAttrGlobalL1CacheSupported, 1, FIELD(globalL1CacheSupported)},
-    {cudaDevAttrLocalL1CacheSupported, 1, FIELD(localL1CacheSupported)},
-    {cudaDevAttrManagedMemory, 1, FIELD(managedMemory)},
-    {cudaDevAttrConcurrentManagedAccess, 1, FIELD(concurrentManagedAccess)},
-    {cudaDevAttrComputePreemptionSupported, 1, FIELD(computePreemptionSupported)},
-    {cudaDevAttrCanUseHostPointerForRegisteredMem, 1, FIELD(canUseHostPointerForRegisteredMem)},
-    {cudaDevAttrCooperativeLaunch, 1, FIELD(cooperativeLaunch)},
-    {cudaDevAttrHostRegisterSupported, 1, FIELD(hostRegisterSupported)},
-    {cudaDevAttrMemoryPoolsSupported, 1, FIELD(memoryPoolsSupported)},
-});
+auto properties_of(const Card& card) {
+  return std::to_array<Property>({
+      {cudaDevAttrComputeCapabilityMajor, card.architecture / 10, FIELD(major)},
+      {cudaDevAttrComputeCapabilityMinor, card.architecture % 10, FIELD(minor)},
+      {cudaDevAttrMultiProcessorCount, card.multiprocessors, FIELD(multiProcessorCount)},
+      {cudaDevAttrWarpSize, kWarpSize, FIELD(warpSize)},
+      {cudaDevAttrMaxThreadsPerBlock, card.threads_per_block, FIELD(maxThreadsPerBlock)},
+      {cudaDevAttrMaxBlockDimX, card.largest_block.x, FIELD(maxThreadsDim[0])},
+      {cudaDevAttrMaxBlockDimY, card.largest_block.y, FIELD(maxThreadsDim[1])},
+      {cudaDevAttrMaxBlockDimZ, card.largest_block.z, FIELD(maxThreadsDim[2])},
+      {cudaDevAttrMaxGridDimX, card.largest_grid.x, FIELD(maxGridSize[0])},
+      {cudaDevAttrMaxGridDimY, card.largest_grid.y, FIELD(maxGridSize[1])},
+      {cudaDevAttrMaxGridDimZ, card.largest_grid.z, FIELD(maxGridSize[2])},
+      {cudaDevAttrMaxThreadsPerMultiProcessor, card.threads_per_multiprocessor,
+       FIELD(maxThreadsPerMultiProcessor)},
+      {cudaDevAttrMaxBlocksPerMultiprocessor, card.blocks_per_multiprocessor,
+       FIELD(maxBlocksPerMultiProcessor)},
+      {cudaDevAttrMaxSharedMemoryPerBlock, card.shared_per_block, FIELD(sharedMemPerBlock)},
+      {cudaDevAttrMaxSharedMemoryPerBlockOptin, card.shared_per_block_opt_in,
+       FIELD(sharedMemPerBlockOptin)},
+      {cudaDevAttrMaxSharedMemoryPerMultiprocessor, card.shared_per_multiprocessor,
+       FIELD(sharedMemPerMultiprocessor)},
+      {cudaDevAttrReservedSharedMemoryPerBlock, card.shared_reserved_per_block,
+       FIELD(reservedSharedMemPerBlock)},
+      {cudaDevAttrMaxRegistersPerBlock, 65'536, FIELD(regsPerBlock)},
+      {cudaDevAttrMaxRegistersPerMultiprocessor, 65'536, FIELD(regsPerMultiprocessor)},
+      {cudaDevAttrTotalConstantMemory, 65'536, FIELD(totalConstMem)},
+      {cudaDevAttrMaxPitch, 2'147'483'647, FIELD(memPitch)},
+      {cudaDevAttrTextureAlignment, 512, FIELD(textureAlignment)},
+      {cudaDevAttrTexturePitchAlignment, 32, FIELD(texturePitchAlignment)},
+      {cudaDevAttrL2CacheSize, 40 << 20, FIELD(l2CacheSize)},
+      {cudaDevAttrGlobalMemoryBusWidth, 5120, FIELD(memoryBusWidth)},
+      {cudaDevAttrAsyncEngineCount, 3, FIELD(asyncEngineCount)},
+      {cudaDevAttrClockRate, 1'410'000, OLD_FIELD(clockRate)},
+      {cudaDevAttrMemoryClockRate, 1'215'000, OLD_FIELD(memoryClockRate)},
+      {cudaDevAttrSingleToDoublePrecisionPerfRatio, 2, OLD_FIELD(singleToDoublePrecisionPerfRatio)},
+      {cudaDevAttrGpuOverlap, 1, OLD_FIELD(deviceOverlap)},
+      {cudaDevAttrCanMapHostMemory, 1, FIELD(canMapHostMemory)},
+      {cudaDevAttrConcurrentKernels, 1, FIELD(concurrentKernels)},
+      {cudaDevAttrUnifiedAddressing, 1, FIELD(unifiedAddressing)},
+      {cudaDevAttrStreamPrioritiesSupported, 1, FIELD(streamPrioritiesSupported)},
+      {cudaDevAttrGlobalL1CacheSupported, 1, FIELD(globalL1CacheSupported)},
+      {cudaDevAttrLocalL1CacheSupported, 1, FIELD(localL1CacheSupported)},
+      {cudaDevAttrManagedMemory, 1, FIELD(managedMemory)},
+      {cudaDevAttrConcurrentManagedAccess, 1, FIELD(concurrentManagedAccess)},
+      {cudaDevAttrComputePreemptionSupported, 1, FIELD(computePreemptionSupported)},
+      {cudaDevAttrCanUseHostPointerForRegisteredMem, 1, FIELD(canUseHostPointerForRegisteredMem)},
+      {cudaDevAttrCooperativeLaunch, 1, FIELD(cooperativeLaunch)},
+      {cudaDevAttrHostRegisterSupported, 1, FIELD(hostRegisterSupported)},
+      {cudaDevAttrMemoryPoolsSupported, 1, FIELD(memoryPoolsSupported)},
+  });
+}
 
 void require_result_and_device(Runtime& rt, const void* result, int device) {
   rt.require(result != nullptr, CallFault::kNullResult);
@@ -86,9 +88,10 @@ extern "C" {
 cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int device) {
   const auto describe = [&](Runtime& rt) {
     require_result_and_device(rt, properties, device);
-    *properties = {"Warpschool simulator"};
+    *properties = {};
+    rt.machine.card().name.copy(properties->name, sizeof properties->name - 1);
     properties->totalGlobalMem = rt.machine.settings.max_memory;
-    for (const Property& property : kProperties) {
+    for (const Property& property : properties_of(rt.machine.card())) {
       if (property.store != nullptr) property.store(*properties, property.value);
     }
   };
@@ -100,8 +103,9 @@ cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int dev
   const auto look_up = [&](Runtime& rt) {
     require_result_and_device(rt, value, device);
     rt.require(attribute > 0 && attribute < cudaDevAttrMax, CallFault::kUnknownAttribute);
-    const auto* found = std::ranges::find(kProperties, attribute, &Property::attribute);
-    *value = found == kProperties.end() ? 0 : static_cast<int>(found->value);
+    const auto properties = properties_of(rt.machine.card());
+    const auto* found = std::ranges::find(properties, attribute, &Property::attribute);
+    *value = found == properties.end() ? 0 : static_cast<int>(found->value);
   };
   return api(__func__, look_up, AfterFault::kWorks);
 }

@@ -136,7 +136,9 @@ Ordering take_ordering(Decoder& decoder) {
   const auto semantics = decoder.take_one_of({"relaxed", "acquire", "release", "acq_rel"});
   ordering.atomic = semantics.has_value();
   ordering.releases = semantics >= 2;
-  if (decoder.take_one_of({"cta", "gpu", "sys"}) == 0) ordering.scope = Scope::kBlock;
+  if (const auto scope = decoder.take_one_of({"cta", "gpu", "sys"})) {
+    ordering.scope = std::array{Scope::kBlock, Scope::kDevice, Scope::kSystem}[*scope];
+  }
   return ordering;
 }
 

@@ -21,6 +21,7 @@ U now(S step) {
 }
 
 U workspace(S step) { return step.grid().workspace == nullptr ? 0 : step.grid().workspace->base; }
+const Card& card(S step) { return step.machine().card(); }
 const Launch& launch(S step) { return *step.grid().launch; }
 
 struct SpecialRegister {
@@ -58,9 +59,9 @@ constexpr auto kSpecialRegisters = std::to_array<SpecialRegister>({
     {"%lanemask_gt", [](S, unsigned lane) { return ~low_bits(lane + 1); }, false},
     {"%lanemask_ge", [](S, unsigned lane) { return ~low_bits(lane); }, false},
     {"%warpid", [](S s, unsigned) -> U { return s.warp.index; }},
-    {"%nwarpid", [](S, unsigned) -> U { return Card::kThreadsPerMultiprocessor / kWarpSize; }},
-    {"%smid", [](S s, unsigned) -> U { return s.block().serial % Card::kMultiprocessors; }},
-    {"%nsmid", [](S, unsigned) -> U { return Card::kMultiprocessors; }},
+    {"%nwarpid", [](S s, unsigned) -> U { return card(s).threads_per_multiprocessor / kWarpSize; }},
+    {"%smid", [](S s, unsigned) -> U { return s.block().serial % card(s).multiprocessors; }},
+    {"%nsmid", [](S s, unsigned) -> U { return card(s).multiprocessors; }},
     {"%gridid", [](S s, unsigned) { return launch(s).child_number; }},
     {"WARP_SZ", [](S, unsigned) -> U { return kWarpSize; }},
     {"%clock", [](S s, unsigned) { return now(s); }},
