@@ -35,12 +35,12 @@ bool may_cross(const Instruction& access, const Instruction& other) {
 
 std::set<std::uint64_t> neighbouring_offsets(const Code& code, const Instruction& access) {
   const Instruction* first = &access;
-  while (first != code.instructions.data() && !first->joins && may_cross(access, first[-1]))
+  while (first != code.instructions.data() && !first->is_join_point && may_cross(access, first[-1]))
     --first;
   std::set<std::uint64_t> offsets;
   const Instruction* end = code.instructions.data() + code.instructions.size();
   for (const Instruction* other = first; other != end; ++other) {
-    if (other > &access && (other->joins || !may_cross(access, *other))) break;
+    if (other > &access && (other->is_join_point || !may_cross(access, *other))) break;
     if (is_plain_shared_access(*other) && other->variant == access.variant &&
         is_same_register(other->operands.back(), access.operands.back())) {
       offsets.insert(other->offset);

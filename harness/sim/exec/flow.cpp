@@ -114,14 +114,14 @@ class BlockOrder {
   Indices order_;
 };
 
-void rank_instructions(Code& code) {
+void assign_priorities(Code& code) {
   const Graph graph = build_graph(code);
   const BlockOrder order(graph);
-  std::uint32_t rank = 0;
+  std::uint32_t priority = 0;
   for (const std::uint32_t b : order.blocks()) {
-    code.instructions[graph[b].begin].joins = graph[b].predecessors.size() > 1;
+    code.instructions[graph[b].begin].is_join_point = graph[b].predecessors.size() > 1;
     for (std::uint32_t pc = graph[b].begin; pc < graph[b].end; ++pc) {
-      code.instructions[pc].rank = rank++;
+      code.instructions[pc].priority = priority++;
     }
   }
 }
@@ -320,7 +320,7 @@ void analyse_flow(Code& code) {
   fuse_indexing(code);
   simplify_branches(code);
   mark_flag_tests(code);
-  rank_instructions(code);
+  assign_priorities(code);
 }
 
 }  // namespace warpschool::sim

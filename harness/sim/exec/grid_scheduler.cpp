@@ -62,11 +62,11 @@ bool has_ended(const Block& block) {
   return std::ranges::all_of(block.warps, [](const Warp& warp) { return warp.alive == 0; });
 }
 
-bool is_runnable(const Strand& strand) {
-  return strand.lanes != 0 && strand.state <= Strand::kYielded;
+bool is_runnable(const WarpSplit& split) {
+  return split.lanes != 0 && split.state <= WarpSplit::kYielded;
 }
 
-bool can_run(const Warp& warp) { return std::ranges::any_of(warp.strands, is_runnable); }
+bool can_run(const Warp& warp) { return std::ranges::any_of(warp.splits, is_runnable); }
 
 class GridRun {
  public:
@@ -135,14 +135,14 @@ class GridRun {
       warp = {.block = block.get(),
               .index = w,
               .alive = static_cast<Mask>(low_bits(threads - std::uint64_t{w} * kWarpSize)),
-              .strands = std::move(warp.strands)};
+              .splits = std::move(warp.splits)};
       Frame& frame = machine_.frames.take(code_);
       frame.live = warp.alive;
       frame.trusted = code_.instructions[0].source == SourceKind::kAlgorithms;
       taint_unset_registers(machine_, frame, warp.alive);
-      // A running strand may split 32 ways, and must not move while it does.
-      warp.strands.reserve(std::size_t{2} * kWarpSize);
-      warp.strands.assign(1, {&frame, 0, warp.alive});
+      // A running split may divide 32 ways, and must not move while it does.
+      warp.splits.reserve(std::size_t{2} * kWarpSize);
+      warp.splits.assign(1, {&frame, 0, warp.alive});
     }
     return block;
   }
@@ -202,9 +202,9 @@ class GridRun {
 
   void look_for_trapped_thread(Block& block) {
     for (Warp& warp : block.warps) {
-      for (Strand& strand : warp.strands) {
-        if (!is_runnable(strand) || !cannot_reach_end(warp, strand)) continue;
-        const Place place = place_of(warp, strand).with(bit(first_lane(strand.lanes)));
+      for (WarpSplit& split : warp.splits) {
+        if (!is_runnable(split) || !cannot_reach_end(warp, split)) continue;
+        const Place place = place_of(warp, split).with(bit(first_lane(split.lanes)));
         return stall(Stall::kTrapped, std::span(&place, 1));
       }
     }
@@ -229,9 +229,9 @@ class GridRun {
     std::vector<Place> places;
     for (const bool running : {true, false}) {
       for (const Warp& warp : block.warps) {
-        for (const Strand& strand : warp.strands) {
-          if (strand.lanes != 0 && is_runnable(strand) == running) {
-            places.push_back(place_of(warp, strand));
+        for (const WarpSplit& split : warp.splits) {
+          if (split.lanes != 0 && is_runnable(split) == running) {
+            places.push_back(place_of(warp, split));
           }
         }
       }

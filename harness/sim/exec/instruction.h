@@ -63,7 +63,7 @@ struct Instruction {
     kCompute,  // has a Scalar, and its result is as defined as its inputs
     kEffect,   // sees to definedness itself
     kBranch,
-    kControl,  // moves or stops its strand itself
+    kControl,  // moves or stops its split itself
   };
 
   Handler run = nullptr;
@@ -72,10 +72,10 @@ struct Instruction {
   bool guarded = false;
   Flow flow = kEffect;
   std::uint8_t results = 0;
-  bool joins = false;          // lanes that diverged may meet here
+  bool is_join_point = false;  // lanes that diverged may meet here
   bool ends_path = false;      // nothing runs after it
   bool returns_early = false;  // the branch of a `return` statement
-  std::uint32_t rank = 0;      // lanes at a lower rank run first
+  std::uint32_t priority = 0;  // for reconvergence: lanes at a lower number run first
   std::vector<std::uint32_t> targets;
 
   Scalar scalar = nullptr;

@@ -1,4 +1,4 @@
-// Runs a grid's blocks, a block's warps and a warp's strands, always in the same order.
+// Runs a grid's blocks, a block's warps and a warp's splits, always in the same order.
 #pragma once
 
 #include "sim/exec/machine.h"
@@ -8,12 +8,12 @@ namespace warpschool::sim {
 // Throws Stalled for a kernel that will never end.
 void run_grid(Grid& grid);
 
-// Runs strands until each has ended, is waiting, or has yielded. Returns whether one yielded
+// Runs splits until each has ended, is waiting, or has yielded. Returns whether one yielded
 // while polling, which is how a thread waits for another through memory.
 bool run_warp(Warp& warp);
 
 // Takes lanes out of the warp for good.
-void retire(Warp& warp, Strand& strand, Mask lanes);
+void retire(Warp& warp, WarpSplit& split, Mask lanes);
 
 // Takes lanes out of a frame, and frees the frame if they were its last.
 void leave_frame(Machine& machine, Frame& frame, Mask lanes);

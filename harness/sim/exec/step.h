@@ -8,8 +8,8 @@ namespace warpschool::sim {
 struct Step {
   Warp& warp;
   Frame& frame;
-  // For a control instruction, `lanes` are all of this strand's, and the handler moves it on.
-  Strand& strand;
+  // For a control instruction, `lanes` are all of this split's, and the handler moves it on.
+  WarpSplit& split;
   Mask lanes;
 
   [[nodiscard]] Block& block() const { return *warp.block; }

@@ -165,14 +165,14 @@ class ConstantPropagation {
   std::size_t merged_ = 0;
 };
 
-// Every instruction of a loop has a rank between the two ends of some backward edge.
+// Every instruction of a loop has a priority between the two ends of some backward edge.
 std::vector<const Instruction*> instructions_in_loops(const Code& code) {
   const std::vector<Instruction>& all = code.instructions;
-  std::vector<int> depth(all.size() + 1);  // by rank; first as differences
+  std::vector<int> depth(all.size() + 1);  // by priority; first as differences
   const auto add_edge = [&](const Instruction& from, const Instruction& to) {
-    if (to.rank > from.rank) return;
-    ++depth[to.rank];
-    --depth[from.rank + 1];
+    if (to.priority > from.priority) return;
+    ++depth[to.priority];
+    --depth[from.priority + 1];
   };
   for (std::size_t pc = 0; pc < all.size(); ++pc) {
     for (const std::uint32_t target : all[pc].targets) add_edge(all[pc], all[target]);
@@ -180,10 +180,11 @@ std::vector<const Instruction*> instructions_in_loops(const Code& code) {
       add_edge(all[pc], all[pc + 1]);
     }
   }
-  for (std::size_t rank = 1; rank < depth.size(); ++rank) depth[rank] += depth[rank - 1];
+  for (std::size_t priority = 1; priority < depth.size(); ++priority)
+    depth[priority] += depth[priority - 1];
   std::vector<const Instruction*> looping;
   for (const Instruction& instruction : all) {
-    if (depth[instruction.rank] > 0) looping.push_back(&instruction);
+    if (depth[instruction.priority] > 0) looping.push_back(&instruction);
   }
   return looping;
 }
@@ -224,10 +225,10 @@ class RunningHash {
   std::size_t value_ = 0;
 };
 
-void add_strand(RunningHash& hash, const Strand& strand, const std::vector<bool>& steers) {
-  const std::array<std::uint32_t, 3> position{strand.pc, strand.lanes, strand.state};
+void add_split(RunningHash& hash, const WarpSplit& split, const std::vector<bool>& steers) {
+  const std::array<std::uint32_t, 3> position{split.pc, split.lanes, split.state};
   hash.add(&position, sizeof position);
-  for (const Frame* frame = strand.frame; frame != nullptr; frame = frame->caller) {
+  for (const Frame* frame = split.frame; frame != nullptr; frame = frame->caller) {
     // A callee may have returned and been called again, so all its registers count.
     for (std::uint32_t row = 0; row < frame->code->register_rows; ++row) {
       if (frame->caller != nullptr || steers[row]) hash.add(&frame->registers[row], sizeof(Row));
@@ -239,10 +240,10 @@ void add_strand(RunningHash& hash, const Strand& strand, const std::vector<bool>
 
 }  // namespace
 
-bool cannot_reach_end(Warp& warp, Strand& strand) {
-  std::uint32_t pc = strand.pc;
-  for (Frame* frame = strand.frame; frame != nullptr; frame = frame->caller) {
-    const Step step{warp, *frame, strand, strand.lanes};
+bool cannot_reach_end(Warp& warp, WarpSplit& split) {
+  std::uint32_t pc = split.pc;
+  for (Frame* frame = split.frame; frame != nullptr; frame = frame->caller) {
+    const Step step{warp, *frame, split, split.lanes};
     if (!ConstantPropagation(step).may_leave_function(pc)) return true;
     pc = frame->call_pc;
   }
@@ -254,8 +255,8 @@ std::size_t steering_state(std::span<const std::unique_ptr<Block>> blocks, const
   RunningHash hash;
   for (const auto& block : blocks) {
     for (const Warp& warp : block->warps) {
-      for (const Strand& strand : warp.strands) {
-        if (strand.lanes != 0) add_strand(hash, strand, steers);
+      for (const WarpSplit& split : warp.splits) {
+        if (split.lanes != 0) add_split(hash, split, steers);
       }
     }
   }

@@ -11,9 +11,9 @@
 
 namespace warpschool::sim {
 
-// Whether the first thread of the strand can never reach the end of the kernel, whatever it reads
+// Whether the first thread of the split can never reach the end of the kernel, whatever it reads
 // from memory or from other threads. That is so when its step is 0, for instance.
-bool cannot_reach_end(Warp& warp, Strand& strand);
+bool cannot_reach_end(Warp& warp, WarpSplit& split);
 
 // A hash of all in the threads' state that can steer them. If it comes round again while memory
 // has not changed, the threads will repeat those steps for ever.

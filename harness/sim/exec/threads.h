@@ -1,7 +1,7 @@
-// The state of a running kernel: a grid of blocks of warps of strands.
+// The state of a running kernel: a grid of blocks of warps.
 //
-// A strand is a set of a warp's lanes that are at the same point. Strands split at branches, wait
-// on their own, and merge when they meet, which is a GPU's independent thread scheduling.
+// A warp split is a set of a warp's lanes that are at the same point. Splits divide at branches,
+// wait on their own, and merge when they meet, which is a GPU's independent thread scheduling.
 #pragma once
 
 #include <array>
@@ -23,7 +23,7 @@ struct Block;
 struct Grid;
 struct Machine;
 
-struct Strand {
+struct WarpSplit {
   enum State : std::uint8_t { kReady, kYielded, kAtCollective, kAtBarrier };
 
   Frame* frame = nullptr;
@@ -55,8 +55,8 @@ struct Warp {
   Mask alive = 0;
   Mask returned_early = 0;
   SiteId returned_at = 0;
-  Mask killed = 0;  // by a fault; the scheduler has yet to take them out of their strand
-  std::vector<Strand> strands;
+  Mask killed = 0;  // by a fault; the scheduler has yet to take them out of their split
+  std::vector<WarpSplit> splits;
   std::array<Mask, kBarrierCount> arrived{};
   std::vector<PendingCopy> pending_copies;
   PerLane<std::uint32_t> copy_groups{};
@@ -152,8 +152,8 @@ struct Place {
   [[nodiscard]] Place with(Mask other) const { return {warp, frame, instruction, other}; }
 };
 
-inline Place place_of(const Warp& warp, const Strand& strand) {
-  return {&warp, strand.frame, &strand.instruction(), strand.lanes};
+inline Place place_of(const Warp& warp, const WarpSplit& split) {
+  return {&warp, split.frame, &split.instruction(), split.lanes};
 }
 
 }  // namespace warpschool::sim

@@ -1,7 +1,7 @@
 // A warp's turn.
 //
-// The strand that is furthest behind runs first, so that diverged lanes catch up and merge. A
-// strand that loops while polling yields, which lets the lane that holds a lock go on.
+// The split that is furthest behind runs first, so that diverged lanes catch up and merge. A
+// split that loops while polling yields, which lets the lane that holds a lock go on.
 #include <algorithm>
 #include <utility>
 
@@ -14,12 +14,12 @@ namespace {
 constexpr unsigned kLoopsPerTurn = 1U << 14U;
 constexpr std::uint64_t kInstructionsPerTurn = 1U << 20U;
 
-std::uint32_t rank_at(const Frame& frame, std::uint32_t pc) {
-  return frame.code->instructions[pc].rank;
+std::uint32_t priority_at(const Frame& frame, std::uint32_t pc) {
+  return frame.code->instructions[pc].priority;
 }
 
-// Compares where two strands are in the innermost frame that they share.
-bool is_behind(const Strand& a, const Strand& b) {
+// Compares where two splits are in the innermost frame that they share.
+bool is_behind(const WarpSplit& a, const WarpSplit& b) {
   const Frame* a_frame = a.frame;
   const Frame* b_frame = b.frame;
   std::uint32_t a_pc = a.pc;
@@ -34,19 +34,19 @@ bool is_behind(const Strand& a, const Strand& b) {
     }
   }
   if (a_pc == b_pc) return a.frame->depth < b.frame->depth;
-  return rank_at(*a_frame, a_pc) < rank_at(*a_frame, b_pc);
+  return priority_at(*a_frame, a_pc) < priority_at(*a_frame, b_pc);
 }
 
-// Returns the strand to run, with all the lanes that have reached the same point, or null.
-Strand* choose_strand(Warp& warp) {
-  std::erase_if(warp.strands, [](const Strand& strand) { return strand.lanes == 0; });
-  Strand* chosen = nullptr;
-  for (Strand& strand : warp.strands) {
-    if (strand.state != Strand::kReady) continue;
-    if (chosen != nullptr && strand.frame == chosen->frame && strand.pc == chosen->pc) {
-      chosen->lanes |= std::exchange(strand.lanes, 0);
-    } else if (chosen == nullptr || is_behind(strand, *chosen)) {
-      chosen = &strand;
+// Returns the split to run, with all the lanes that have reached the same point, or null.
+WarpSplit* choose_split(Warp& warp) {
+  std::erase_if(warp.splits, [](const WarpSplit& split) { return split.lanes == 0; });
+  WarpSplit* chosen = nullptr;
+  for (WarpSplit& split : warp.splits) {
+    if (split.state != WarpSplit::kReady) continue;
+    if (chosen != nullptr && split.frame == chosen->frame && split.pc == chosen->pc) {
+      chosen->lanes |= std::exchange(split.lanes, 0);
+    } else if (chosen == nullptr || is_behind(split, *chosen)) {
+      chosen = &split;
     }
   }
   return chosen;
@@ -57,12 +57,12 @@ class Turn {
   explicit Turn(Warp& warp) : warp_(warp), grid_(*warp.block->grid) {}
 
   bool run() {
-    for (Strand& strand : warp_.strands) {
-      if (strand.state == Strand::kYielded) strand.state = Strand::kReady;
+    for (WarpSplit& split : warp_.splits) {
+      if (split.state == WarpSplit::kYielded) split.state = WarpSplit::kReady;
     }
     while (executed_ < kInstructionsPerTurn) {
-      if (Strand* strand = choose_strand(warp_)) {
-        run_blaming(*strand);
+      if (WarpSplit* split = choose_split(warp_)) {
+        run_blaming(*split);
       } else if (!complete_collectives(warp_)) {
         break;
       }
@@ -82,71 +82,71 @@ class Turn {
     return waiting || ++loops_ > kLoopsPerTurn;
   }
 
-  // Leaves `lanes` in the strand, and sends the rest past its instruction.
-  void split(Strand& strand, Mask lanes) {
-    if (lanes == strand.lanes) return;
-    warp_.strands.push_back({strand.frame, strand.pc + 1, strand.lanes & ~lanes});
-    strand.lanes = lanes;
+  // Leaves `lanes` in the split, and sends the rest past its instruction.
+  void split_off(WarpSplit& split, Mask lanes) {
+    if (lanes == split.lanes) return;
+    warp_.splits.push_back({split.frame, split.pc + 1, split.lanes & ~lanes});
+    split.lanes = lanes;
   }
 
-  // Returns whether the strand may run on without a new choice.
+  // Returns whether the split may run on without a new choice.
   bool branch(Step& step, const Instruction& instruction) {
-    Strand& strand = step.strand;
-    const bool together = step.lanes == strand.lanes;
+    WarpSplit& split = step.split;
+    const bool together = step.lanes == split.lanes;
     if (!together && grid_.machine->settings.counting)
       step.tally(instruction, Tally::kDivergentBranch);
-    split(strand, step.lanes);
-    strand.pc = instruction.targets[0];
+    split_off(split, step.lanes);
+    split.pc = instruction.targets[0];
     if (instruction.returns_early && step.frame.depth == 0) {
       warp_.returned_early |= step.lanes;
       warp_.returned_at = instruction.site;
     }
-    if (strand.instruction().rank <= instruction.rank && should_yield()) {
-      strand.state = Strand::kYielded;
+    if (split.instruction().priority <= instruction.priority && should_yield()) {
+      split.state = WarpSplit::kYielded;
       return false;
     }
-    return together && warp_.strands.size() == 1;
+    return together && warp_.splits.size() == 1;
   }
 
-  void run_blaming(Strand& strand) {
+  void run_blaming(WarpSplit& split) {
     try {
-      run_strand(strand);
+      run_split(split);
     } catch (const std::runtime_error&) {
-      grid_.machine->stopped_at = place_of(warp_, strand).site();
+      grid_.machine->stopped_at = place_of(warp_, split).site();
       throw;
     }
   }
 
-  void run_strand(Strand& strand) {
-    Frame& frame = *strand.frame;
+  void run_split(WarpSplit& split) {
+    Frame& frame = *split.frame;
     const Instruction* code = frame.code->instructions.data();
-    const bool alone = warp_.strands.size() == 1;
-    Step step{warp_, frame, strand, 0};
+    const bool alone = warp_.splits.size() == 1;
+    Step step{warp_, frame, split, 0};
     do {
-      const Instruction& instruction = code[strand.pc];
+      const Instruction& instruction = code[split.pc];
       ++executed_;
-      step.lanes = strand.lanes;
+      step.lanes = split.lanes;
       if (instruction.guarded) {
         if (frame.tainted) report_undefined(step, instruction, instruction.guard, Use::kBranch);
         step.lanes &= frame.mask(instruction.guard);
       }
       if (step.lanes == 0) {
-        ++strand.pc;
+        ++split.pc;
       } else if (instruction.flow == Instruction::kCompute) {
         if (frame.tainted) propagate_taint(step, instruction);
         instruction.run(step, instruction);
-        ++strand.pc;
+        ++split.pc;
       } else if (instruction.flow == Instruction::kBranch) {
         if (!branch(step, instruction)) return;
       } else if (instruction.flow == Instruction::kEffect) {
         instruction.run(step, instruction);
-        ++strand.pc;
-        if (warp_.killed != 0) return retire(warp_, strand, std::exchange(warp_.killed, 0));
+        ++split.pc;
+        if (warp_.killed != 0) return retire(warp_, split, std::exchange(warp_.killed, 0));
       } else {
-        split(strand, step.lanes);
+        split_off(split, step.lanes);
         return instruction.run(step, instruction);
       }
-    } while (alone || !code[strand.pc].joins);
+    } while (alone || !code[split.pc].is_join_point);
   }
 
   Warp& warp_;
@@ -169,13 +169,13 @@ void leave_frame(Machine& machine, Frame& frame, Mask lanes) {
   machine.frames.give_back(frame);
 }
 
-void retire(Warp& warp, Strand& strand, Mask lanes) {
-  lanes &= strand.lanes;
+void retire(Warp& warp, WarpSplit& split, Mask lanes) {
+  lanes &= split.lanes;
   if (lanes == 0) return;
-  for (Frame* frame = strand.frame; frame != nullptr; frame = frame->caller) {
+  for (Frame* frame = split.frame; frame != nullptr; frame = frame->caller) {
     leave_frame(*warp.block->grid->machine, *frame, lanes);
   }
-  strand.lanes &= ~lanes;
+  split.lanes &= ~lanes;
   warp.alive &= ~lanes;
 }
 

@@ -46,7 +46,7 @@ void run_copy(Step& step, I instruction) {
     if (instruction.input(3).width == Operand::kMask) count = count != 0 ? 0 : size;
     if (count != 0) reading |= bit(lane);
     PendingCopy copy{place.site(), lane, step.warp.copy_groups[lane], targets[lane], size};
-    Step lane_step{step.warp, step.frame, step.strand, bit(lane)};
+    Step lane_step{step.warp, step.frame, step.split, bit(lane)};
     read_source(lane_step, instruction, sources, count, copy);
     copy.shared_loads = step.warp.shared_loads;
     step.warp.pending_copies.push_back(copy);
@@ -70,7 +70,7 @@ void deliver_copies(Step& step, std::int64_t spared) {
     Instruction issued;
     issued.site = copy.site;
     issued.in_pieces = true;
-    Step lane_step{step.warp, step.frame, step.strand, bit(copy.lane)};
+    Step lane_step{step.warp, step.frame, step.split, bit(copy.lane)};
     store(lane_step, issued, addresses, payload);
     if (copy.shared_loads != step.warp.shared_loads)
       lane_step.tally(issued, Tally::kOverlappedCopyBytes, copy.size);

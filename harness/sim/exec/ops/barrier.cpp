@@ -15,8 +15,8 @@ using I = const Instruction&;
 
 enum Kind : std::uint8_t { kSync, kArrive, kCount, kAll, kAny };
 
-bool waits_at(const Strand& strand, unsigned barrier) {
-  return strand.lanes != 0 && strand.state == Strand::kAtBarrier && strand.barrier == barrier;
+bool waits_at(const WarpSplit& split, unsigned barrier) {
+  return split.lanes != 0 && split.state == WarpSplit::kAtBarrier && split.barrier == barrier;
 }
 
 bool is_complete(const Block& block, unsigned barrier) {
@@ -59,9 +59,8 @@ void release(Block& block, unsigned barrier) {
   std::vector<Place> arrivals;
   arrivals.reserve(block.warps.size());
   for (const Warp& warp : block.warps) {
-    for (const Strand& strand : warp.strands) {
-      if (has_arrived(warp) && waits_at(strand, barrier))
-        arrivals.push_back(place_of(warp, strand));
+    for (const WarpSplit& split : warp.splits) {
+      if (has_arrived(warp) && waits_at(split, barrier)) arrivals.push_back(place_of(warp, split));
     }
   }
   deliver_votes(arrivals);
@@ -74,8 +73,8 @@ void release(Block& block, unsigned barrier) {
   for (Warp& warp : block.warps) {
     if (!has_arrived(warp)) continue;
     warp.arrived[barrier] = 0;
-    for (Strand& strand : warp.strands) {
-      if (waits_at(strand, barrier)) strand = {strand.frame, strand.pc + 1, strand.lanes};
+    for (WarpSplit& split : warp.splits) {
+      if (waits_at(split, barrier)) split = {split.frame, split.pc + 1, split.lanes};
     }
   }
 }
@@ -93,10 +92,10 @@ void run_barrier(Step& step, I instruction) {
     step.frame.define(instruction.operands[0], step.lanes);
   }
   if (instruction.variant == kArrive) {
-    ++step.strand.pc;
+    ++step.split.pc;
   } else {
-    step.strand.state = Strand::kAtBarrier;
-    step.strand.barrier = barrier;
+    step.split.state = WarpSplit::kAtBarrier;
+    step.split.barrier = barrier;
   }
   if (threads == 0) return;
   step.machine().tell(&Observer::on_barrier_arrive, step.place(instruction), barrier);

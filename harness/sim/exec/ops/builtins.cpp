@@ -247,9 +247,7 @@ Handler find_builtin(std::string_view name) {
 }
 
 BuiltinCall::BuiltinCall(Step& step, const Instruction& instruction, unsigned lane)
-    : step_{step.warp, step.frame, step.strand, bit(lane)},
-      instruction_(instruction),
-      lane_(lane) {}
+    : step_{step.warp, step.frame, step.split, bit(lane)}, instruction_(instruction), lane_(lane) {}
 
 U BuiltinCall::argument(std::size_t i, unsigned offset) const {
   const std::vector<Slot>& slots = step_.frame.code->calls[instruction_.variant].arguments;

@@ -1,6 +1,6 @@
 // Warp collectives: shuffles, votes, matches, reductions and __syncwarp.
 //
-// A strand that reaches one waits. The collective happens once every live lane in its mask waits
+// A split that reaches one waits. The collective happens once every live lane in its mask waits
 // at one of the same kind with the same mask, though perhaps at another place in the code.
 #include <algorithm>
 
@@ -44,13 +44,13 @@ struct Outcome {
 class Waiting {
  public:
   explicit Waiting(Warp& warp) : warp_(warp) {
-    for (Strand& strand : warp.strands) {
-      if (strand.state != Strand::kAtCollective) continue;
-      lanes_ |= strand.lanes;
-      for (const unsigned lane : each(strand.lanes)) {
-        frames_[lane] = strand.frame;
-        instructions_[lane] = &strand.instruction();
-        masks_[lane] = strand.frame->get(strand.instruction().operands.back(), lane);
+    for (WarpSplit& split : warp.splits) {
+      if (split.state != WarpSplit::kAtCollective) continue;
+      lanes_ |= split.lanes;
+      for (const unsigned lane : each(split.lanes)) {
+        frames_[lane] = split.frame;
+        instructions_[lane] = &split.instruction();
+        masks_[lane] = split.frame->get(split.instruction().operands.back(), lane);
       }
     }
   }
@@ -191,12 +191,12 @@ class Waiting {
   }
 
   void resume(Mask group) {
-    for (std::size_t i = 0, count = warp_.strands.size(); i < count; ++i) {
-      Strand& strand = warp_.strands[i];
-      const Strand resumed{strand.frame, strand.pc + 1, strand.lanes & group};
+    for (std::size_t i = 0, count = warp_.splits.size(); i < count; ++i) {
+      WarpSplit& split = warp_.splits[i];
+      const WarpSplit resumed{split.frame, split.pc + 1, split.lanes & group};
       if (resumed.lanes == 0) continue;
-      strand.lanes &= ~group;
-      warp_.strands.push_back(resumed);
+      split.lanes &= ~group;
+      warp_.splits.push_back(resumed);
     }
     lanes_ &= ~group;
   }
@@ -218,7 +218,7 @@ void report(const Waiting& waiting, Mask group, MaskMistake::Reason reason, Mask
 }
 
 void run_collective(Step& step, I /*instruction*/) {
-  step.strand.state = Strand::kAtCollective;
+  step.split.state = WarpSplit::kAtCollective;
   complete_collectives(step.warp);
 }
 
@@ -262,8 +262,8 @@ void decode_activemask(Decoder& d) { d.emit(run_activemask, {d.out(0, d.need_typ
 }  // namespace
 
 bool complete_collectives(Warp& warp) {
-  const auto waits = [](const Strand& strand) { return strand.state == Strand::kAtCollective; };
-  if (std::ranges::none_of(warp.strands, waits)) return false;
+  const auto waits = [](const WarpSplit& split) { return split.state == WarpSplit::kAtCollective; };
+  if (std::ranges::none_of(warp.splits, waits)) return false;
   Waiting waiting(warp);
   std::vector<Mask> complete;
   Mask awaited = 0;

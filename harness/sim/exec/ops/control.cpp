@@ -24,7 +24,7 @@ void decode_bra(Decoder& d) {
   instruction.targets = {d.label(0)};
 }
 
-// Keeps in the strand the lanes that agree with its first on `selector`. The others try again.
+// Keeps in the split the lanes that agree with its first on `selector`. The others try again.
 std::uint64_t split_by(Step& step, I instruction, const Operand& selector) {
   report_undefined(step, instruction, selector, Use::kBranch);
   const std::uint64_t chosen = step.frame.get(selector, first_lane(step.lanes));
@@ -32,23 +32,23 @@ std::uint64_t split_by(Step& step, I instruction, const Operand& selector) {
   for (const unsigned lane : each(step.lanes)) {
     if (step.frame.get(selector, lane) != chosen) others |= bit(lane);
   }
-  if (others != 0) step.warp.strands.push_back({&step.frame, step.strand.pc, others});
-  step.strand.lanes = step.lanes &= ~others;
+  if (others != 0) step.warp.splits.push_back({&step.frame, step.split.pc, others});
+  step.split.lanes = step.lanes &= ~others;
   return chosen;
 }
 
-void abort_strand(Step& step, I instruction, Abort::Reason reason, DeviceError error) {
+void abort_split(Step& step, I instruction, Abort::Reason reason, DeviceError error) {
   step.machine().tell(&Observer::on_abort, Abort{step.place(instruction), reason});
   step.kill(0, error);
-  retire(step.warp, step.strand, step.lanes);
+  retire(step.warp, step.split, step.lanes);
 }
 
 void run_indexed_branch(Step& step, I instruction) {
   const std::uint64_t index = split_by(step, instruction, instruction.input(0));
   if (index >= instruction.targets.size()) {
-    return abort_strand(step, instruction, Abort::kBadCall, DeviceError::kIllegalInstruction);
+    return abort_split(step, instruction, Abort::kBadCall, DeviceError::kIllegalInstruction);
   }
-  step.strand.pc = instruction.targets[index];
+  step.split.pc = instruction.targets[index];
 }
 
 void decode_brx(Decoder& d) {
@@ -85,11 +85,11 @@ void pass(const Place& place, const Frame& from, const Slot& source, Frame& to,
 
 Frame& frame_for_call(Step& step, I instruction, const Code& code) {
   for (Frame* callee : step.frame.callees) {
-    if (callee->call_pc == step.strand.pc && callee->code == &code) return *callee;
+    if (callee->call_pc == step.split.pc && callee->code == &code) return *callee;
   }
   Frame& frame = step.machine().frames.take(code);
   frame.caller = &step.frame;
-  frame.call_pc = step.strand.pc;
+  frame.call_pc = step.split.pc;
   frame.depth = step.frame.depth + 1;
   frame.caller_site = step.place(instruction).site();
   frame.trusted = step.place(instruction).trusted();
@@ -107,10 +107,10 @@ void run_call(Step& step, I instruction) {
   if (callee == nullptr || callee->syntax->is_kernel ||
       callee->syntax->parameters.size() != call.arguments.size() ||
       callee->syntax->results.size() < call.results.size()) {
-    return abort_strand(step, instruction, Abort::kBadCall, DeviceError::kIllegalAddress);
+    return abort_split(step, instruction, Abort::kBadCall, DeviceError::kIllegalAddress);
   }
   if (step.frame.depth >= std::min(machine.settings.max_call_depth, kDeepestFrame)) {
-    return abort_strand(step, instruction, Abort::kStackOverflow, DeviceError::kIllegalAddress);
+    return abort_split(step, instruction, Abort::kStackOverflow, DeviceError::kIllegalAddress);
   }
   const Code& code = machine.program.code_of(*callee);
   Frame& frame = frame_for_call(step, instruction, code);
@@ -119,25 +119,25 @@ void run_call(Step& step, I instruction) {
   for (std::size_t k = 0; k < call.arguments.size(); ++k) {
     pass(step.place(instruction), step.frame, call.arguments[k], frame, code.parameters[k]);
   }
-  step.strand.frame = &frame;
-  step.strand.pc = 0;
+  step.split.frame = &frame;
+  step.split.pc = 0;
 }
 
 void run_exit(Step& step, I /*instruction*/) {
   step.warp.returned_early |= step.lanes;
-  retire(step.warp, step.strand, step.lanes);
+  retire(step.warp, step.split, step.lanes);
 }
 
 void run_return(Step& step, I instruction) {
   Frame& frame = step.frame;
-  if (frame.caller == nullptr) return retire(step.warp, step.strand, step.lanes);
+  if (frame.caller == nullptr) return retire(step.warp, step.split, step.lanes);
   const Code& caller = *frame.caller->code;
   const CallSite& call = caller.calls[caller.instructions[frame.call_pc].variant];
   for (std::size_t k = 0; k < call.results.size(); ++k) {
     pass(step.place(instruction), frame, frame.code->results[k], *frame.caller, call.results[k]);
   }
-  step.strand.frame = frame.caller;
-  step.strand.pc = frame.call_pc + 1;
+  step.split.frame = frame.caller;
+  step.split.pc = frame.call_pc + 1;
   leave_frame(step.machine(), frame, step.lanes);
 }
 
@@ -180,7 +180,7 @@ void decode_call(Decoder& d) {
 }
 
 void run_trap(Step& step, I instruction) {
-  abort_strand(step, instruction, Abort::kTrap, DeviceError::kTrap);
+  abort_split(step, instruction, Abort::kTrap, DeviceError::kTrap);
 }
 
 template <Handler kHandler>

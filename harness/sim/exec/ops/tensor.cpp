@@ -244,7 +244,7 @@ void run_ldmatrix(Step& step, I instruction) {
   const Slots slots(step.frame, std::span(instruction.operands).first(instruction.results));
   // A row is one access of 16 bytes, and must be aligned as one.
   Payload whole_rows(Payload::kLargest);
-  Step givers{step.warp, step.frame, step.strand,
+  Step givers{step.warp, step.frame, step.split,
               static_cast<Mask>(low_bits(8ULL * instruction.results))};
   load(givers, instruction, rows, whole_rows);
   for (const unsigned lane : each(kAllLanes)) {
