@@ -11,7 +11,7 @@ set(WARPSCHOOL_SANITIZER "" CACHE STRING "address (with undefined behaviour) or 
 if(WARPSCHOOL_SANITIZER STREQUAL "address")
   target_compile_options(os PUBLIC -g1 -fsanitize=address,undefined -fno-sanitize-recover=all)
   target_link_options(os PUBLIC -fsanitize=address,undefined)
-  foreach(target protocol schema warpschool_runner sim_hot sim_cold sim_runtime)
+  foreach(target protocol schema warpschool_runner gpu sim_hot sim_cold sim_runtime)
     target_compile_definitions(${target} PRIVATE _GLIBCXX_ASSERTIONS)
     target_compile_options(${target} PRIVATE -fsanitize=undefined -fno-sanitize=vptr,enum
                            $<$<CXX_COMPILER_ID:Clang>:-fno-sanitize=function>

@@ -1,37 +1,36 @@
-# The simulator, in layers: ptx (text), exec (warps), checks (observers), runtime (the CUDA API).
+# The simulator, in layers over gpu/: exec (warps), checks (observers), runtime (the CUDA API).
 #
 # A learner waits for this to compile. So only the code that runs for every instruction or access
 # is optimised, and files are compiled in batches.
 
-add_compile_options(-ffp-contract=off -fno-math-errno -fno-semantic-interposition)
-
-file(GLOB cold CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" ptx/*.cpp checks/*.cpp)
+file(GLOB cold CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" checks/*.cpp)
 file(GLOB hot CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" exec/*.cpp exec/ops/*.cpp)
 file(GLOB runtime CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" runtime/*.cpp)
 set(hot_checks checks/races.cpp checks/happens_before.cpp checks/access_history.cpp
                checks/streams.cpp checks/activity.cpp checks/host_memory.cpp
-               checks/counters.cpp checks/memory_model.cpp ptx/lexer.cpp)
-set(cold_exec exec/decoder.cpp exec/names.cpp exec/flow.cpp exec/program.cpp exec/machine.cpp
-              exec/termination.cpp exec/ops/builtins.cpp exec/ops/printf.cpp exec/ops/video.cpp)
+               checks/counters.cpp checks/memory_model.cpp)
+set(cold_exec exec/program.cpp exec/machine.cpp exec/termination.cpp
+              exec/ops/builtins.cpp exec/ops/printf.cpp exec/ops/video.cpp)
 list(REMOVE_ITEM cold ${hot_checks})
 list(REMOVE_ITEM hot ${cold_exec})
 
 function(add_layer name optimisation)
   add_library(${name} OBJECT ${ARGN})
   target_compile_options(${name} PRIVATE ${optimisation})
-  target_link_libraries(${name} PRIVATE fmt::fmt)
+  target_link_libraries(${name} PRIVATE gpu)
 endfunction()
 
 add_layer(sim_hot -O2 ${hot} ${hot_checks})
 add_layer(sim_cold -O0 ${cold} ${cold_exec})
-target_precompile_headers(sim_hot PRIVATE precompiled.h)
-target_precompile_headers(sim_cold PRIVATE precompiled.h)
+target_precompile_headers(sim_hot PRIVATE ../gpu/precompiled.h)
+target_precompile_headers(sim_cold REUSE_FROM gpu)
 compile_in_batches(sim_hot sim_cold)
 # These families of instructions reuse names such as kAdd and kMin.
 set_source_files_properties(exec/ops/barrier.cpp exec/ops/collective.cpp exec/ops/integer.cpp
                             exec/ops/float_arithmetic.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
-add_library(sim STATIC EXCLUDE_FROM_ALL $<TARGET_OBJECTS:sim_hot> $<TARGET_OBJECTS:sim_cold>)
+add_library(sim STATIC EXCLUDE_FROM_ALL $<TARGET_OBJECTS:sim_hot> $<TARGET_OBJECTS:sim_cold>
+                                        $<TARGET_OBJECTS:gpu>)
 target_link_libraries(sim PUBLIC schema fmt::fmt)
 
 # Before glibc 2.34 the functions of threads are in a library of their own.
@@ -42,13 +41,13 @@ function(add_stand_in suffix headers)
   set(layer sim_runtime${suffix})
   set(library warpschool_cudart${suffix})
   add_layer(${layer} -O0 ${runtime})
-  target_precompile_headers(${layer} REUSE_FROM sim_cold)
+  target_precompile_headers(${layer} REUSE_FROM gpu)
   compile_in_batches(${layer})
   target_include_directories(${layer} SYSTEM PRIVATE "${headers}")
 
   # The optimised layer comes first, so that the linker keeps its copies of shared templates.
   add_library(${library} SHARED $<TARGET_OBJECTS:sim_hot> $<TARGET_OBJECTS:sim_cold>
-                                $<TARGET_OBJECTS:${layer}>)
+                                $<TARGET_OBJECTS:gpu> $<TARGET_OBJECTS:${layer}>)
   target_link_libraries(${library} PRIVATE schema fmt::fmt Threads::Threads ${CMAKE_DL_LIBS})
   target_link_options(${library} PRIVATE "LINKER:--no-undefined" "LINKER:-Bsymbolic-functions"
                       "SHELL:-Xlinker \"--version-script=${CMAKE_CURRENT_SOURCE_DIR}/runtime/exports.map\"")

@@ -7,13 +7,13 @@
 #include <sys/wait.h>
 
 #include "course/blanks.h"
+#include "gpu/ptx/syntax.h"
 #include "os/descriptor.h"
 #include "os/error.h"
 #include "report/report.h"
 #include "runner/results.h"
 #include "runner/sites.h"
 #include "schema/codec.h"
-#include "sim/ptx/syntax.h"
 #include "tests/catch.h"
 #include "tests/classroom.h"
 #include "tests/learner.h"

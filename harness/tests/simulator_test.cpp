@@ -6,10 +6,10 @@
 #include <random>
 #include <set>
 
+#include "gpu/ptx/syntax.h"
+#include "gpu/ptx/unsupported.h"
 #include "sim/checks/memory_model.h"
 #include "sim/exec/ops/floats.h"
-#include "sim/ptx/syntax.h"
-#include "sim/ptx/unsupported.h"
 #include "tests/catch.h"
 
 namespace warpschool::sim {

@@ -30,7 +30,7 @@ std::map<std::string, std::string> UserFiles::texts() const {
 bool UserFiles::is_users_header(const fs::path& path) const {
   std::error_code unreadable;
   if (toolchain_ == nullptr || !fs::is_regular_file(path, unreadable)) return false;
-  for (const char* linked_in : {"harness/sim", "harness/protocol"}) {
+  for (const char* linked_in : {"harness/gpu", "harness/sim", "harness/protocol"}) {
     if (is_inside(path, real_path(toolchain_->checkout / linked_in))) return false;
   }
   return classify_source(path.string(), toolchain_->cuda_include.string()) == SourceKind::kUser;

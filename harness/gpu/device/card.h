@@ -8,7 +8,7 @@
 #include <cstdint>
 #include <string>
 
-#include "sim/exec/lanes.h"
+#include "gpu/ir/lanes.h"
 
 namespace warpschool::sim {
 

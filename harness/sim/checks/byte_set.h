@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <unordered_map>
 
-#include "sim/exec/lanes.h"
+#include "gpu/ir/lanes.h"
 
 namespace warpschool::sim {
 

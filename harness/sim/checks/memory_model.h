@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "sim/exec/lanes.h"
+#include "gpu/ir/lanes.h"
 
 namespace warpschool::sim {
 

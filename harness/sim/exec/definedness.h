@@ -11,7 +11,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "sim/exec/lanes.h"
+#include "gpu/ir/lanes.h"
 
 namespace warpschool::sim {
 

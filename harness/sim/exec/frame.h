@@ -10,8 +10,8 @@
 #include <memory>
 #include <vector>
 
+#include "gpu/ir/instruction.h"
 #include "sim/exec/definedness.h"
-#include "sim/exec/instruction.h"
 
 namespace warpschool::sim {
 

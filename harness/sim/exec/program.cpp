@@ -7,8 +7,8 @@
 #include <cstring>
 #include <set>
 
-#include "sim/exec/decoder.h"
-#include "sim/ptx/unsupported.h"
+#include "gpu/ir/decoder.h"
+#include "gpu/ptx/unsupported.h"
 
 namespace warpschool::sim {
 namespace {

@@ -12,10 +12,10 @@
 #include <vector>
 
 #include "gpu/device/card.h"
+#include "gpu/ir/instruction.h"
+#include "gpu/ptx/syntax.h"
 #include "protocol/source_kind.h"
-#include "sim/exec/instruction.h"
 #include "sim/exec/memory.h"
-#include "sim/ptx/syntax.h"
 
 namespace warpschool::sim {
 

@@ -8,8 +8,8 @@
 #include <string>
 #include <utility>
 
+#include "gpu/ptx/unsupported.h"
 #include "protocol/environment.h"
-#include "sim/ptx/unsupported.h"
 #include "sim/runtime/process.h"
 
 using namespace warpschool::sim;

@@ -6,7 +6,7 @@
 #include <cstring>
 #include <utility>
 
-#include "sim/ptx/unsupported.h"
+#include "gpu/ptx/unsupported.h"
 #include "sim/runtime/graph.h"
 #include "sim/runtime/host_access.h"
 #include "sim/runtime/registry.h"

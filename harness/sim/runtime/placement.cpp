@@ -7,7 +7,7 @@
 #include <algorithm>
 #include <cstring>
 
-#include "sim/ptx/unsupported.h"
+#include "gpu/ptx/unsupported.h"
 #include "sim/runtime/allocation.h"
 
 using namespace warpschool;

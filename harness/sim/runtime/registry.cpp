@@ -7,9 +7,9 @@
 #include <list>
 #include <utility>
 
+#include "gpu/ptx/fatbin.h"
+#include "gpu/ptx/unsupported.h"
 #include "sim/hooks/hooks.h"
-#include "sim/ptx/fatbin.h"
-#include "sim/ptx/unsupported.h"
 
 namespace warpschool::sim {
 namespace {

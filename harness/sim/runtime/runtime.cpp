@@ -3,11 +3,11 @@
 
 #include <cstdlib>
 
+#include "gpu/ptx/unsupported.h"
 #include "protocol/records.h"
 #include "schema/codec.h"
 #include "sim/checks/figures.h"
 #include "sim/checks/trace.h"
-#include "sim/ptx/unsupported.h"
 #include "sim/runtime/graph.h"
 #include "sim/runtime/host_access.h"
 #include "sim/runtime/process.h"

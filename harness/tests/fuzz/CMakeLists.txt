@@ -5,7 +5,7 @@ if(WARPSCHOOL_FUZZ)
   add_library(fuzz_driver OBJECT libfuzzer.cpp)
   target_link_options(fuzz_driver INTERFACE -fsanitize=fuzzer)
   # A library of its own, as the rest of the simulator is slow to compile.
-  file(GLOB ptx_sources CONFIGURE_DEPENDS ../../sim/ptx/*.cpp)
+  file(GLOB ptx_sources CONFIGURE_DEPENDS ../../gpu/ptx/*.cpp)
   add_library(ptx_parsers STATIC ${ptx_sources})
   compile_in_batches(ptx_parsers)
 else()

@@ -1,6 +1,6 @@
 // A fat binary gives text that lies inside it, or is refused by name.
-#include "sim/ptx/fatbin.h"
-#include "sim/ptx/unsupported.h"
+#include "gpu/ptx/fatbin.h"
+#include "gpu/ptx/unsupported.h"
 #include "tests/fuzz/target.h"
 
 namespace warpschool::fuzz {

@@ -1,8 +1,8 @@
 // PTX is parsed or refused by name, and what is parsed is safe to lay out and to walk.
 #include <bit>
 
-#include "sim/ptx/syntax.h"
-#include "sim/ptx/unsupported.h"
+#include "gpu/ptx/syntax.h"
+#include "gpu/ptx/unsupported.h"
 #include "tests/fuzz/target.h"
 
 namespace warpschool::fuzz {

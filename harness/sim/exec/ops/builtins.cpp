@@ -6,8 +6,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "gpu/ptx/unsupported.h"
 #include "sim/exec/access.h"
-#include "sim/ptx/unsupported.h"
 
 namespace warpschool::sim {
 namespace {

@@ -2,12 +2,12 @@
 #include <algorithm>
 #include <string>
 
+#include "gpu/ptx/unsupported.h"
 #include "sim/exec/access.h"
 #include "sim/exec/ops/builtins.h"
 #include "sim/exec/ops/ops.h"
 #include "sim/exec/scheduler.h"
 #include "sim/exec/undefined.h"
-#include "sim/ptx/unsupported.h"
 
 namespace warpschool::sim {
 namespace {

@@ -7,7 +7,7 @@
 #include <cstdint>
 #include <optional>
 
-#include "sim/exec/decoder.h"
+#include "gpu/ir/decoder.h"
 
 namespace warpschool::sim {
 

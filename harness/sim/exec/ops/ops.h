@@ -4,7 +4,7 @@
 #include <array>
 #include <string_view>
 
-#include "sim/exec/decoder.h"
+#include "gpu/ir/decoder.h"
 
 namespace warpschool::sim {
 

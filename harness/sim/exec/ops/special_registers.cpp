@@ -2,9 +2,9 @@
 #include <algorithm>
 #include <string>
 
+#include "gpu/ptx/unsupported.h"
 #include "sim/exec/ops/ops.h"
 #include "sim/exec/step.h"
-#include "sim/ptx/unsupported.h"
 
 namespace warpschool::sim {
 namespace {

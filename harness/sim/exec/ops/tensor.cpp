@@ -6,9 +6,9 @@
 #include <cmath>
 #include <string>
 
+#include "gpu/ir/fragments.h"
 #include "sim/exec/access.h"
 #include "sim/exec/ops/floats.h"
-#include "sim/exec/ops/fragments.h"
 #include "sim/exec/ops/ops.h"
 
 namespace warpschool::sim {

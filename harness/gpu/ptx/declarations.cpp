@@ -1,12 +1,12 @@
 // Recursive descent, with one function for each thing parsed.
-#include "sim/ptx/declarations.h"
+#include "gpu/ptx/declarations.h"
 
 #include <algorithm>
 #include <bit>
 #include <charconv>
 #include <string>
 
-#include "sim/ptx/unsupported.h"
+#include "gpu/ptx/unsupported.h"
 
 namespace warpschool::sim::ptx {
 namespace {

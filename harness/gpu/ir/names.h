@@ -10,7 +10,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "sim/exec/instruction.h"
+#include "gpu/ir/instruction.h"
 #include "sim/exec/program.h"
 
 namespace warpschool::sim {

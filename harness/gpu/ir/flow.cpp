@@ -1,6 +1,6 @@
 // A warp always runs its lowest-ranked lanes. So ranks follow a topological order in which each
 // loop's body comes before whatever follows the loop, wherever the compiler put the blocks.
-#include "sim/exec/flow.h"
+#include "gpu/ir/flow.h"
 
 #include <algorithm>
 #include <optional>

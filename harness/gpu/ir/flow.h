@@ -1,7 +1,7 @@
 // What the machine needs to know about a function's control and data flow, worked out once.
 #pragma once
 
-#include "sim/exec/instruction.h"
+#include "gpu/ir/instruction.h"
 
 namespace warpschool::sim {
 

@@ -1,11 +1,11 @@
 // The lexer always holds the next token, so that the parser can look before it takes.
-#include "sim/ptx/lexer.h"
+#include "gpu/ptx/lexer.h"
 
 #include <algorithm>
 #include <charconv>
 #include <string>
 
-#include "sim/ptx/unsupported.h"
+#include "gpu/ptx/unsupported.h"
 
 namespace warpschool::sim::ptx {
 namespace {

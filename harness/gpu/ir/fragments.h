@@ -7,7 +7,7 @@
 
 #include <cstdint>
 
-#include "sim/ptx/type.h"
+#include "gpu/ptx/type.h"
 
 namespace warpschool::sim {
 

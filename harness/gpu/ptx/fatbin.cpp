@@ -1,10 +1,10 @@
 // A fat binary is a header and then entries, each a header of its own and a payload.
-#include "sim/ptx/fatbin.h"
+#include "gpu/ptx/fatbin.h"
 
 #include <cstdint>
 #include <cstring>
 
-#include "sim/ptx/unsupported.h"
+#include "gpu/ptx/unsupported.h"
 
 namespace warpschool::sim::ptx {
 namespace {

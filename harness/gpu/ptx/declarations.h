@@ -5,8 +5,8 @@
 #include <string_view>
 #include <vector>
 
-#include "sim/ptx/lexer.h"
-#include "sim/ptx/syntax.h"
+#include "gpu/ptx/lexer.h"
+#include "gpu/ptx/syntax.h"
 
 namespace warpschool::sim::ptx {
 

@@ -1,11 +1,11 @@
 // A name is placed when first used, so registers that are only declared cost nothing.
-#include "sim/exec/names.h"
+#include "gpu/ir/names.h"
 
 #include <algorithm>
 #include <cstring>
 #include <string>
 
-#include "sim/ptx/unsupported.h"
+#include "gpu/ptx/unsupported.h"
 
 namespace warpschool::sim {
 namespace {

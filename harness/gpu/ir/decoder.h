@@ -13,8 +13,8 @@
 #include <unordered_map>
 #include <vector>
 
-#include "sim/exec/instruction.h"
-#include "sim/exec/names.h"
+#include "gpu/ir/instruction.h"
+#include "gpu/ir/names.h"
 #include "sim/exec/program.h"
 
 namespace warpschool::sim {

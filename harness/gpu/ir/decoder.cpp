@@ -1,15 +1,15 @@
 // The decoder's own work: modifiers, operands, and finding each statement's function.
-#include "sim/exec/decoder.h"
+#include "gpu/ir/decoder.h"
 
 #include <algorithm>
 #include <bit>
 #include <string>
 
-#include "sim/exec/flow.h"
+#include "gpu/ir/flow.h"
+#include "gpu/ptx/declarations.h"
+#include "gpu/ptx/unsupported.h"
 #include "sim/exec/ops/ops.h"
 #include "sim/exec/step.h"
-#include "sim/ptx/declarations.h"
-#include "sim/ptx/unsupported.h"
 
 namespace warpschool::sim {
 namespace {

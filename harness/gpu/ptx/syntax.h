@@ -12,7 +12,7 @@
 #include <string_view>
 #include <vector>
 
-#include "sim/ptx/type.h"
+#include "gpu/ptx/type.h"
 
 namespace warpschool::sim::ptx {
 

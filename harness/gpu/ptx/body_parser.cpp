@@ -2,8 +2,8 @@
 #include <algorithm>
 #include <utility>
 
-#include "sim/ptx/declarations.h"
-#include "sim/ptx/unsupported.h"
+#include "gpu/ptx/declarations.h"
+#include "gpu/ptx/unsupported.h"
 
 namespace warpschool::sim::ptx {
 namespace {

@@ -1,7 +1,7 @@
 // Parses the top level of a PTX module. Function bodies and debug sections are only skipped.
 #include <cstdlib>
 
-#include "sim/ptx/declarations.h"
+#include "gpu/ptx/declarations.h"
 
 namespace warpschool::sim::ptx {
 namespace {

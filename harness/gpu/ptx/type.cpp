@@ -1,5 +1,5 @@
 // The names of PTX's types.
-#include "sim/ptx/type.h"
+#include "gpu/ptx/type.h"
 
 #include <unordered_map>
 

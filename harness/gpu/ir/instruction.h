@@ -9,11 +9,11 @@
 #include <string_view>
 #include <vector>
 
+#include "gpu/ir/lanes.h"
+#include "gpu/ptx/syntax.h"
+#include "gpu/ptx/type.h"
 #include "protocol/source_kind.h"
 #include "sim/exec/definedness.h"
-#include "sim/exec/lanes.h"
-#include "sim/ptx/syntax.h"
-#include "sim/ptx/type.h"
 
 namespace warpschool::sim {
 
