@@ -25,9 +25,6 @@ add_layer(sim_cold -O0 ${cold} ${cold_exec})
 target_precompile_headers(sim_hot PRIVATE ../gpu/precompiled.h)
 target_precompile_headers(sim_cold REUSE_FROM gpu)
 compile_in_batches(sim_hot sim_cold)
-# These families of instructions reuse names such as kAdd and kMin.
-set_source_files_properties(exec/ops/barrier.cpp exec/ops/collective.cpp exec/ops/integer.cpp
-                            exec/ops/float_arithmetic.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 add_library(sim STATIC EXCLUDE_FROM_ALL $<TARGET_OBJECTS:sim_hot> $<TARGET_OBJECTS:sim_cold>
                                         $<TARGET_OBJECTS:gpu>)

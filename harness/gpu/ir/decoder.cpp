@@ -1,44 +1,57 @@
-// The decoder's own work: modifiers, operands, and finding each statement's function.
+// The work that all opcodes share: choosing one, and reading modifiers and operands.
 #include "gpu/ir/decoder.h"
 
 #include <algorithm>
 #include <bit>
 #include <string>
+#include <unordered_map>
 
-#include "gpu/ir/flow.h"
+#include "gpu/ir/decode/decoders.h"
+#include "gpu/ir/passes.h"
 #include "gpu/ptx/declarations.h"
 #include "gpu/ptx/unsupported.h"
-#include "sim/exec/ops/ops.h"
-#include "sim/exec/step.h"
 
 namespace warpschool::sim {
 namespace {
 
 constexpr std::size_t kMostLocalObjects = 4095;
 
-const std::unordered_multimap<std::string_view, Opcode>& opcode_table() {
-  // Never destroyed: a program's static destructors may still launch kernels.
-  static const auto& table = *[] {
-    auto* all = new std::unordered_multimap<std::string_view, Opcode>;
-    for (const auto family : kOpcodeFamilies) {
-      for (const Opcode& opcode : family()) all->emplace(opcode.name, opcode);
+struct OpcodeSyntax {
+  std::string_view names;  // with spaces between
+  void (*decode)(Decoder&);
+};
+
+constexpr std::array kOpcodeSyntax = {
+#define OPCODE(enumerator, names, flow, traits, decoder) OpcodeSyntax{names, decoder},
+#include "gpu/ir/opcodes.def"
+#undef OPCODE
+};
+
+// Removes the first word from `text`, and returns it.
+std::string_view take_word(std::string_view& text, char separator) {
+  const std::string_view word = text.substr(0, text.find(separator));
+  text.remove_prefix(std::min(word.size() + 1, text.size()));
+  return word;
+}
+
+// One name of an opcode, without its mnemonic.
+struct OpcodeName {
+  Opcode opcode;
+  std::vector<std::string_view> modifiers;
+};
+using NamesByMnemonic = std::unordered_map<std::string_view, std::vector<OpcodeName>>;
+
+NamesByMnemonic index_opcode_names() {
+  NamesByMnemonic index;
+  for (std::size_t row = 0; row < kOpcodes.size(); ++row) {
+    for (std::string_view names = kOpcodeSyntax[row].names; !names.empty();) {
+      std::string_view rest = take_word(names, ' ');
+      OpcodeName& name =
+          index[take_word(rest, '.')].emplace_back(OpcodeName{static_cast<Opcode>(row)});
+      while (!rest.empty()) name.modifiers.push_back(take_word(rest, '.'));
     }
-    return all;
-  }();
-  return table;
-}
-
-void run_local_address(Step& step, const Instruction& instruction) {
-  for (const unsigned lane : each(step.lanes)) {
-    const LocalAddress address{step.warp.thread(lane), step.frame.depth, instruction.variant,
-                               static_cast<std::int64_t>(instruction.offset)};
-    step.frame.set(instruction.operands[0], lane, address.encode());
   }
-  step.frame.define(instruction.operands[0], step.lanes);
-}
-
-void run_unsupported(Step& step, const Instruction& instruction) {
-  throw Unsupported(step.frame.code->unsupported[instruction.variant]);
+  return index;
 }
 
 // A variable ends where the next whose address is taken begins.
@@ -66,11 +79,15 @@ std::uint64_t constant_bits(const ptx::Operand& literal, Type type) {
                       : std::bit_cast<std::uint32_t>(static_cast<float>(value));
 }
 
-Code decode(Program& program, const Function& function) {
-  ptx::Body body = ptx::parse_body(function.syntax->body);
+void decode_bare(Decoder& d) { d.emit(d.opcode(), {}, {}); }
+void decode_internal(Decoder& d) { d.refuse(); }
+
+Code decode(Linkage& linkage, const ptx::Function& function, bool is_debug) {
+  ptx::Body body = ptx::parse_body(function.body);
   body.statements.push_back({.spelling = "ret"});
   Code code;
-  Decoder decoder(program, function, body, code);
+  code.instructions.reserve(body.statements.size());
+  Decoder decoder(linkage, function, body, is_debug, code);
   std::vector<std::uint32_t> first_instruction;
   for (const ptx::Statement& statement : body.statements) {
     first_instruction.push_back(code.instructions.size());
@@ -80,16 +97,21 @@ Code decode(Program& program, const Function& function) {
     for (std::uint32_t& target : instruction.targets) target = first_instruction[target];
   }
   bound_local_objects(code);
-  analyse_flow(code);
-  for (Instruction& instruction : code.instructions) choose_fast_handler(instruction);
+  const std::vector<RegisterUse> uses = find_register_uses(code);
+  for (const RegisterUse& use : uses) {
+    if (use.unset) code.unset_registers.push_back(use.reg);
+  }
+  fold_copies(code, uses);
+  fuse_indexing(code);
+  simplify_branches(code);
+  mark_flag_tests(code);
+  assign_priorities(code);
   return code;
 }
 
-Decoder::Decoder(Program& program, const Function& function, const ptx::Body& body, Code& code)
-    : program_(program),
-      module_(*function.module),
-      code_(code),
-      names_(program, function, body, code) {
+Decoder::Decoder(Linkage& linkage, const ptx::Function& function, const ptx::Body& body,
+                 bool is_debug, Code& code)
+    : linkage_(linkage), is_debug_(is_debug), code_(code), names_(linkage, function, body, code) {
   for (const ptx::Variable& variable : body.scopes[0].variables) {
     if (variable.name.starts_with("__local_depot")) depot_ = variable.name;
   }
@@ -103,7 +125,8 @@ void Decoder::decode(const ptx::Statement& statement) {
     if (!modifiers_.empty()) refuse();
   } catch (const Unsupported& lack) {
     code_.instructions.resize(emitted);
-    emit(run_unsupported, {}, {}).variant = code_.unsupported.size();
+    emit(Opcode::kUnsupported, {}, {}).form =
+        static_cast<UnsupportedIndex>(code_.unsupported.size());
     code_.unsupported.emplace_back(lack.what());
   }
 }
@@ -111,14 +134,10 @@ void Decoder::decode(const ptx::Statement& statement) {
 void Decoder::begin(const ptx::Statement& statement) {
   statement_ = &statement;
   std::string_view rest = statement.spelling;
-  opcode_ = rest.substr(0, rest.find('.'));
-  rest.remove_prefix(opcode_.size());
+  mnemonic_ = take_word(rest, '.');
   modifiers_.clear();
-  while (!rest.empty()) {
-    modifiers_.push_back(rest.substr(1, rest.find('.', 1) - 1));
-    rest.remove_prefix(modifiers_.back().size() + 1);
-  }
-  pattern_ = {.spelling = statement.spelling};
+  while (!rest.empty()) modifiers_.push_back(take_word(rest, '.'));
+  pattern_ = {};
   locate(statement);
   if (statement.guard) {
     pattern_.guard = in(*statement.guard, kPred);
@@ -130,34 +149,40 @@ void Decoder::begin(const ptx::Statement& statement) {
 // before.
 void Decoder::locate(const ptx::Statement& statement) {
   for (const ptx::Location& location : statement.passed) {
-    const auto kind = module_.source_kinds.find(location.file);
-    if (kind != module_.source_kinds.end() && kind->second == SourceKind::kUser)
-      last_user_site_ = program_.site_of(module_, location);
+    if (linkage_.source_kind(location) == SourceKind::kUser)
+      last_user_site_ = linkage_.site_of(location);
   }
   pattern_.site = last_user_site_;
   for (const ptx::Location& location : statement.locations) {
-    const auto kind = module_.source_kinds.find(location.file);
-    if (kind == module_.source_kinds.end()) continue;
-    if (pattern_.source == SourceKind::kSystem) pattern_.source = kind->second;
-    if (kind->second == SourceKind::kUser) {
-      pattern_.site = program_.site_of(module_, location);
+    const SourceKind kind = linkage_.source_kind(location);
+    if (pattern_.source == SourceKind::kSystem) pattern_.source = kind;
+    if (kind == SourceKind::kUser) {
+      pattern_.site = linkage_.site_of(location);
       return;
     }
   }
 }
 
 void Decoder::dispatch() {
+  // Never destroyed: a program's static destructors may still launch kernels.
+  static const NamesByMnemonic& index = *new NamesByMnemonic(index_opcode_names());
+  const auto names = index.find(mnemonic_);
+  if (names == index.end()) refuse();
   const bool has_float = std::ranges::any_of(modifiers_, [](std::string_view modifier) {
     return parse_type(modifier).value_or(kB32).is_float();
   });
-  const auto [first, last] = opcode_table().equal_range(opcode_);
-  for (auto entry = first; entry != last; ++entry) {
-    if (entry->second.accepts != (has_float ? Opcode::kIntegers : Opcode::kFloats)) {
-      entry->second.decode(*this);
-      return;
+  const OpcodeName* longest = nullptr;
+  for (const OpcodeName& name : names->second) {
+    bool matches = !has_trait(name.opcode, has_float ? kIntegers : kFloats);
+    for (const std::string_view modifier : name.modifiers) matches = matches && has(modifier);
+    if (matches && (longest == nullptr || name.modifiers.size() > longest->modifiers.size())) {
+      longest = &name;
     }
   }
-  refuse();
+  if (longest == nullptr) refuse();
+  for (const std::string_view modifier : longest->modifiers) take(modifier);
+  opcode_ = longest->opcode;
+  kOpcodeSyntax[static_cast<std::size_t>(opcode_)].decode(*this);
 }
 
 void Decoder::refuse() const {
@@ -226,8 +251,10 @@ const ptx::Operand& Decoder::syntax(std::size_t i) const {
   return statement_->operands[i];
 }
 
-std::vector<ptx::Operand> Decoder::items(std::size_t i) const {
-  return syntax(i).kind == ptx::Operand::kList ? syntax(i).items : std::vector{syntax(i)};
+std::span<const ptx::Operand> Decoder::items(std::size_t i) const {
+  const ptx::Operand& operand = syntax(i);
+  if (operand.kind == ptx::Operand::kList) return operand.items;
+  return {&operand, 1};
 }
 
 Operand Decoder::in(const ptx::Operand& operand, Type type) {
@@ -238,7 +265,12 @@ Operand Decoder::in(const ptx::Operand& operand, Type type) {
   if (operand.kind != ptx::Operand::kName)
     return names_.constant(constant_bits(operand, type), type);
   const Binding* bound = binding(operand.name);
-  if (bound == nullptr) return read_special_register(*this, operand.name, type);
+  if (bound == nullptr) {
+    const SpecialRegisterId special = linkage_.special_register(operand.name);
+    const Operand value = names_.new_register(type);
+    emit(Opcode::kReadSpecial, {value}, {}).form = special;
+    return value;
+  }
   if (bound->kind == Binding::kAddress) {
     return names_.constant(bound->address + operand.value, type);
   }
@@ -291,7 +323,7 @@ Operand Decoder::address_base(std::size_t i, ptx::Space space) {
 }
 
 std::optional<Slot> Decoder::frame_variable(std::string_view name) {
-  const Binding* bound = binding(name == "%SP" && is_debug() ? depot_ : name);
+  const Binding* bound = binding(name == "%SP" && is_debug_ ? depot_ : name);
   if (bound == nullptr || bound->kind != Binding::kFrame) return std::nullopt;
   return bound->slot;
 }
@@ -303,61 +335,38 @@ Operand Decoder::local_address(std::uint32_t start, std::uint32_t end) {
   if (number > kMostLocalObjects) throw Unsupported("over 4096 local variables in a function");
   if (known == objects.end()) objects.push_back({start, end});
   const Operand address = names_.new_register(kB64);
-  Instruction& instruction = emit(run_local_address, {address}, {});
-  instruction.variant = number;
+  Instruction& instruction = emit(Opcode::kLocalAddress, {address}, {});
+  instruction.form = static_cast<LocalObjectIndex>(number);
   instruction.offset = start;
   return address;
 }
 
-Instruction& Decoder::emit(Handler handler, const std::vector<Operand>& results,
+Instruction& Decoder::emit(Opcode opcode, const std::vector<Operand>& results,
                            const std::vector<Operand>& inputs) {
   Instruction& instruction = code_.instructions.emplace_back(pattern_);
-  instruction.run = handler;
+  instruction.opcode = opcode;
   instruction.results = results.size();
+  instruction.operands.reserve(results.size() + inputs.size());
   instruction.operands = results;
   instruction.operands.insert(instruction.operands.end(), inputs.begin(), inputs.end());
   return instruction;
 }
 
-Instruction& Decoder::emit_control(Handler handler, const std::vector<Operand>& results,
-                                   const std::vector<Operand>& inputs) {
-  Instruction& instruction = emit(handler, results, inputs);
-  instruction.flow = Instruction::kControl;
-  return instruction;
-}
-
-Instruction& Decoder::compute(Scalar scalar, Type type, const Operand& result,
+Instruction& Decoder::compute(Opcode opcode, Type type, const Operand& result,
                               const std::vector<Operand>& inputs) {
   if (inputs.size() > 4) refuse();
-  Instruction& instruction = emit(run_scalar, {result}, inputs);
-  instruction.flow = Instruction::kCompute;
-  instruction.scalar = scalar;
+  Instruction& instruction = emit(opcode, {result}, inputs);
   instruction.type = type;
   return instruction;
 }
 
-Instruction& Decoder::compute_alike(Scalar scalar, Type type, std::size_t inputs) {
-  if (count() != inputs + 1) refuse();
-  std::vector<Operand> operands;
-  for (std::size_t i = 1; i <= inputs; ++i) operands.push_back(in(i, type));
-  return compute(scalar, type, out(0, type), operands);
-}
-
 void Decoder::copy(const Operand& to, const Operand& from) {
-  Instruction& instruction = compute(
-      [](const Instruction&, const std::uint64_t* in) { return in[0]; }, to.type, to, {from});
-  instruction.moves_bits = true;
-  instruction.is_copy = true;
+  compute(Opcode::kMov, to.type, to, {from});
 }
 
 Operand Decoder::carry() {
   if (!carry_) carry_ = names_.new_register(kB32);
   return *carry_;
-}
-
-Function* Decoder::find_function(std::string_view name) {
-  const Symbol* symbol = program_.find(module_, name);
-  return symbol == nullptr ? nullptr : symbol->function;
 }
 
 }  // namespace warpschool::sim

@@ -1,48 +1,41 @@
-// Turns statements into instructions.
+// Turns a function's statements into instructions.
 //
-// Each opcode has one function in ops/, which takes the modifiers that it understands and emits
-// one or more instructions. A modifier that nobody took makes the statement unsupported, so none
-// is ever ignored by accident. An unsupported statement only matters if it is reached.
+// A statement's mnemonic and modifiers choose a row of opcodes.def. That row's function, in
+// decode/, takes the other modifiers that it understands and emits any number of instructions. A
+// modifier that nobody took makes the statement unsupported, so none is ever ignored by accident.
+// An unsupported statement only matters if it is reached.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
 #include <initializer_list>
 #include <optional>
+#include <span>
 #include <string_view>
-#include <unordered_map>
 #include <vector>
 
 #include "gpu/ir/instruction.h"
+#include "gpu/ir/linkage.h"
 #include "gpu/ir/names.h"
-#include "sim/exec/program.h"
 
 namespace warpschool::sim {
 
-class Decoder;
-
-// Several functions may share an opcode, as integer and float `add` do. Each accepts by type.
-struct Opcode {
-  enum Accepts : std::uint8_t { kAnything, kIntegers, kFloats };
-
-  std::string_view name;
-  void (*decode)(Decoder&);
-  Accepts accepts = kAnything;
-};
-using Opcodes = std::vector<Opcode>;
-
-Code decode(Program& program, const Function& function);
+// Parses the function's body, decodes it and runs the passes. `is_debug` is its module's.
+Code decode(Linkage& linkage, const ptx::Function& function, bool is_debug);
 
 // A literal's bits, as a value of `type`.
 std::uint64_t constant_bits(const ptx::Operand& literal, Type type);
 
 class Decoder {
  public:
-  Decoder(Program& program, const Function& function, const ptx::Body& body, Code& code);
+  Decoder(Linkage& linkage, const ptx::Function& function, const ptx::Body& body, bool is_debug,
+          Code& code);
 
   void decode(const ptx::Statement& statement);
 
-  [[nodiscard]] std::string_view opcode() const { return opcode_; }
+  [[nodiscard]] Opcode opcode() const { return opcode_; }
+  // The statement's first word, for an opcode that has several names.
+  [[nodiscard]] std::string_view mnemonic() const { return mnemonic_; }
   [[nodiscard]] bool has(std::string_view modifier) const;
   bool take(std::string_view modifier);
   // The position in `modifiers` of the one that was taken.
@@ -58,7 +51,7 @@ class Decoder {
   [[nodiscard]] std::size_t count() const { return statement_->operands.size(); }
   [[nodiscard]] const ptx::Operand& syntax(std::size_t i) const;
   // Operand `i` as a list, whether or not it was written as one.
-  [[nodiscard]] std::vector<ptx::Operand> items(std::size_t i) const;
+  [[nodiscard]] std::span<const ptx::Operand> items(std::size_t i) const;
   Operand in(const ptx::Operand& operand, Type type);
   Operand in(std::size_t i, Type type) { return in(syntax(i), type); }
   Operand out(const ptx::Operand& operand, Type type);
@@ -77,34 +70,31 @@ class Decoder {
   Operand local_address(std::uint32_t start, std::uint32_t end);
 
   // The reference lasts until the next instruction is emitted.
-  Instruction& emit(Handler handler, const std::vector<Operand>& results,
+  Instruction& emit(Opcode opcode, const std::vector<Operand>& results,
                     const std::vector<Operand>& inputs);
-  Instruction& emit_control(Handler handler, const std::vector<Operand>& results,
-                            const std::vector<Operand>& inputs);
-  Instruction& compute(Scalar scalar, Type type, const Operand& result,
+  // For a Flow::kCompute opcode that works on `type`.
+  Instruction& compute(Opcode opcode, Type type, const Operand& result,
                        const std::vector<Operand>& inputs);
-  // The usual shape: a result and `inputs` inputs, all of `type`.
-  Instruction& compute_alike(Scalar scalar, Type type, std::size_t inputs);
   void copy(const Operand& to, const Operand& from);
 
+  Linkage& linkage() { return linkage_; }
   Names& names() { return names_; }
   Code& code() { return code_; }
   // The carry flag of `add.cc` and its kin.
   Operand carry();
-  Function* find_function(std::string_view name);
-  [[nodiscard]] bool is_debug() const { return module_.syntax.is_debug; }
 
  private:
   void begin(const ptx::Statement& statement);
   void locate(const ptx::Statement& statement);
   void dispatch();
 
-  Program& program_;
-  const Module& module_;
+  Linkage& linkage_;
+  bool is_debug_;
   Code& code_;
   Names names_;
   const ptx::Statement* statement_ = nullptr;
-  std::string_view opcode_;
+  Opcode opcode_ = Opcode::kUnsupported;
+  std::string_view mnemonic_;
   std::vector<std::string_view> modifiers_;
   Instruction pattern_;  // what the instructions of this statement have in common
   SiteId last_user_site_ = 0;

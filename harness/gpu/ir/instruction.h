@@ -1,4 +1,6 @@
-// Decoded code: what is left of PTX once every name and modifier has been looked at, once.
+// The intermediate representation: a function's PTX, with every name and modifier resolved.
+//
+// An instruction is an opcode, typed operands and typed modifiers. No text is left in it.
 //
 // A register is a row of 32 values, one a lane, so an instruction runs over a whole warp in one
 // loop. Constants are rows too, in a bank of their own, so no handler tells the two apart.
@@ -9,11 +11,12 @@
 #include <string_view>
 #include <vector>
 
+#include "gpu/ir/forms.h"
 #include "gpu/ir/lanes.h"
+#include "gpu/ir/opcode.h"
 #include "gpu/ptx/syntax.h"
 #include "gpu/ptx/type.h"
 #include "protocol/source_kind.h"
-#include "sim/exec/definedness.h"
 
 namespace warpschool::sim {
 
@@ -54,52 +57,61 @@ struct Ordering {
   Scope scope = Scope::kDevice;
 };
 
+// An index into the program's source lines. 0 is no line of the user's.
+using SiteId = std::uint32_t;
+
+inline constexpr unsigned kLargestAccess = 16;  // in bytes
+
+// Runs an instruction for the active lanes of a warp.
 using Handler = void (*)(Step&, const Instruction&);
-// One lane of an instruction with one result. Inputs arrive extended to 64 bits by their types.
-using Scalar = std::uint64_t (*)(const Instruction&, const std::uint64_t* in);
+// One lane's result of a computing instruction. Inputs arrive extended to 64 bits by their types.
+using LaneFunction = std::uint64_t (*)(const Instruction&, const std::uint64_t* in);
 
+// In this order the fields fill 128 bytes, so the scheduler finds an instruction with one shift.
 struct Instruction {
-  enum Flow : std::uint8_t {
-    kCompute,  // has a Scalar, and its result is as defined as its inputs
-    kEffect,   // sees to definedness itself
-    kBranch,
-    kControl,  // moves or stops its split itself
-  };
-
-  Handler run = nullptr;
-  std::vector<Operand> operands;  // results first
+  Opcode opcode = Opcode::kUnsupported;
+  Type type;
   Operand guard;
   bool guarded = false;
-  Flow flow = kEffect;
   std::uint8_t results = 0;
+
+  // Found by the passes.
   bool is_join_point = false;  // lanes that diverged may meet here
-  bool ends_path = false;      // nothing runs after it
   bool returns_early = false;  // the branch of a `return` statement
   std::uint32_t priority = 0;  // for reconvergence: lanes at a lower number run first
-  std::vector<std::uint32_t> targets;
 
-  Scalar scalar = nullptr;
-  bool moves_bits = false;  // copies or masks bytes without computing on them
-  bool is_copy = false;
-  bool compares = false;
-  Type type;
   Rounding rounding = Rounding::kNearestEven;
   bool flush_subnormals = false;
-  bool saturate = false;
+  bool saturate = false;  // .sat, or a shift's .clamp
   bool relu = false;
-  std::uint32_t variant = 0;  // whatever else its handler tells apart
-
-  ptx::Space space = ptx::Space::kGeneric;
-  std::uint64_t offset = 0;
-  Ordering ordering;
-  bool in_pieces = false;  // its accesses are parts of a Request
+  Form form;
 
   SiteId site = 0;
   SourceKind source = SourceKind::kSystem;
-  std::string_view spelling;
 
+  // For an access to memory.
+  ptx::Space space = ptx::Space::kGeneric;
+  std::uint8_t size = 0;  // in bytes for each lane, where the type does not give it
+  Ordering ordering;
+  std::uint64_t offset = 0;  // from its base address
+
+  std::vector<Operand> operands;  // results first
+  std::vector<std::uint32_t> targets;
+
+  // Its meaning, which the machine looks up once, before it runs the code.
+  Handler run = nullptr;
+  LaneFunction evaluate = nullptr;
+
+  [[nodiscard]] Flow flow() const { return properties(opcode).flow; }
+  [[nodiscard]] bool has(Trait trait) const { return has_trait(opcode, trait); }
+  [[nodiscard]] bool falls_through() const { return guarded || !has(kEndsPath); }
   [[nodiscard]] const Operand& input(std::size_t i) const { return operands[results + i]; }
   [[nodiscard]] std::size_t inputs() const { return operands.size() - results; }
+
+  template <class Index>
+  [[nodiscard]] std::uint32_t index() const {
+    return static_cast<std::uint32_t>(std::get<Index>(form));
+  }
 };
 
 // Where a parameter lives: a scalar in a register, anything else in the frame's local memory.
@@ -113,6 +125,7 @@ struct Slot {
 struct CallSite {
   std::string_view name;       // empty for a call through a pointer
   Function* callee = nullptr;  // null if the program does not define it
+  std::uint32_t builtin = 0;   // then the Linkage's number for it
   std::vector<Slot> results;
   std::vector<Slot> arguments;
 };
@@ -135,6 +148,10 @@ struct Code {
   std::vector<Operand> unset_registers;  // read on some path before they are written
   std::vector<std::uint32_t> shared_variables;
   std::vector<std::string_view> dynamic_shared_names;
+
+  [[nodiscard]] const CallSite& call_at(const Instruction& instruction) const {
+    return calls[instruction.index<CallIndex>()];
+  }
 };
 
 }  // namespace warpschool::sim

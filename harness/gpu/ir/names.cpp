@@ -41,14 +41,23 @@ std::set<std::string_view> names_needing_addresses(const ptx::Body& body) {
 
 }  // namespace
 
-Names::Names(Program& program, const Function& function, const ptx::Body& body, Code& code)
-    : program_(program),
-      module_(*function.module),
+ParameterLayout parameter_layout(const ptx::Function& kernel) {
+  ParameterLayout layout;
+  for (const ptx::Variable& parameter : kernel.parameters) {
+    const std::uint64_t alignment = parameter.alignment;
+    layout.offsets.push_back((layout.size + alignment - 1) / alignment * alignment);
+    layout.size = layout.offsets.back() + parameter.size();
+  }
+  return layout;
+}
+
+Names::Names(Linkage& linkage, const ptx::Function& function, const ptx::Body& body, Code& code)
+    : linkage_(linkage),
       body_(body),
       code_(code),
       bindings_(body.scopes.size()),
       needs_address_(names_needing_addresses(body)) {
-  bind_parameters(*function.syntax);
+  bind_parameters(function);
 }
 
 void Names::bind_parameters(const ptx::Function& syntax) {
@@ -84,17 +93,16 @@ const Binding* Names::find(std::size_t scope, std::string_view name) {
     }
     if (scope == 0) break;
   }
-  Symbol* symbol = program_.find(module_, name);
-  if (symbol == nullptr) return nullptr;
-  const bool shared = symbol->variable != nullptr && symbol->variable->space == ptx::Space::kShared;
-  const Binding binding =
-      shared ? bind_shared(*symbol->variable)
-             : Binding{Binding::kAddress, {}, program_.address_of(*symbol), ptx::Space::kGlobal};
-  return &bindings_[0].emplace(name, binding).first->second;
+  if (const ptx::Variable* shared = linkage_.find_shared_variable(name)) {
+    return &(bindings_[0][name] = bind_shared(*shared));
+  }
+  const std::optional<std::uint64_t> address = linkage_.find_address(name);
+  if (!address) return nullptr;
+  return &(bindings_[0][name] = {Binding::kAddress, {}, *address, ptx::Space::kGlobal});
 }
 
 Binding Names::bind_shared(const ptx::Variable& variable) {
-  const std::uint32_t number = program_.shared_variable_number(variable);
+  const std::uint32_t number = linkage_.shared_variable_number(variable);
   code_.shared_variables.push_back(number);
   if (variable.is_extern) code_.dynamic_shared_names.push_back(variable.name);
   return {Binding::kAddress, {}, number * kSharedSpacing, ptx::Space::kShared};

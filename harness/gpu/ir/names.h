@@ -1,4 +1,4 @@
-// Gives each name in one function its place: a register its rows, a local variable its bytes.
+// The symbol table of one function. It gives a register its rows and a local variable its bytes.
 #pragma once
 
 #include <cstddef>
@@ -11,7 +11,7 @@
 #include <vector>
 
 #include "gpu/ir/instruction.h"
-#include "sim/exec/program.h"
+#include "gpu/ir/linkage.h"
 
 namespace warpschool::sim {
 
@@ -30,7 +30,7 @@ struct Binding {
 
 class Names {
  public:
-  Names(Program& program, const Function& function, const ptx::Body& body, Code& code);
+  Names(Linkage& linkage, const ptx::Function& function, const ptx::Body& body, Code& code);
 
   // Null for a name that nothing declares, such as a special register's.
   const Binding* find(std::size_t scope, std::string_view name);
@@ -47,8 +47,7 @@ class Names {
   Binding bind_shared(const ptx::Variable& variable);
   void bind_parameters(const ptx::Function& syntax);
 
-  Program& program_;
-  const Module& module_;
+  Linkage& linkage_;
   const ptx::Body& body_;
   Code& code_;
   std::vector<std::unordered_map<std::string_view, Binding>> bindings_;  // by scope

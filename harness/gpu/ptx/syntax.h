@@ -1,4 +1,5 @@
-// PTX as it was written, before anything is given a meaning.
+// PTX as it was written, before anything is given a meaning. The grammar is that of the PTX ISA
+// manual's chapters "Syntax" and "Directives".
 //
 // Every string is a view of the module's text, which must outlive it. A module keeps each
 // function's body as text: a program that includes Thrust holds thousands that never run.

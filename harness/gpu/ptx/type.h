@@ -1,4 +1,4 @@
-// PTX's fundamental types, as a kind and a width.
+// The types of the PTX ISA manual's "Fundamental Types", each as a kind and a width.
 #pragma once
 
 #include <cstdint>
@@ -33,6 +33,8 @@ inline constexpr Type kPred{Type::kPredicate, 1};
 inline constexpr Type kB32{Type::kBits, 32};
 inline constexpr Type kB64{Type::kBits, 64};
 inline constexpr Type kS32{Type::kSigned, 32};
+inline constexpr Type kS64{Type::kSigned, 64};
+inline constexpr Type kU32{Type::kUnsigned, 32};
 inline constexpr Type kF16{Type::kFloat, 16};
 inline constexpr Type kF32{Type::kFloat, 32};
 inline constexpr Type kF64{Type::kFloat, 64};

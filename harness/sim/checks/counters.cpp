@@ -12,7 +12,7 @@ namespace {
 bool is_plain_shared_access(const Instruction& instruction) {
   return instruction.space == ptx::Space::kShared && !instruction.guarded &&
          !instruction.ordering.is_volatile && !instruction.ordering.atomic &&
-         (instruction.spelling.starts_with("ld.") || instruction.spelling.starts_with("st."));
+         (instruction.opcode == Opcode::kLd || instruction.opcode == Opcode::kSt);
 }
 
 bool is_same_register(const Operand& a, const Operand& b) {
@@ -29,7 +29,7 @@ bool may_cross(const Instruction& access, const Instruction& other) {
     if (is_same_register(other.operands[i], access.operands.back())) return false;
   }
   if (is_plain_shared_access(other)) return has_same_direction(access, other);
-  return other.flow == Instruction::kCompute || other.space == ptx::Space::kGlobal ||
+  return other.flow() == Flow::kCompute || other.space == ptx::Space::kGlobal ||
          other.space == ptx::Space::kParam;
 }
 
@@ -41,7 +41,7 @@ std::set<std::uint64_t> neighbouring_offsets(const Code& code, const Instruction
   const Instruction* end = code.instructions.data() + code.instructions.size();
   for (const Instruction* other = first; other != end; ++other) {
     if (other > &access && (other->is_join_point || !may_cross(access, *other))) break;
-    if (is_plain_shared_access(*other) && other->variant == access.variant &&
+    if (is_plain_shared_access(*other) && other->size == access.size &&
         is_same_register(other->operands.back(), access.operands.back())) {
       offsets.insert(other->offset);
     }
@@ -108,7 +108,7 @@ unsigned Profiler::merged_size(const Access& access) {
 }
 
 void Profiler::on_access(const Access& access) {
-  if (access.place.instruction->in_pieces || access.allocation->kind == Allocation::kConstant)
+  if (access.place.instruction->has(kInPieces) || access.allocation->kind == Allocation::kConstant)
     return;
   const bool shared = access.allocation->is_shared();
   if (access.kind == AccessKind::kUpdate) {
@@ -131,7 +131,7 @@ void Profiler::on_request(const Request& request) {
   } else {
     ++counters[loads ? kGlobalLoadRequests : kGlobalStoreRequests];
     counters[loads ? kGlobalLoadSectors : kGlobalStoreSectors] +=
-        request.place.instruction->spelling.starts_with("cp.async.cg")
+        request.place.instruction->opcode == Opcode::kCpAsyncCg
             ? count_bypassing_sectors(*request.addresses, lanes)
             : count_sectors(*request.addresses, lanes);
   }

@@ -95,8 +95,7 @@ class BlockOrder {
     [[nodiscard]] Time between(unsigned lane, unsigned other) const;
     void join(Mask lanes, Time now);
   };
-  using Fences =
-      std::array<std::shared_ptr<const Snapshot>, 2>;  // the last, and the last of wide scope
+  using Fences = std::array<std::shared_ptr<const Snapshot>, 2>;  // of any scope, and of wide
   struct ThreadOrder {
     Knowledge known;
     Fences fences;

@@ -121,7 +121,7 @@ class Tracer : public Observer {
 
   void on_access(const Access& access) override {
     BlockLog& block = log(access.place.block());
-    const bool is_piece = access.place.instruction->in_pieces;
+    const bool is_piece = access.place.instruction->has(kInPieces);
     if (!is_piece && !has_room(block, false)) return;
     HeldRequest request =
         request_at(block, access.place, access.allocation, access.size, access.kind);

@@ -188,8 +188,8 @@ WARPSCHOOL_WIDE void update_cells(Step& step, const Instruction& instruction,
       const std::uint64_t offset = addresses[lane] - region.base;
       const Taint old_taint = taint_at(place, region, offset, values.size);
       Taint taint = has(tainted_operands, lane) ? values.taints[lane] : Taint{};
-      if (taint.bytes == 0 && !instruction.moves_bits) taint = old_taint;
-      if (taint.bytes != 0 && !instruction.moves_bits) {
+      if (taint.bytes == 0 && !instruction.has(kMovesBits)) taint = old_taint;
+      if (taint.bytes != 0 && !instruction.has(kMovesBits)) {
         taint.origin = step.machine().origins.computed(taint.origin, place.site());
       }
       values.add_taint(lane, old_taint);

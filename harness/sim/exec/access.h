@@ -31,7 +31,7 @@ inline void copy_small(void* to, const void* from, unsigned size) {
 
 // Each lane's bytes, on their way between registers and memory.
 struct Payload {
-  static constexpr unsigned kLargest = 16;
+  static constexpr unsigned kLargest = kLargestAccess;
 
   explicit Payload(unsigned bytes_each) : size(bytes_each) {}
 

@@ -11,14 +11,11 @@
 #include <unordered_map>
 #include <vector>
 
-#include "gpu/ir/lanes.h"
+#include "gpu/ir/instruction.h"
 
 namespace warpschool::sim {
 
 struct Allocation;
-
-// An index into the program's source lines. 0 is no line of the user's.
-using SiteId = std::uint32_t;
 
 // An index into Origins. 0 marks memory that nothing has written at all.
 using OriginId = std::uint16_t;

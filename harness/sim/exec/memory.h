@@ -12,6 +12,7 @@
 #include <string_view>
 #include <vector>
 
+#include "gpu/ir/linkage.h"
 #include "schema/reasons.h"
 #include "sim/exec/attachments.h"
 #include "sim/exec/definedness.h"
@@ -63,12 +64,9 @@ bool in_poisoned_word(const std::uint8_t* byte);
 
 // An address below this is a null pointer with an offset.
 inline constexpr std::uint64_t kNullPage = 1U << 20U;
-inline constexpr std::uint64_t kSharedWindow = 0x1000'0000'0000;
-inline constexpr std::uint64_t kSharedSpacing = 1U << 20U;
 inline constexpr std::uint32_t kDynamicSharedVariable = 1;
 // What the driver sets aside in each block, and cooperative groups use.
 inline constexpr std::uint32_t kReservedSharedVariable = 2;
-inline constexpr std::uint64_t kParameterBase = 0x1100'0000'0000;
 inline constexpr std::uint64_t kFunctionBase = 0x1200'0000'0000;
 
 constexpr bool is_shared_address(std::uint64_t address) {

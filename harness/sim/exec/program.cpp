@@ -9,6 +9,7 @@
 
 #include "gpu/ir/decoder.h"
 #include "gpu/ptx/unsupported.h"
+#include "sim/exec/ops/ops.h"
 
 namespace warpschool::sim {
 namespace {
@@ -16,17 +17,45 @@ namespace {
 constexpr std::uint64_t kFunctionSpacing = 16;
 constexpr std::size_t kMostSharedVariables = 4000;
 
-}  // namespace
+// The program, as one module's functions see it.
+class ModuleLinkage : public Linkage {
+ public:
+  ModuleLinkage(Program& program, const Module& module) : program_(program), module_(module) {}
 
-ParameterLayout parameter_layout(const ptx::Function& kernel) {
-  ParameterLayout layout;
-  for (const ptx::Variable& parameter : kernel.parameters) {
-    const std::uint64_t alignment = parameter.alignment;
-    layout.offsets.push_back((layout.size + alignment - 1) / alignment * alignment);
-    layout.size = layout.offsets.back() + parameter.size();
+  const ptx::Variable* find_shared_variable(std::string_view name) override {
+    const Symbol* symbol = program_.find(module_, name);
+    const ptx::Variable* variable = symbol == nullptr ? nullptr : symbol->variable;
+    return variable != nullptr && variable->space == ptx::Space::kShared ? variable : nullptr;
   }
-  return layout;
-}
+  Function* find_function(std::string_view name) override {
+    const Symbol* symbol = program_.find(module_, name);
+    return symbol == nullptr ? nullptr : symbol->function;
+  }
+  std::optional<std::uint64_t> find_address(std::string_view name) override {
+    Symbol* symbol = program_.find(module_, name);
+    return symbol == nullptr ? std::nullopt : std::optional(program_.address_of(*symbol));
+  }
+  std::uint32_t shared_variable_number(const ptx::Variable& variable) override {
+    return program_.shared_variable_number(variable);
+  }
+  std::uint32_t builtin(std::string_view name) override { return find_builtin(name); }
+  SpecialRegisterId special_register(std::string_view name) override {
+    return find_special_register(name);
+  }
+  SourceKind source_kind(const ptx::Location& location) override {
+    const auto kind = module_.source_kinds.find(location.file);
+    return kind == module_.source_kinds.end() ? SourceKind::kSystem : kind->second;
+  }
+  SiteId site_of(const ptx::Location& location) override {
+    return program_.site_of(module_, location);
+  }
+
+ private:
+  Program& program_;
+  const Module& module_;
+};
+
+}  // namespace
 
 std::string demangle(std::string_view name) {
   std::string text(name);
@@ -128,7 +157,11 @@ Function* Program::function_at(std::uint64_t address) {
 }
 
 const Code& Program::code_of(Function& function) {
-  if (!function.code) function.code = std::make_unique<Code>(decode(*this, function));
+  if (function.code) return *function.code;
+  ModuleLinkage linkage(*this, *function.module);
+  function.code =
+      std::make_unique<Code>(decode(linkage, *function.syntax, function.module->syntax.is_debug));
+  bind_semantics(*function.code);
   return *function.code;
 }
 

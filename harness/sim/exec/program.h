@@ -59,14 +59,6 @@ struct SharedVariable {
   std::uint64_t size = 0;
 };
 
-// Where a kernel's arguments lie in the bytes that a launch carries.
-struct ParameterLayout {
-  std::vector<std::uint64_t> offsets;
-  std::uint64_t size = 0;
-};
-
-ParameterLayout parameter_layout(const ptx::Function& kernel);
-
 // "scale(float*, int)" for a mangled name, and just "scale".
 std::string demangle(std::string_view name);
 std::string plain_name(std::string_view name);

@@ -12,6 +12,7 @@
 #include <optional>
 #include <set>
 #include <string_view>
+#include <utility>
 
 #include "sim/exec/ops/ops.h"
 #include "sim/exec/step.h"
@@ -25,12 +26,13 @@ bool may_exit(const CallSite& call, std::set<const Function*>& seen) {
   if (call.callee == nullptr || !seen.insert(call.callee).second) return false;
   const Code* code = call.callee->code.get();
   return code == nullptr ||
-         std::ranges::count(code->instructions, "exit", &Instruction::spelling) != 0 ||
+         std::ranges::count(code->instructions, Opcode::kExit, &Instruction::opcode) != 0 ||
          std::ranges::any_of(code->calls, [&](const CallSite& c) { return may_exit(c, seen); });
 }
 
 bool compares_two_integers(const Instruction& instruction) {
-  return instruction.compares && instruction.inputs() == 2 && !instruction.input(0).type.is_float();
+  return instruction.has(kCompares) && instruction.inputs() == 2 &&
+         !instruction.input(0).type.is_float();
 }
 
 // The result, if it is the same for every value of the unknown side, as with `unsigned >= 0`. It
@@ -40,12 +42,12 @@ std::optional<std::uint64_t> foregone_comparison(const Instruction& instruction,
                                                  std::size_t unknown) {
   const Type type = instruction.input(unknown).type;
   inputs[unknown] = inputs[1 - unknown];
-  const std::uint64_t result = instruction.scalar(instruction, inputs.data());
+  const std::uint64_t result = instruction.evaluate(instruction, inputs.data());
   const std::uint64_t largest_signed = low_bits(type.bits - 1);
   for (const std::uint64_t end :
        {std::uint64_t{0}, low_bits(type.bits), largest_signed, largest_signed + 1}) {
     inputs[unknown] = type.extend(end);
-    if (instruction.scalar(instruction, inputs.data()) != result) return std::nullopt;
+    if (instruction.evaluate(instruction, inputs.data()) != result) return std::nullopt;
   }
   return result;
 }
@@ -106,7 +108,7 @@ class ConstantPropagation {
 
   [[nodiscard]] std::optional<std::uint64_t> evaluate(const Registers& registers,
                                                       const Instruction& instruction) const {
-    if (instruction.flow != Instruction::kCompute) {
+    if (instruction.flow() != Flow::kCompute) {
       return fixed_special_register(step_, instruction, lane_);
     }
     std::array<std::uint64_t, 4> inputs{};
@@ -116,7 +118,7 @@ class ConstantPropagation {
       inputs[i] = input.value_or(0);
       if (!input) unknown.push_back(i);
     }
-    if (unknown.empty()) return instruction.scalar(instruction, inputs.data());
+    if (unknown.empty()) return instruction.evaluate(instruction, inputs.data());
     if (unknown.size() > 1 || !compares_two_integers(instruction)) return std::nullopt;
     return foregone_comparison(instruction, inputs, unknown[0]);
   }
@@ -140,9 +142,9 @@ class ConstantPropagation {
       const std::optional<std::uint64_t> guard =
           instruction.guarded ? read(registers, instruction.guard) : 1;
       if (guard == 0) continue;
-      if (instruction.ends_path && instruction.targets.empty()) return true;
-      if (instruction.spelling.starts_with("call") &&
-          may_exit(code_.calls[instruction.variant], seen_callees_)) {
+      if (instruction.has(kEndsPath) && instruction.targets.empty()) return true;
+      if (instruction.opcode == Opcode::kCall &&
+          may_exit(code_.call_at(instruction), seen_callees_)) {
         return true;
       }
       const std::optional<std::uint64_t> result = evaluate(registers, instruction);
@@ -152,7 +154,7 @@ class ConstantPropagation {
         registers[reg.row] = guard || value == registers[reg.row] ? value : Value{Value::kUnknown};
       }
       for (const std::uint32_t target : instruction.targets) flow_to(target, registers);
-      if (instruction.ends_path && guard) return false;
+      if (instruction.has(kEndsPath) && guard) return false;
     }
   }
 
@@ -176,7 +178,7 @@ std::vector<const Instruction*> instructions_in_loops(const Code& code) {
   };
   for (std::size_t pc = 0; pc < all.size(); ++pc) {
     for (const std::uint32_t target : all[pc].targets) add_edge(all[pc], all[target]);
-    if ((all[pc].guarded || !all[pc].ends_path) && pc + 1 < all.size()) {
+    if (all[pc].falls_through() && pc + 1 < all.size()) {
       add_edge(all[pc], all[pc + 1]);
     }
   }
@@ -203,7 +205,7 @@ std::vector<bool> steering_rows(const Code& code) {
     for (auto each = looping.rbegin(); each != looping.rend(); ++each) {
       const Instruction& instruction = **each;
       if (instruction.guarded) add(instruction.guard);
-      if (instruction.flow == Instruction::kCompute && !steers[instruction.operands[0].row]) {
+      if (instruction.flow() == Flow::kCompute && !steers[instruction.operands[0].row]) {
         continue;
       }
       for (std::size_t i = 0; i < instruction.inputs(); ++i) add(instruction.input(i));

@@ -39,9 +39,9 @@ Taint result_taint(Step& step, const Instruction& instruction, unsigned lane) {
   }
   if (first.bytes == 0) return {};
   const Type type = instruction.operands[0].type;
-  if (instruction.moves_bits) {
-    const std::uint64_t differing = (instruction.scalar(instruction, cleared.data()) ^
-                                     instruction.scalar(instruction, set.data())) &
+  if (instruction.has(kMovesBits)) {
+    const std::uint64_t differing = (instruction.evaluate(instruction, cleared.data()) ^
+                                     instruction.evaluate(instruction, set.data())) &
                                     low_bits(type.bits);
     if (differing == 0) return {};
     if (!decided_by_undefined) return {wholly_set_bytes(differing), first.origin};

@@ -1,6 +1,6 @@
 // A warp's turn.
 //
-// The split that is furthest behind runs first, so that diverged lanes catch up and merge. A
+// The warp split that is furthest behind runs first, so that diverged lanes catch up and merge. A
 // split that loops while polling yields, which lets the lane that holds a lock go on.
 #include <algorithm>
 #include <utility>
@@ -83,7 +83,7 @@ class Turn {
   }
 
   // Leaves `lanes` in the split, and sends the rest past its instruction.
-  void split_off(WarpSplit& split, Mask lanes) {
+  [[gnu::always_inline]] void split_off(WarpSplit& split, Mask lanes) {
     if (lanes == split.lanes) return;
     warp_.splits.push_back({split.frame, split.pc + 1, split.lanes & ~lanes});
     split.lanes = lanes;
@@ -130,15 +130,16 @@ class Turn {
         if (frame.tainted) report_undefined(step, instruction, instruction.guard, Use::kBranch);
         step.lanes &= frame.mask(instruction.guard);
       }
+      const Flow flow = instruction.flow();
       if (step.lanes == 0) {
         ++split.pc;
-      } else if (instruction.flow == Instruction::kCompute) {
+      } else if (flow == Flow::kCompute) {
         if (frame.tainted) propagate_taint(step, instruction);
         instruction.run(step, instruction);
         ++split.pc;
-      } else if (instruction.flow == Instruction::kBranch) {
+      } else if (flow == Flow::kBranch) {
         if (!branch(step, instruction)) return;
-      } else if (instruction.flow == Instruction::kEffect) {
+      } else if (flow == Flow::kEffect) {
         instruction.run(step, instruction);
         ++split.pc;
         if (warp_.killed != 0) return retire(warp_, split, std::exchange(warp_.killed, 0));

@@ -11,9 +11,7 @@
 namespace warpschool::sim {
 namespace {
 
-using I = const Instruction&;
-
-enum Kind : std::uint8_t { kSync, kArrive, kCount, kAll, kAny };
+bool takes_vote(I instruction) { return instruction.results != 0; }
 
 bool waits_at(const WarpSplit& split, unsigned barrier) {
   return split.lanes != 0 && split.state == WarpSplit::kAtBarrier && split.barrier == barrier;
@@ -37,17 +35,17 @@ void deliver_votes(std::span<const Place> arrivals) {
   unsigned yes = 0;
   unsigned voters = 0;
   for (const Place& place : arrivals) {
-    if (place.instruction->variant < kCount) continue;
+    if (!takes_vote(*place.instruction)) continue;
     yes += std::popcount(place.frame->mask(place.instruction->input(2)) & place.lanes);
     voters += std::popcount(place.lanes);
   }
   for (const Place& place : arrivals) {
-    const std::uint32_t kind = place.instruction->variant;
-    if (kind < kCount) continue;
-    const bool holds = kind == kAll ? yes == voters : yes > 0;
+    if (!takes_vote(*place.instruction)) continue;
+    const Opcode opcode = place.instruction->opcode;
+    const bool holds = opcode == Opcode::kBarAnd ? yes == voters : yes > 0;
     for (const unsigned lane : each(place.lanes)) {
       place.frame->set(place.instruction->operands[0], lane,
-                       kind == kCount ? yes : unsigned{holds});
+                       opcode == Opcode::kBarPopc ? yes : unsigned{holds});
     }
   }
 }
@@ -87,11 +85,11 @@ void run_barrier(Step& step, I instruction) {
   step.block().barrier_threads[barrier] = threads;
   step.block().barriers_in_use |= bit(barrier);
   step.warp.arrived[barrier] |= step.lanes;
-  if (instruction.variant >= kCount) {
+  if (takes_vote(instruction)) {
     report_undefined(step, instruction, instruction.input(2), Use::kBranch);
     step.frame.define(instruction.operands[0], step.lanes);
   }
-  if (instruction.variant == kArrive) {
+  if (instruction.opcode == Opcode::kBarArrive) {
     ++step.split.pc;
   } else {
     step.split.state = WarpSplit::kAtBarrier;
@@ -101,27 +99,6 @@ void run_barrier(Step& step, I instruction) {
   step.machine().tell(&Observer::on_barrier_arrive, step.place(instruction), barrier);
   // Later warps belong to this barrier's next use.
   if (is_complete(step.block(), barrier)) release(step.block(), barrier);
-}
-
-void decode_barrier(Decoder& d) {
-  if (d.take("warp") && d.take("sync")) return emit_warp_sync(d, d.in(0, kB32));
-  d.take("cta");
-  const bool aligned = d.take("aligned") || d.opcode() == "bar";
-  const bool votes = d.take("red");
-  const unsigned kind = d.need_one_of({"sync", "arrive", "popc", "and", "or"});
-  const std::size_t first = votes ? 1 : 0;
-  const bool counted = d.count() == (votes ? 4 : 2);
-  std::vector<Operand> results;
-  std::vector<Operand> inputs = {d.in(first, kB32),
-                                 counted ? d.in(first + 1, kB32) : d.names().constant(0, kB32)};
-  if (votes != (kind >= kCount)) d.refuse();
-  if (votes) {
-    results.push_back(d.out(0, d.need_type()));
-    inputs.push_back(d.in(d.count() - 1, kPred));
-  }
-  Instruction& instruction = d.emit_control(run_barrier, results, inputs);
-  instruction.variant = kind;
-  instruction.ordering.convergent = aligned;
 }
 
 }  // namespace
@@ -136,6 +113,13 @@ bool complete_barriers(Block& block) {
   return any;
 }
 
-Opcodes barrier_opcodes() { return {{"bar", decode_barrier}, {"barrier", decode_barrier}}; }
+Definitions barrier_definitions() {
+  using enum Opcode;
+  return {{kBarSync, run_barrier},
+          {kBarArrive, run_barrier},
+          {kBarPopc, run_barrier},
+          {kBarAnd, run_barrier},
+          {kBarOr, run_barrier}};
+}
 
 }  // namespace warpschool::sim

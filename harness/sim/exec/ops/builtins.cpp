@@ -8,22 +8,21 @@
 
 #include "gpu/ptx/unsupported.h"
 #include "sim/exec/access.h"
+#include "sim/exec/ops/ops.h"
 
 namespace warpschool::sim {
 namespace {
 
-using U = std::uint64_t;
-
-constexpr U kTailLaunchStream = 3;
-constexpr U kInvalidConfiguration = 9;
+constexpr U64 kTailLaunchStream = 3;
+constexpr U64 kInvalidConfiguration = 9;
 constexpr std::size_t kLongestString = 1U << 20U;
 
 // Each thread has a last error of its own.
 struct LastErrors {
-  std::map<unsigned, U> by_thread;
+  std::map<unsigned, U64> by_thread;
 };
 
-U& last_error(const BuiltinCall& call) {
+U64& last_error(const BuiltinCall& call) {
   const Place place = call.place();
   return place.block().attachments.get<LastErrors>().by_thread[place.warp->thread(
       first_lane(place.lanes))];
@@ -35,13 +34,13 @@ void report(const BuiltinCall& call, Abort::Reason reason, std::string detail,
                              Abort{call.place(), reason, std::move(detail), allocation});
 }
 
-U assert_fail(BuiltinCall& call) {
+U64 assert_fail(BuiltinCall& call) {
   report(call, Abort::kAssert, call.read_string(call.argument(0)));
   call.step().kill(call.step().lanes, DeviceError::kAssert);
   return 0;
 }
 
-U heap_allocate(BuiltinCall& call, U size) {
+U64 heap_allocate(BuiltinCall& call, U64 size) {
   Machine& machine = call.step().machine();
   if (size > machine.heap_limit - machine.heap_in_use) return 0;
   Allocation* block =
@@ -51,10 +50,10 @@ U heap_allocate(BuiltinCall& call, U size) {
   return block->base;
 }
 
-U device_malloc(BuiltinCall& call) { return heap_allocate(call, call.argument(0)); }
+U64 device_malloc(BuiltinCall& call) { return heap_allocate(call, call.argument(0)); }
 
-U device_free(BuiltinCall& call) {
-  const U address = call.argument(0);
+U64 device_free(BuiltinCall& call) {
+  const U64 address = call.argument(0);
   if (address == 0) return 0;
   Machine& machine = call.step().machine();
   Allocation* block = machine.memory.nearest(address);
@@ -68,9 +67,9 @@ U device_free(BuiltinCall& call) {
   return 0;
 }
 
-U runtime_malloc(BuiltinCall& call) {
-  constexpr U kOutOfMemory = 2;
-  const U address = heap_allocate(call, call.argument(1));
+U64 runtime_malloc(BuiltinCall& call) {
+  constexpr U64 kOutOfMemory = 2;
+  const U64 address = heap_allocate(call, call.argument(1));
   call.write(call.argument(0), sizeof address, address);
   return address == 0 ? last_error(call) = kOutOfMemory : 0;
 }
@@ -83,7 +82,7 @@ Dim shape(const BuiltinCall& call, std::size_t i) {
 }
 
 // A launch in a kernel asks for a buffer, stores its arguments there, and hands it back.
-U prepare_launch(BuiltinCall& call) {
+U64 prepare_launch(BuiltinCall& call) {
   Machine& machine = call.step().machine();
   Launch launch{machine.program.function_at(call.argument(0)), shape(call, 1), shape(call, 2),
                 call.argument(3)};
@@ -98,20 +97,20 @@ U prepare_launch(BuiltinCall& call) {
 }
 
 // Stream 0 is the block's, the per-thread stream the thread's, and fire-and-forget nobody's.
-U stream_of(const BuiltinCall& call, U handle, U child_number) {
-  constexpr U kPerThreadStream = 2;
-  constexpr U kFireAndForgetStream = 4;
+U64 stream_of(const BuiltinCall& call, U64 handle, U64 child_number) {
+  constexpr U64 kPerThreadStream = 2;
+  constexpr U64 kFireAndForgetStream = 4;
   const Place place = call.place();
-  const U block = U{place.block().serial} << 16U;
-  if (handle == kFireAndForgetStream) return U{1} << 63U | child_number;
+  const U64 block = U64{place.block().serial} << 16U;
+  if (handle == kFireAndForgetStream) return U64{1} << 63U | child_number;
   if (handle == kPerThreadStream)
-    return U{1} << 62U | block | place.warp->thread(first_lane(place.lanes));
-  return handle < kPerThreadStream ? U{1} << 61U | block : handle;
+    return U64{1} << 62U | block | place.warp->thread(first_lane(place.lanes));
+  return handle < kPerThreadStream ? U64{1} << 61U | block : handle;
 }
 
 void refuse_shared_arguments(const BuiltinCall& call, const std::vector<std::uint8_t>& arguments) {
-  for (std::size_t at = 0; at + sizeof(U) <= arguments.size(); at += sizeof(U)) {
-    U value = 0;
+  for (std::size_t at = 0; at + sizeof(U64) <= arguments.size(); at += sizeof(U64)) {
+    U64 value = 0;
     std::memcpy(&value, &arguments[at], sizeof value);
     if (!is_shared_address(value)) continue;
     const Allocation* shared = call.step().block().shared_variable(shared_variable_at(value));
@@ -120,7 +119,7 @@ void refuse_shared_arguments(const BuiltinCall& call, const std::vector<std::uin
   }
 }
 
-U launch_child(BuiltinCall& call) {
+U64 launch_child(BuiltinCall& call) {
   Machine& machine = call.step().machine();
   auto prepared = call.step().grid().prepared_children.extract(call.argument(0));
   if (!prepared) throw Unsupported("a launch whose arguments are not in a parameter buffer");
@@ -143,10 +142,10 @@ U launch_child(BuiltinCall& call) {
 
 struct Span {
   Allocation* allocation;
-  U offset;
+  U64 offset;
 };
 
-std::optional<Span> global_span(const BuiltinCall& call, U address, U size, AccessKind kind) {
+std::optional<Span> global_span(const BuiltinCall& call, U64 address, U64 size, AccessKind kind) {
   Machine& machine = call.step().machine();
   Allocation* allocation = machine.memory.nearest(address);
   if (allocation != nullptr && !allocation->freed && allocation->holds(address, size))
@@ -160,9 +159,9 @@ std::optional<Span> global_span(const BuiltinCall& call, U address, U size, Acce
 
 // Arguments: destination, source or value, size, and last the stream.
 template <bool kCopies>
-U transfer(BuiltinCall& call) {
-  constexpr U kInvalidValue = 1;
-  const U size = call.argument(2);
+U64 transfer(BuiltinCall& call) {
+  constexpr U64 kInvalidValue = 1;
+  const U64 size = call.argument(2);
   if (size == 0) return 0;
   const auto to = global_span(call, call.argument(0), size, AccessKind::kStore);
   const auto from = kCopies ? global_span(call, call.argument(1), size, AccessKind::kLoad) : to;
@@ -184,83 +183,83 @@ U transfer(BuiltinCall& call) {
 }
 
 // Children run in the order of their launches, which honours every stream and event.
-U create_handle(BuiltinCall& call) {
-  constexpr U kFirstHandle = 0x100;
-  call.write(call.argument(0), sizeof(U), kFirstHandle + ++call.step().machine().child_launches);
+U64 create_handle(BuiltinCall& call) {
+  constexpr U64 kFirstHandle = 0x100;
+  call.write(call.argument(0), sizeof(U64), kFirstHandle + ++call.step().machine().child_launches);
   return 0;
 }
 
-U succeed(BuiltinCall& /*call*/) { return 0; }
-U wait_for_event(BuiltinCall& call) {
+U64 succeed(BuiltinCall& /*call*/) { return 0; }
+U64 wait_for_event(BuiltinCall& call) {
   call.step().grid().orders_by_events = true;
   return 0;
 }
-U peek_at_last_error(BuiltinCall& call) { return last_error(call); }
-U get_last_error(BuiltinCall& call) { return std::exchange(last_error(call), 0); }
+U64 peek_at_last_error(BuiltinCall& call) { return last_error(call); }
+U64 get_last_error(BuiltinCall& call) { return std::exchange(last_error(call), 0); }
 
-U get_device(BuiltinCall& call) {
+U64 get_device(BuiltinCall& call) {
   call.write(call.argument(0), sizeof(int), 0);
   return 0;
 }
 
-template <U (*kBuiltin)(BuiltinCall&)>
-void run_builtin(Step& step, const Instruction& instruction) {
+constexpr auto kBuiltins = std::to_array<std::pair<std::string_view, U64 (*)(BuiltinCall&)>>({
+    {"vprintf", device_printf},
+    {"__assertfail", assert_fail},
+    {"malloc", device_malloc},
+    {"__nv_aligned_device_malloc", device_malloc},
+    {"free", device_free},
+    {"__cudaCDP2Malloc", runtime_malloc},
+    {"__cudaCDP2Free", device_free},
+    {"__cudaCDP2GetParameterBufferV2", prepare_launch},
+    {"__cudaCDP2LaunchDeviceV2", launch_child},
+    {"__cudaCDP2LaunchDeviceV2_ptsz", launch_child},
+    {"__cudaCDP2StreamCreateWithFlags", create_handle},
+    {"__cudaCDP2EventCreateWithFlags", create_handle},
+    {"__cudaCDP2StreamDestroy", succeed},
+    {"__cudaCDP2EventDestroy", succeed},
+    {"__cudaCDP2EventRecord", succeed},
+    {"__cudaCDP2StreamWaitEvent", wait_for_event},
+    {"__cudaCDP2PeekAtLastError", peek_at_last_error},
+    {"__cudaCDP2GetLastError", get_last_error},
+    {"__cudaCDP2GetDevice", get_device},
+    {"__cudaCDP2MemcpyAsync", transfer<true>},
+    {"__cudaCDP2MemsetAsync", transfer<false>},
+});
+
+}  // namespace
+
+std::uint32_t find_builtin(std::string_view name) {
+  for (std::uint32_t number = 0; number < kBuiltins.size(); ++number) {
+    if (kBuiltins[number].first == name) return number;
+  }
+  throw Unsupported(fmt::format("the device function `{}`", plain_name(name)));
+}
+
+void run_builtin(Step& step, I instruction) {
+  const auto builtin = kBuiltins[step.frame.code->call_at(instruction).builtin].second;
   for (const unsigned lane : each(step.lanes)) {
     BuiltinCall call(step, instruction, lane);
-    const U result = kBuiltin(call);
+    const U64 result = builtin(call);
     if (instruction.results > 0) step.frame.set(instruction.operands[0], lane, result);
   }
   if (instruction.results > 0) step.frame.define(instruction.operands[0], step.lanes);
 }
 
-constexpr auto kBuiltins = std::to_array<std::pair<std::string_view, Handler>>({
-    {"vprintf", run_builtin<device_printf>},
-    {"__assertfail", run_builtin<assert_fail>},
-    {"malloc", run_builtin<device_malloc>},
-    {"__nv_aligned_device_malloc", run_builtin<device_malloc>},
-    {"free", run_builtin<device_free>},
-    {"__cudaCDP2Malloc", run_builtin<runtime_malloc>},
-    {"__cudaCDP2Free", run_builtin<device_free>},
-    {"__cudaCDP2GetParameterBufferV2", run_builtin<prepare_launch>},
-    {"__cudaCDP2LaunchDeviceV2", run_builtin<launch_child>},
-    {"__cudaCDP2LaunchDeviceV2_ptsz", run_builtin<launch_child>},
-    {"__cudaCDP2StreamCreateWithFlags", run_builtin<create_handle>},
-    {"__cudaCDP2EventCreateWithFlags", run_builtin<create_handle>},
-    {"__cudaCDP2StreamDestroy", run_builtin<succeed>},
-    {"__cudaCDP2EventDestroy", run_builtin<succeed>},
-    {"__cudaCDP2EventRecord", run_builtin<succeed>},
-    {"__cudaCDP2StreamWaitEvent", run_builtin<wait_for_event>},
-    {"__cudaCDP2PeekAtLastError", run_builtin<peek_at_last_error>},
-    {"__cudaCDP2GetLastError", run_builtin<get_last_error>},
-    {"__cudaCDP2GetDevice", run_builtin<get_device>},
-    {"__cudaCDP2MemcpyAsync", run_builtin<transfer<true>>},
-    {"__cudaCDP2MemsetAsync", run_builtin<transfer<false>>},
-});
-
-}  // namespace
-
-Handler find_builtin(std::string_view name) {
-  for (const auto& [known, handler] : kBuiltins) {
-    if (known == name) return handler;
-  }
-  throw Unsupported(fmt::format("the device function `{}`", plain_name(name)));
-}
-
 BuiltinCall::BuiltinCall(Step& step, const Instruction& instruction, unsigned lane)
     : step_{step.warp, step.frame, step.split, bit(lane)}, instruction_(instruction), lane_(lane) {}
 
-U BuiltinCall::argument(std::size_t i, unsigned offset) const {
-  const std::vector<Slot>& slots = step_.frame.code->calls[instruction_.variant].arguments;
+U64 BuiltinCall::argument(std::size_t i, unsigned offset) const {
+  const std::vector<Slot>& slots = step_.frame.code->call_at(instruction_).arguments;
   if (i >= slots.size() || offset >= slots[i].size)
     throw Unsupported("a builtin with other parameters than usual");
   if (slots[i].in_register) return step_.frame.get(slots[i].reg, lane_);
-  U value = 0;
+  U64 value = 0;
   std::memcpy(&value, &step_.frame.local[step_.frame.local_offset(lane_, slots[i].offset + offset)],
               std::min<std::size_t>(sizeof value, slots[i].size - offset));
   return value;
 }
 
-U BuiltinCall::read(U address, unsigned size) {
+U64 BuiltinCall::read(U64 address, unsigned size) {
   Addresses addresses;
   addresses.fill(address);
   Payload payload(size);
@@ -270,12 +269,12 @@ U BuiltinCall::read(U address, unsigned size) {
     machine.tell(&Observer::on_undefined_use, place(), Use::kPrinted,
                  machine.origins[payload.taint(lane_).origin]);
   }
-  U value = 0;
+  U64 value = 0;
   copy_small(&value, payload.of(lane_), size);
   return value;
 }
 
-void BuiltinCall::write(U address, unsigned size, U value) {
+void BuiltinCall::write(U64 address, unsigned size, U64 value) {
   Addresses addresses;
   addresses.fill(address);
   Payload payload(size);
@@ -283,7 +282,7 @@ void BuiltinCall::write(U address, unsigned size, U value) {
   store(step_, instruction_, addresses, payload);
 }
 
-std::string BuiltinCall::read_string(U address) {
+std::string BuiltinCall::read_string(U64 address) {
   if (address == 0) return "(null)";
   std::string text;
   while (text.size() < kLongestString) {

@@ -3,14 +3,10 @@
 
 #include <cstdint>
 #include <string>
-#include <string_view>
 
 #include "sim/exec/step.h"
 
 namespace warpschool::sim {
-
-// Throws Unsupported, by name, for any other function.
-Handler find_builtin(std::string_view name);
 
 // One thread's call of a builtin.
 class BuiltinCall {

@@ -1,7 +1,7 @@
 // Warp collectives: shuffles, votes, matches, reductions and __syncwarp.
 //
-// A split that reaches one waits. The collective happens once every live lane in its mask waits
-// at one of the same kind with the same mask, though perhaps at another place in the code.
+// A warp split that reaches one waits. The collective happens once every live lane in its mask
+// waits at one of the same kind with the same mask, though perhaps at another place in the code.
 #include <algorithm>
 
 #include "sim/exec/ops/ops.h"
@@ -11,31 +11,8 @@
 namespace warpschool::sim {
 namespace {
 
-using I = const Instruction&;
-using U = std::uint64_t;
-
-enum Kind : std::uint8_t {
-  kSync,
-  kUp,
-  kDown,
-  kButterfly,
-  kIndex,
-  kAll,
-  kAny,
-  kUniform,
-  kBallot,
-  kMatchAny,
-  kMatchAll,
-  kSum,
-  kMin,
-  kMax,
-  kAnd,
-  kOr,
-  kXor,
-};
-
 struct Outcome {
-  U value = 0;
+  U64 value = 0;
   bool flag = false;  // the optional second result
   Taint taint;
 };
@@ -82,35 +59,35 @@ class Waiting {
   }
 
   void perform(Mask group) {
-    const Kind what = kind(first_lane(group));
+    const Opcode what = kind(first_lane(group));
+    const bool only_syncs = what == Opcode::kBarWarpSync;
+    const bool shuffles = has_trait(what, kShuffles);
     PerLane<Outcome> outcomes;
-    for (const unsigned lane : each(what == kSync ? 0 : group)) {
+    for (const unsigned lane : each(only_syncs ? 0 : group)) {
       values_[lane] = input(lane, 0);
     }
-    for (const unsigned lane : each(what == kSync ? 0 : group)) {
-      const bool same_for_all = what > kIndex && what != kMatchAny && lane != first_lane(group);
+    for (const unsigned lane : each(only_syncs ? 0 : group)) {
+      const bool same_for_all = !shuffles && what != Opcode::kMatchAny && lane != first_lane(group);
       if (same_for_all) {
         outcomes[lane] = outcomes[first_lane(group)];
       } else {
-        outcomes[lane] = what <= kIndex ? shuffle(lane, group) : summarise(lane, group);
+        outcomes[lane] = shuffles ? shuffle(lane, group) : summarise(lane, group);
       }
     }
     for (const unsigned lane : each(group)) deliver(lane, outcomes[lane]);
     Machine& machine = *warp_.block->grid->machine;
-    machine.tell(&Observer::on_lanes_meet, place(group), what == kSync);
-    if (what != kSync) {
-      const bool moves_values = what <= kIndex || what >= kSum;
+    machine.tell(&Observer::on_lanes_meet, place(group), only_syncs);
+    if (!only_syncs) {
+      const bool moves_values = shuffles || has_trait(what, kReduces);
       machine.tell(&Observer::on_tally, place(group), moves_values ? Tally::kShuffle : Tally::kVote,
-                   U{1});
+                   U64{1});
     }
     resume(group);
   }
 
  private:
-  [[nodiscard]] Kind kind(unsigned lane) const {
-    return static_cast<Kind>(instructions_[lane]->variant);
-  }
-  [[nodiscard]] U input(unsigned lane, std::size_t i) const {
+  [[nodiscard]] Opcode kind(unsigned lane) const { return instructions_[lane]->opcode; }
+  [[nodiscard]] U64 input(unsigned lane, std::size_t i) const {
     return frames_[lane]->get(instructions_[lane]->input(i), lane);
   }
   [[nodiscard]] Taint taint(unsigned lane) const {
@@ -122,23 +99,27 @@ class Waiting {
     const auto step = static_cast<int>(input(lane, 1) & 31U);
     const auto segment = static_cast<int>(input(lane, 2) >> 8U & 31U);
     const int bound = (self & segment) | (static_cast<int>(input(lane, 2) & 31U) & ~segment);
-    const std::array sources = {self - step, self + step, self ^ step,
-                                (self & segment) | (step & ~segment)};
-    const int wanted = sources[kind(lane) - kUp];
-    const bool in_range = kind(lane) == kUp ? wanted >= bound : wanted <= bound;
+    int wanted = (self & segment) | (step & ~segment);
+    if (kind(lane) == Opcode::kShflUp) wanted = self - step;
+    if (kind(lane) == Opcode::kShflDown) wanted = self + step;
+    if (kind(lane) == Opcode::kShflBfly) wanted = self ^ step;
+    const bool in_range = kind(lane) == Opcode::kShflUp ? wanted >= bound : wanted <= bound;
     const unsigned source = in_range ? wanted : lane;
     if (has(group, source)) return {values_[source], in_range, taint(source)};
     return {0, in_range,
             new_taint(place(bit(lane)), {.kind = Origin::kAbsentLane, .offset = source}, 0xf)};
   }
 
-  [[nodiscard]] U reduce(Kind what, Mask group) const {
+  [[nodiscard]] U64 reduce(Opcode what, Mask group) const {
     auto result = static_cast<std::int64_t>(values_[first_lane(group)]);
     for (const unsigned lane : each(group & (group - 1))) {
       const auto value = static_cast<std::int64_t>(values_[lane]);
-      const std::array all = {result + value, std::min(result, value), std::max(result, value),
-                              result & value, result | value,          result ^ value};
-      result = all[what - kSum];
+      if (what == Opcode::kReduxAdd) result += value;
+      if (what == Opcode::kReduxMin) result = std::min(result, value);
+      if (what == Opcode::kReduxMax) result = std::max(result, value);
+      if (what == Opcode::kReduxAnd) result &= value;
+      if (what == Opcode::kReduxOr) result |= value;
+      if (what == Opcode::kReduxXor) result ^= value;
     }
     return result;
   }
@@ -151,29 +132,29 @@ class Waiting {
       if (values_[lane] != 0) truthy |= bit(lane);
       if (values_[lane] == values_[self]) alike |= bit(lane);
       // A ballot keeps its lanes apart, and the undefined ones' bits are usually masked away.
-      if (taint(lane).bytes != 0 && kind(self) >= kSum) {
+      if (taint(lane).bytes != 0 && has_trait(kind(self), kReduces)) {
         Origins& origins = warp_.block->grid->machine->origins;
         outcome.taint = {0xf, origins.computed(taint(lane).origin, place(group).site())};
       }
     }
     outcome.flag = alike == group;
     switch (kind(self)) {
-      case kAll:
-        outcome.value = static_cast<U>(truthy == group);
+      case Opcode::kVoteAll:
+        outcome.value = static_cast<U64>(truthy == group);
         break;
-      case kAny:
-        outcome.value = static_cast<U>(truthy != 0);
+      case Opcode::kVoteAny:
+        outcome.value = static_cast<U64>(truthy != 0);
         break;
-      case kUniform:
-        outcome.value = static_cast<U>(outcome.flag);
+      case Opcode::kVoteUni:
+        outcome.value = static_cast<U64>(outcome.flag);
         break;
-      case kBallot:
+      case Opcode::kVoteBallot:
         outcome.value = truthy;
         break;
-      case kMatchAny:
+      case Opcode::kMatchAny:
         outcome.value = alike;
         break;
-      case kMatchAll:
+      case Opcode::kMatchAll:
         outcome.value = outcome.flag ? group : 0;
         break;
       default:
@@ -185,7 +166,7 @@ class Waiting {
   void deliver(unsigned lane, const Outcome& outcome) const {
     const Instruction& instruction = *instructions_[lane];
     for (std::size_t i = 0; i < instruction.results; ++i) {
-      frames_[lane]->set(instruction.operands[i], lane, i == 0 ? outcome.value : U{outcome.flag});
+      frames_[lane]->set(instruction.operands[i], lane, i == 0 ? outcome.value : U64{outcome.flag});
       frames_[lane]->set_taint(instruction.operands[i], lane, i == 0 ? outcome.taint : Taint{});
     }
   }
@@ -206,7 +187,7 @@ class Waiting {
   PerLane<Frame*> frames_{};
   PerLane<const Instruction*> instructions_{};
   PerLane<Mask> masks_{};
-  PerLane<U> values_{};
+  PerLane<U64> values_{};
 };
 
 void report(const Waiting& waiting, Mask group, MaskMistake::Reason reason, Mask culprits) {
@@ -222,42 +203,11 @@ void run_collective(Step& step, I /*instruction*/) {
   complete_collectives(step.warp);
 }
 
-void emit_collective(Decoder& d, unsigned kind, Type result, Type input) {
-  d.take("sync");
-  std::vector<Operand> results;
-  for (const ptx::Operand& item : d.items(0))
-    results.push_back(d.out(item, results.empty() ? result : kPred));
-  std::vector<Operand> inputs = {d.in(1, input)};
-  for (std::size_t i = 2; i < d.count(); ++i) inputs.push_back(d.in(i, kB32));
-  if (inputs.size() != (kind <= kIndex ? 4 : 2)) d.refuse();
-  d.emit_control(run_collective, results, inputs).variant = kind;
-}
-
-void decode_shfl(Decoder& d) {
-  emit_collective(d, kUp + d.need_one_of({"up", "down", "bfly", "idx"}), d.need_type(), kB32);
-}
-
-void decode_vote(Decoder& d) {
-  emit_collective(d, kAll + d.need_one_of({"all", "any", "uni", "ballot"}), d.need_type(), kPred);
-}
-
-void decode_match(Decoder& d) {
-  emit_collective(d, kMatchAny + d.need_one_of({"any", "all"}), kB32, d.need_type());
-}
-
-void decode_redux(Decoder& d) {
-  const Type type = d.need_type();
-  if (type.is_float()) d.refuse();
-  emit_collective(d, kSum + d.need_one_of({"add", "min", "max", "and", "or", "xor"}), type, type);
-}
-
 void run_activemask(Step& step, I instruction) {
   for (const unsigned lane : each(step.lanes))
     step.frame.set(instruction.operands[0], lane, step.lanes);
   step.frame.define(instruction.operands[0], step.lanes);
 }
-
-void decode_activemask(Decoder& d) { d.emit(run_activemask, {d.out(0, d.need_type())}, {}); }
 
 }  // namespace
 
@@ -300,17 +250,15 @@ bool force_collective(Warp& warp) {
   return true;
 }
 
-void emit_warp_sync(Decoder& decoder, std::optional<Operand> mask) {
-  const Operand lanes = mask.value_or(decoder.names().constant(kAllLanes, kB32));
-  decoder.emit_control(run_collective, {}, {lanes}).variant = kSync;
-}
-
-Opcodes collective_opcodes() {
-  return {{"shfl", decode_shfl},
-          {"vote", decode_vote},
-          {"match", decode_match},
-          {"redux", decode_redux},
-          {"activemask", decode_activemask}};
+Definitions collective_definitions() {
+  using enum Opcode;
+  Definitions definitions = {{kActivemask, run_activemask}};
+  for (const Opcode opcode : {kBarWarpSync, kShflUp, kShflDown, kShflBfly, kShflIdx, kVoteAll,
+                              kVoteAny, kVoteUni, kVoteBallot, kMatchAny, kMatchAll, kReduxAdd,
+                              kReduxMin, kReduxMax, kReduxAnd, kReduxOr, kReduxXor}) {
+    definitions.emplace_back(opcode, run_collective);
+  }
+  return definitions;
 }
 
 }  // namespace warpschool::sim

@@ -1,146 +1,103 @@
-// Comparisons and selections.
-#include "sim/exec/ops/comparison.h"
-
+// The PTX ISA manual's "Comparison and Selection Instructions", and testp.
 #include <cmath>
 
 #include "sim/exec/ops/floats.h"
-#include "sim/exec/ops/ops.h"
+#include "sim/exec/ops/lift.h"
 
 namespace warpschool::sim {
 namespace {
 
-using I = const Instruction&;
-using U = std::uint64_t;
+// The lanes in which the comparison holds: of a whole warp's rows, or of rows of one value.
+template <class T, std::size_t kLanes>
+[[gnu::always_inline]] inline Mask compare(I i, const T (&a)[kLanes], const T (&b)[kLanes]) {
+  Mask less = 0;
+  Mask equal = 0;
+  Mask greater = 0;
+  for (unsigned lane = 0; lane < kLanes; ++lane) {
+    less |= -static_cast<Mask>(a[lane] < b[lane]) & kLaneBits[lane];
+    equal |= -static_cast<Mask>(a[lane] == b[lane]) & kLaneBits[lane];
+    greater |= -static_cast<Mask>(a[lane] > b[lane]) & kLaneBits[lane];
+  }
+  const unsigned outcomes = std::get<ComparisonForm>(i.form).outcomes;
+  const auto when = [&](unsigned outcome, Mask lanes) {
+    return (outcomes & outcome) != 0 ? lanes : 0;
+  };
+  return when(ComparisonForm::kLess, less) | when(ComparisonForm::kEqual, equal) |
+         when(ComparisonForm::kGreater, greater) |
+         when(ComparisonForm::kUnordered, ~(less | equal | greater));
+}
+
+U64 compare_lane(I i, In in) {
+  if (i.type.is_signed())
+    return compare<S64>(i, {static_cast<S64>(in[0])}, {static_cast<S64>(in[1])}) & 1U;
+  if (!i.type.is_float()) return compare<U64>(i, {in[0]}, {in[1]}) & 1U;
+  const Type type = i.type.element();
+  const unsigned shift = std::get<ComparisonForm>(i.form).upper_halves ? 16 : 0;
+  const auto input = [&](unsigned k) {
+    return to_real(type.extend(in[k] >> shift), type, i.flush_subnormals);
+  };
+  return compare<Real>(i, {input(0)}, {input(1)}) & 1U;
+}
 
 template <class T>
-std::uint32_t outcome(T a, T b) {
-  if (a < b) return kWhenLess;
-  if (a > b) return kWhenGreater;
-  return a == b ? kWhenEqual : kWhenUnordered;
+[[gnu::always_inline]] inline void compare_warp(Step& step, I i) {
+  const Frame& frame = step.frame;
+  frame.set_mask(i.operands[0], step.lanes,
+                 compare(i, frame.row<T>(i.operands[1]).at, frame.row<T>(i.operands[2]).at));
 }
 
-// For a pair, the instruction's offset is the position of the half to compare.
-U compare(I i, In in) {
-  std::uint32_t found = outcome(in[0], in[1]);
-  if (i.type.is_signed()) found = outcome<std::int64_t>(in[0], in[1]);
-  if (i.type.is_float()) {
-    const Type type = i.type.element();
-    found = outcome(to_real(type.extend(in[0] >> i.offset), type, i.flush_subnormals),
-                    to_real(type.extend(in[1] >> i.offset), type, i.flush_subnormals));
-  }
-  return (found & i.variant) != 0 ? 1 : 0;
+template <class T>
+Semantics comparison_of(I i) {
+  const bool fits =
+      is_row_of<bool>(i.operands[0]) && is_row_of<T>(i.input(0)) && is_row_of<T>(i.input(1));
+  return {fits ? vectorised<compare_warp<T>>() : run_by_lane, compare_lane};
 }
 
-std::uint32_t take_outcomes(Decoder& d) {
-  // In this order, a name's position is one less than its set of outcomes.
-  if (const auto taken = d.take_one_of({"lt", "eq", "le", "gt", "ne", "ge", "num", "nan", "ltu",
-                                        "equ", "leu", "gtu", "neu", "geu"})) {
-    return *taken + 1;
-  }
-  static constexpr std::array kUnsigned = {kWhenLess, kWhenLess | kWhenEqual, kWhenGreater,
-                                           kWhenGreater | kWhenEqual};
-  return kUnsigned[d.need_one_of({"lo", "ls", "hi", "hs"})];
+Semantics choose_comparison(I i) {
+  if (i.type == kF32 && !i.flush_subnormals) return comparison_of<float>(i);
+  if (i.type == kF64 && !i.flush_subnormals) return comparison_of<double>(i);
+  if (!i.type.is_integer()) return {run_by_lane, compare_lane};
+  if (i.type.bits == 64) return i.type.is_signed() ? comparison_of<S64>(i) : comparison_of<U64>(i);
+  return i.type.is_signed() ? comparison_of<S32>(i) : comparison_of<U32>(i);
 }
 
-struct Comparison {
-  Type type;
-  std::uint32_t outcomes;
-  bool flush;
-  std::optional<unsigned> combination;
-};
-
-Comparison take_comparison(Decoder& d) {
-  return {d.need_type(), take_outcomes(d), d.take("ftz"), d.take_one_of({"and", "or", "xor"})};
+// kSet: its inputs are the predicates of one comparison, or of one for each half of a pair.
+U64 truth_as_value(I i, In in) {
+  const U64 yes = i.type.is_float() ? from_real(1, i.type.element()) : ~U64{0};
+  return i.inputs() == 1 ? in[0] * yes : (in[0] * yes & 0xffffU) | in[1] * yes << 16U;
 }
 
-// The second result is the comparison of a pair's upper halves, or else the first's opposite.
-void emit_comparison(Decoder& d, const Comparison& c, const Operand& result, bool second) {
-  const Operand plain = c.combination ? d.names().new_register(kPred) : result;
-  Instruction& instruction = d.compute(compare, c.type, plain, {d.in(1, c.type), d.in(2, c.type)});
-  instruction.variant = second && !c.type.pair ? ~c.outcomes & 15U : c.outcomes;
-  instruction.offset = second && c.type.pair ? 16 : 0;
-  instruction.flush_subnormals = c.flush;
-  instruction.compares = true;
-  if (!c.combination) return;
-  const Scalar combine = [](I i, In in) {
-    return std::array{in[0] & in[1], in[0] | in[1], in[0] ^ in[1]}[i.variant];
-  };
-  d.compute(combine, kPred, result, {plain, d.in(3, kPred)}).variant = *c.combination;
+template <class T>
+T selected(T a, T b, bool first) {
+  const T take_a = first ? ~T{0} : 0;
+  return (a & take_a) | (b & ~take_a);
 }
 
-void decode_setp(Decoder& d) {
-  const Comparison comparison = take_comparison(d);
-  const std::vector<Operand> results = d.outs(0, kPred);
-  if (results.size() == 1) {
-    emit_comparison(d, comparison, results[0], false);
-    return;
-  }
-  // The first result may be the predicate that both are combined with.
-  const Operand first = d.names().new_register(kPred);
-  emit_comparison(d, comparison, first, false);
-  emit_comparison(d, comparison, results[1], true);
-  d.copy(results[0], first);
+U64 selected_by_sign(I i, In in) {
+  const bool first = i.input(2).type == kF32 ? to_real(in[2], kF32, i.flush_subnormals) >= 0
+                                             : static_cast<S64>(in[2]) >= 0;
+  return selected(in[0], in[1], first);
 }
 
-void decode_set(Decoder& d) {
-  const Type type = d.need_type();
-  const Comparison comparison = take_comparison(d);
-  std::vector<Operand> truths;
-  for (unsigned half = 0; half < (comparison.type.pair ? 2 : 1); ++half) {
-    truths.push_back(d.names().new_register(kPred));
-    emit_comparison(d, comparison, truths.back(), half == 1);
-  }
-  const Scalar widen = [](I i, In in) {
-    const U yes = i.type.is_float() ? from_real(1, i.type.element()) : ~U{0};
-    return i.inputs() == 1 ? in[0] * yes : (in[0] * yes & 0xffffU) | in[1] * yes << 16U;
-  };
-  d.compute(widen, type, d.out(0, type), truths);
-}
-
-void decode_selp(Decoder& d) {
-  const Type type = d.need_type();
-  const Scalar select = [](I /*i*/, In in) { return in[2] != 0 ? in[0] : in[1]; };
-  d.compute(select, type, d.out(0, type), {d.in(1, type), d.in(2, type), d.in(3, kPred)})
-      .moves_bits = true;
-}
-
-void decode_slct(Decoder& d) {
-  const Type type = d.need_type();
-  const Type tested = d.need_type();
-  const Scalar select = [](I i, In in) {
-    const bool first = i.input(2).type == kF32 ? to_real(in[2], kF32, i.flush_subnormals) >= 0
-                                               : static_cast<std::int64_t>(in[2]) >= 0;
-    return first ? in[0] : in[1];
-  };
-  d.compute(select, type, d.out(0, type), {d.in(1, type), d.in(2, type), d.in(3, tested)})
-      .flush_subnormals = d.take("ftz");
-}
-
-void decode_testp(Decoder& d) {
-  const Type type = d.need_type();
-  const Scalar test = [](I i, In in) -> U {
-    const Real value = to_real(in[0], i.type);
-    const bool subnormal = value != 0 && to_real(in[0], i.type, true) == 0;
-    const std::array<bool, 6> facts = {std::isfinite(value),
-                                       std::isinf(value),
-                                       !std::isnan(value),
-                                       std::isnan(value),
-                                       std::isfinite(value) && !subnormal,
-                                       subnormal};
-    return facts[i.variant] ? 1 : 0;
-  };
-  d.compute(test, type, d.out(0, kPred), {d.in(1, type)}).variant =
-      d.need_one_of({"finite", "infinite", "number", "notanumber", "normal", "subnormal"});
+U64 is_in_class(I i, In in) {
+  const Real value = to_real(in[0], i.type);
+  const bool subnormal = value != 0 && to_real(in[0], i.type, true) == 0;
+  const bool finite = std::isfinite(value);
+  const std::array by_class = {
+      finite,   std::isinf(value), !std::isnan(value), std::isnan(value), finite && !subnormal,
+      subnormal};
+  return by_class[static_cast<std::size_t>(std::get<FloatClass>(i.form))] ? 1 : 0;
 }
 
 }  // namespace
 
-Opcodes comparison_opcodes() {
-  return {{"setp", decode_setp},
-          {"set", decode_set},
-          {"selp", decode_selp},
-          {"slct", decode_slct},
-          {"testp", decode_testp}};
+Definitions comparison_definitions() {
+  using enum Opcode;
+  return {{kSetp, choose_comparison},
+          {kSet, truth_as_value},
+          {kSelp, by_width<selected<U32>, selected<U64>>},
+          {kSlct, selected_by_sign},
+          {kTestp, is_in_class}};
 }
 
 }  // namespace warpschool::sim

@@ -4,7 +4,6 @@
 
 #include "gpu/ptx/unsupported.h"
 #include "sim/exec/access.h"
-#include "sim/exec/ops/builtins.h"
 #include "sim/exec/ops/ops.h"
 #include "sim/exec/scheduler.h"
 #include "sim/exec/undefined.h"
@@ -12,17 +11,7 @@
 namespace warpschool::sim {
 namespace {
 
-using I = const Instruction&;
-
 constexpr std::uint64_t kDeepestFrame = 16'000;  // what a local address has room for
-
-void decode_bra(Decoder& d) {
-  d.take("uni");
-  Instruction& instruction = d.emit(nullptr, {}, {});
-  instruction.flow = Instruction::kBranch;
-  instruction.ends_path = true;
-  instruction.targets = {d.label(0)};
-}
 
 // Keeps in the split the lanes that agree with its first on `selector`. The others try again.
 std::uint64_t split_by(Step& step, I instruction, const Operand& selector) {
@@ -49,14 +38,6 @@ void run_indexed_branch(Step& step, I instruction) {
     return abort_split(step, instruction, Abort::kBadCall, DeviceError::kIllegalInstruction);
   }
   step.split.pc = instruction.targets[index];
-}
-
-void decode_brx(Decoder& d) {
-  d.take("idx");
-  d.take("uni");
-  Instruction& instruction = d.emit_control(run_indexed_branch, {}, {d.in(0, kB32)});
-  instruction.ends_path = true;
-  instruction.targets = d.branch_table(1);
 }
 
 void pass(const Place& place, const Frame& from, const Slot& source, Frame& to,
@@ -96,10 +77,10 @@ Frame& frame_for_call(Step& step, I instruction, const Code& code) {
   return *step.frame.callees.emplace_back(&frame);
 }
 
-// A call's variant is its index in the function's calls; a pointer, if any, is its last operand.
+// A call through a pointer has that as its last operand.
 void run_call(Step& step, I instruction) {
   Machine& machine = step.machine();
-  const CallSite& call = step.frame.code->calls[instruction.variant];
+  const CallSite& call = step.frame.code->call_at(instruction);
   Function* callee = call.callee;
   if (callee == nullptr) {
     callee = machine.program.function_at(split_by(step, instruction, instruction.operands.back()));
@@ -132,7 +113,7 @@ void run_return(Step& step, I instruction) {
   Frame& frame = step.frame;
   if (frame.caller == nullptr) return retire(step.warp, step.split, step.lanes);
   const Code& caller = *frame.caller->code;
-  const CallSite& call = caller.calls[caller.instructions[frame.call_pc].variant];
+  const CallSite& call = caller.call_at(caller.instructions[frame.call_pc]);
   for (std::size_t k = 0; k < call.results.size(); ++k) {
     pass(step.place(instruction), frame, frame.code->results[k], *frame.caller, call.results[k]);
   }
@@ -141,57 +122,14 @@ void run_return(Step& step, I instruction) {
   leave_frame(step.machine(), frame, step.lanes);
 }
 
-// Also lists the registers among them, so that the flow analysis sees them read or written.
-std::vector<Slot> slots_of(Decoder& d, std::size_t list, std::vector<Operand>& registers) {
-  std::vector<Slot> slots;
-  for (const ptx::Operand& item : d.items(list)) {
-    const Binding* bound = d.binding(item.name);
-    if (bound == nullptr || bound->kind == Binding::kAddress) d.refuse();
-    slots.push_back(bound->slot);
-    if (bound->slot.in_register) registers.push_back(bound->slot.reg);
-  }
-  return slots;
-}
-
-void decode_call(Decoder& d) {
-  d.take("uni");
-  CallSite call;
-  std::vector<Operand> results;
-  std::vector<Operand> inputs;
-  std::size_t next = 0;
-  if (d.syntax(0).kind == ptx::Operand::kList) call.results = slots_of(d, next++, results);
-  const ptx::Operand& target = d.syntax(next++);
-  if (next < d.count() && d.syntax(next).kind == ptx::Operand::kList) {
-    call.arguments = slots_of(d, next, inputs);
-  }
-  const Binding* pointer = d.binding(target.name);
-  Handler builtin = nullptr;
-  if (pointer != nullptr && pointer->kind == Binding::kRegister) {
-    inputs.push_back(d.in(target, kB64));
-  } else {
-    call.name = target.name;
-    call.callee = d.find_function(target.name);
-    if (call.callee == nullptr) builtin = find_builtin(target.name);
-  }
-  Instruction& instruction = builtin != nullptr ? d.emit(builtin, results, inputs)
-                                                : d.emit_control(run_call, results, inputs);
-  instruction.variant = d.code().calls.size();
-  d.code().calls.push_back(std::move(call));
-}
-
 void run_trap(Step& step, I instruction) {
   abort_split(step, instruction, Abort::kTrap, DeviceError::kTrap);
 }
 
-template <Handler kHandler>
-void decode_end(Decoder& d) {
-  d.take("uni");
-  d.emit_control(kHandler, {}, {}).ends_path = true;
-}
+void run_nanosleep(Step& step, I /*instruction*/) { step.warp.polled = true; }
 
-void decode_nanosleep(Decoder& d) {
-  d.need_type();
-  d.emit([](Step& step, I /*instruction*/) { step.warp.polled = true; }, {}, {});
+void run_unsupported(Step& step, I instruction) {
+  throw Unsupported(step.frame.code->unsupported[instruction.index<UnsupportedIndex>()]);
 }
 
 void run_alloca(Step& step, I instruction) {
@@ -208,31 +146,19 @@ void run_alloca(Step& step, I instruction) {
   }
 }
 
-void decode_alloca(Decoder& d) {
-  const Type type = d.need_type();
-  d.emit(run_alloca, {d.out(0, type)}, {d.in(1, type)});
-}
-
-// What alloca gives lasts until the function returns, so there is no stack pointer to keep.
-void decode_stack_pointer(Decoder& d) {
-  const Type type = d.need_type();
-  if (d.opcode() == "stacksave") d.copy(d.out(0, type), d.names().constant(0, type));
-}
-
 }  // namespace
 
-Opcodes control_opcodes() {
-  return {{"bra", decode_bra},
-          {"brx", decode_brx},
-          {"call", decode_call},
-          {"ret", decode_end<run_return>},
-          {"exit", decode_end<run_exit>},
-          {"trap", decode_end<run_trap>},
-          {"brkpt", decode_end<run_trap>},
-          {"nanosleep", decode_nanosleep},
-          {"alloca", decode_alloca},
-          {"stacksave", decode_stack_pointer},
-          {"stackrestore", decode_stack_pointer}};
+Definitions control_definitions() {
+  using enum Opcode;
+  return {{kBrxIdx, run_indexed_branch},
+          {kCall, run_call},
+          {kCallBuiltin, run_builtin},
+          {kRet, run_return},
+          {kExit, run_exit},
+          {kTrap, run_trap},
+          {kNanosleep, run_nanosleep},
+          {kAlloca, run_alloca},
+          {kUnsupported, run_unsupported}};
 }
 
 }  // namespace warpschool::sim

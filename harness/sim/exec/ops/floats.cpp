@@ -109,16 +109,10 @@ Real sticky_sum(Real a, Real b) {
 }
 
 std::uint64_t finish(const Instruction& instruction, std::uint64_t bits, Type type) {
-  if (!instruction.flush_subnormals && !instruction.saturate && !instruction.relu) return bits;
+  if (!has_result_modifiers(instruction)) return bits;
   const Real value = to_real(bits, type, instruction.flush_subnormals);
   if (instruction.saturate) return value > 0 ? from_real(std::min<Real>(value, 1), type) : 0;
   return instruction.relu && value <= 0 ? 0 : from_real(value, type);
-}
-
-std::optional<Rounding> take_rounding(Decoder& decoder) {
-  const auto taken = decoder.take_one_of({"rn", "rna", "rz", "rm", "rp"});
-  if (!taken) return std::nullopt;
-  return static_cast<Rounding>(*taken);
 }
 
 }  // namespace warpschool::sim

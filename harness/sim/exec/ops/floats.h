@@ -4,10 +4,10 @@
 // conversion is one exact step in and one rounding out.
 #pragma once
 
+#include <array>
 #include <cstdint>
-#include <optional>
 
-#include "gpu/ir/decoder.h"
+#include "gpu/ir/instruction.h"
 
 namespace warpschool::sim {
 
@@ -22,10 +22,12 @@ Real round_to_integer(Real value, Rounding rounding);
 // a + b, rounded so that rounding it again to a narrower type is as good as rounding once.
 Real sticky_sum(Real a, Real b);
 
+inline bool has_result_modifiers(const Instruction& instruction) {
+  return instruction.flush_subnormals || instruction.saturate || instruction.relu;
+}
+
 // Applies an instruction's .ftz, .sat and .relu to a result.
 std::uint64_t finish(const Instruction& instruction, std::uint64_t bits, Type type);
-
-std::optional<Rounding> take_rounding(Decoder& decoder);
 
 // Calls `element(inputs)` once, or for a pair once on each half, and packs the results.
 template <class Element>

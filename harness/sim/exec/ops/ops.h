@@ -1,53 +1,80 @@
-// The families of opcodes, one file each. To add an instruction, add a row to its family's table.
+// What each opcode does. The definitions are grouped in families, one file each.
 #pragma once
 
 #include <array>
+#include <cstdint>
+#include <optional>
 #include <string_view>
+#include <vector>
 
-#include "gpu/ir/decoder.h"
+#include "gpu/ir/instruction.h"
 
 namespace warpschool::sim {
 
-Opcodes integer_opcodes();
-Opcodes bit_opcodes();
-Opcodes video_opcodes();
-Opcodes float_opcodes();
-Opcodes comparison_opcodes();
-Opcodes conversion_opcodes();
-Opcodes move_opcodes();
-Opcodes load_store_opcodes();
-Opcodes atomic_opcodes();
-Opcodes control_opcodes();
-Opcodes barrier_opcodes();
-Opcodes collective_opcodes();
-Opcodes async_opcodes();
-Opcodes tensor_opcodes();
+using U32 = std::uint32_t;
+using U64 = std::uint64_t;
+using S32 = std::int32_t;
+using S64 = std::int64_t;
 
-inline constexpr std::array kOpcodeFamilies = {
-    integer_opcodes,    bit_opcodes,        video_opcodes,      float_opcodes,  comparison_opcodes,
-    conversion_opcodes, move_opcodes,       load_store_opcodes, atomic_opcodes, control_opcodes,
-    barrier_opcodes,    collective_opcodes, async_opcodes,      tensor_opcodes};
-
-// The inputs of a Scalar.
+// An instruction, and the inputs of a LaneFunction.
+using I = const Instruction&;
 using In = const std::uint64_t*;
 
-// Emits the read of a register such as %tid.x, and returns where its value will be.
-Operand read_special_register(Decoder& decoder, std::string_view name, Type type);
+// Runs a computing instruction by calling its LaneFunction for one lane after another.
+void run_by_lane(Step& step, I instruction);
+
+// The meaning of one instruction: for a warp and, if it only computes, for one lane.
+struct Semantics {
+  Handler run = nullptr;
+  LaneFunction evaluate = nullptr;
+};
+
+// An opcode has one handler, or one lane function, or a function that chooses by type and
+// modifiers.
+struct Definition {
+  Definition() = default;
+  Definition(Opcode of, Handler handler) : opcode(of), fixed{handler} {}
+  Definition(Opcode of, LaneFunction function) : opcode(of), fixed{run_by_lane, function} {}
+  Definition(Opcode of, Semantics (*chooser)(I)) : opcode(of), choose(chooser) {}
+
+  Opcode opcode{};
+  Semantics fixed;
+  Semantics (*choose)(I) = nullptr;
+};
+using Definitions = std::vector<Definition>;
+
+Definitions integer_definitions();
+Definitions bit_definitions();
+Definitions video_definitions();
+Definitions float_definitions();
+Definitions comparison_definitions();
+Definitions conversion_definitions();
+Definitions move_definitions();
+Definitions load_store_definitions();
+Definitions atomic_definitions();
+Definitions control_definitions();
+Definitions barrier_definitions();
+Definitions collective_definitions();
+Definitions async_definitions();
+Definitions tensor_definitions();
+
+inline constexpr std::array kFamilies = {
+    integer_definitions,    bit_definitions,        video_definitions,   float_definitions,
+    comparison_definitions, conversion_definitions, move_definitions,    load_store_definitions,
+    atomic_definitions,     control_definitions,    barrier_definitions, collective_definitions,
+    async_definitions,      tensor_definitions};
+
+// Sets each instruction's `run` and `evaluate`.
+void bind_semantics(Code& code);
+
+// Both throw Unsupported for a name that the machine lacks.
+std::uint32_t find_builtin(std::string_view name);
+SpecialRegisterId find_special_register(std::string_view name);
+
+void run_builtin(Step& step, I instruction);
+void run_special_register(Step& step, I instruction);
 
 // What such a read gives a thread every time. Empty for a clock, or for any other instruction.
-std::optional<std::uint64_t> fixed_special_register(const Step& step,
-                                                    const Instruction& instruction, unsigned lane);
-
-// Takes a memory instruction's semantics and scope.
-Ordering take_ordering(Decoder& decoder);
-
-// Emits __syncwarp: for the whole warp, unless a mask is given.
-void emit_warp_sync(Decoder& decoder, std::optional<Operand> mask = std::nullopt);
-
-// Runs any instruction that has a Scalar, lane by lane.
-void run_scalar(Step& step, const Instruction& instruction);
-
-// Replaces a common instruction's lane-by-lane handler with one that the compiler vectorised.
-void choose_fast_handler(Instruction& instruction);
+std::optional<std::uint64_t> fixed_special_register(const Step& step, I instruction, unsigned lane);
 
 }  // namespace warpschool::sim

@@ -9,67 +9,68 @@
 namespace warpschool::sim {
 namespace {
 
-using U = std::uint64_t;
 using S = const Step&;
 
 // Time passes with the instructions run, quickly enough that a timed wait soon ends.
-constexpr U kTicksPerInstruction = 64;
+constexpr U64 kTicksPerInstruction = 64;
 
-U now(S step) {
+U64 now(S step) {
   step.warp.polled = true;
   return ++step.machine().clock * kTicksPerInstruction;
 }
 
-U workspace(S step) { return step.grid().workspace == nullptr ? 0 : step.grid().workspace->base; }
+U64 workspace(S step) { return step.grid().workspace == nullptr ? 0 : step.grid().workspace->base; }
 const Card& card(S step) { return step.machine().card(); }
 const Launch& launch(S step) { return *step.grid().launch; }
 
+enum Varies : std::uint8_t { kByWarp, kByLane, kWithTime };
+
 struct SpecialRegister {
   std::string_view name;
-  U (*read)(S step, unsigned lane);
-  bool uniform = true;
+  U64 (*read)(S step, unsigned lane);
+  Varies varies = kByWarp;
 };
 
 constexpr auto kSpecialRegisters = std::to_array<SpecialRegister>({
-    {"%tid.x", [](S s, unsigned lane) -> U { return s.warp.thread(lane) % launch(s).threads.x; },
-     false},
+    {"%tid.x", [](S s, unsigned lane) -> U64 { return s.warp.thread(lane) % launch(s).threads.x; },
+     kByLane},
     {"%tid.y",
-     [](S s, unsigned lane) -> U {
+     [](S s, unsigned lane) -> U64 {
        return s.warp.thread(lane) / launch(s).threads.x % launch(s).threads.y;
      },
-     false},
+     kByLane},
     {"%tid.z",
-     [](S s, unsigned lane) -> U {
+     [](S s, unsigned lane) -> U64 {
        return s.warp.thread(lane) / (launch(s).threads.x * launch(s).threads.y);
      },
-     false},
-    {"%ntid.x", [](S s, unsigned) -> U { return launch(s).threads.x; }},
-    {"%ntid.y", [](S s, unsigned) -> U { return launch(s).threads.y; }},
-    {"%ntid.z", [](S s, unsigned) -> U { return launch(s).threads.z; }},
-    {"%ctaid.x", [](S s, unsigned) -> U { return s.block().position.x; }},
-    {"%ctaid.y", [](S s, unsigned) -> U { return s.block().position.y; }},
-    {"%ctaid.z", [](S s, unsigned) -> U { return s.block().position.z; }},
-    {"%nctaid.x", [](S s, unsigned) -> U { return launch(s).blocks.x; }},
-    {"%nctaid.y", [](S s, unsigned) -> U { return launch(s).blocks.y; }},
-    {"%nctaid.z", [](S s, unsigned) -> U { return launch(s).blocks.z; }},
-    {"%laneid", [](S, unsigned lane) -> U { return lane; }, false},
-    {"%lanemask_eq", [](S, unsigned lane) -> U { return bit(lane); }, false},
-    {"%lanemask_lt", [](S, unsigned lane) { return low_bits(lane); }, false},
-    {"%lanemask_le", [](S, unsigned lane) { return low_bits(lane + 1); }, false},
-    {"%lanemask_gt", [](S, unsigned lane) { return ~low_bits(lane + 1); }, false},
-    {"%lanemask_ge", [](S, unsigned lane) { return ~low_bits(lane); }, false},
-    {"%warpid", [](S s, unsigned) -> U { return s.warp.index; }},
-    {"%nwarpid", [](S s, unsigned) -> U { return card(s).threads_per_multiprocessor / kWarpSize; }},
-    {"%smid", [](S s, unsigned) -> U { return s.block().serial % card(s).multiprocessors; }},
-    {"%nsmid", [](S s, unsigned) -> U { return card(s).multiprocessors; }},
+     kByLane},
+    {"%ntid.x", [](S s, unsigned) -> U64 { return launch(s).threads.x; }},
+    {"%ntid.y", [](S s, unsigned) -> U64 { return launch(s).threads.y; }},
+    {"%ntid.z", [](S s, unsigned) -> U64 { return launch(s).threads.z; }},
+    {"%ctaid.x", [](S s, unsigned) -> U64 { return s.block().position.x; }},
+    {"%ctaid.y", [](S s, unsigned) -> U64 { return s.block().position.y; }},
+    {"%ctaid.z", [](S s, unsigned) -> U64 { return s.block().position.z; }},
+    {"%nctaid.x", [](S s, unsigned) -> U64 { return launch(s).blocks.x; }},
+    {"%nctaid.y", [](S s, unsigned) -> U64 { return launch(s).blocks.y; }},
+    {"%nctaid.z", [](S s, unsigned) -> U64 { return launch(s).blocks.z; }},
+    {"%laneid", [](S, unsigned lane) -> U64 { return lane; }, kByLane},
+    {"%lanemask_eq", [](S, unsigned lane) -> U64 { return bit(lane); }, kByLane},
+    {"%lanemask_lt", [](S, unsigned lane) { return low_bits(lane); }, kByLane},
+    {"%lanemask_le", [](S, unsigned lane) { return low_bits(lane + 1); }, kByLane},
+    {"%lanemask_gt", [](S, unsigned lane) { return ~low_bits(lane + 1); }, kByLane},
+    {"%lanemask_ge", [](S, unsigned lane) { return ~low_bits(lane); }, kByLane},
+    {"%warpid", [](S s, unsigned) -> U64 { return s.warp.index; }},
+    {"%nwarpid", [](S s, unsigned) -> U64 { return card(s).threads_per_multiprocessor / kWarpSize; }},
+    {"%smid", [](S s, unsigned) -> U64 { return s.block().serial % card(s).multiprocessors; }},
+    {"%nsmid", [](S s, unsigned) -> U64 { return card(s).multiprocessors; }},
     {"%gridid", [](S s, unsigned) { return launch(s).child_number; }},
-    {"WARP_SZ", [](S, unsigned) -> U { return kWarpSize; }},
-    {"%clock", [](S s, unsigned) { return now(s); }},
-    {"%clock_hi", [](S s, unsigned) { return now(s) >> 32U; }},
-    {"%clock64", [](S s, unsigned) { return now(s); }},
-    {"%globaltimer", [](S s, unsigned) { return now(s); }},
-    {"%globaltimer_lo", [](S s, unsigned) { return now(s); }},
-    {"%globaltimer_hi", [](S s, unsigned) { return now(s) >> 32U; }},
+    {"WARP_SZ", [](S, unsigned) -> U64 { return kWarpSize; }},
+    {"%clock", [](S s, unsigned) { return now(s); }, kWithTime},
+    {"%clock_hi", [](S s, unsigned) { return now(s) >> 32U; }, kWithTime},
+    {"%clock64", [](S s, unsigned) { return now(s); }, kWithTime},
+    {"%globaltimer", [](S s, unsigned) { return now(s); }, kWithTime},
+    {"%globaltimer_lo", [](S s, unsigned) { return now(s); }, kWithTime},
+    {"%globaltimer_hi", [](S s, unsigned) { return now(s) >> 32U; }, kWithTime},
     {"%dynamic_smem_size", [](S s, unsigned) { return launch(s).dynamic_shared; }},
     {"%total_smem_size",
      [](S s, unsigned) {
@@ -95,17 +96,20 @@ const Row& thread_indices(S step, unsigned axis) {
   return rows[step.warp.index * kAxes + axis];
 }
 
-void run_special(Step& step, const Instruction& instruction) {
-  const SpecialRegister& special = kSpecialRegisters[instruction.variant];
+}  // namespace
+
+void run_special_register(Step& step, I instruction) {
+  const std::uint32_t id = instruction.index<SpecialRegisterId>();
+  const SpecialRegister& special = kSpecialRegisters[id];
   const Operand& result = instruction.operands[0];
-  if (result.width == Operand::kNarrow && instruction.type.bits == 32 && step.lanes == kAllLanes) {
+  if (result.width == Operand::kNarrow && result.type.bits == 32 && step.lanes == kAllLanes) {
     auto& row = step.frame.row<std::uint32_t>(result).at;
-    if (special.uniform) {
+    if (special.varies != kByLane) {
       std::ranges::fill(row, special.read(step, 0));
       return;
     }
-    if (instruction.variant < 3) {
-      std::memcpy(row, &thread_indices(step, instruction.variant), sizeof row);
+    if (id < 3) {
+      std::memcpy(row, &thread_indices(step, id), sizeof row);
       return;
     }
   }
@@ -113,27 +117,19 @@ void run_special(Step& step, const Instruction& instruction) {
     step.frame.set(result, lane, special.read(step, lane));
 }
 
-}  // namespace
-
-std::optional<U> fixed_special_register(const Step& step, const Instruction& instruction,
-                                        unsigned lane) {
-  if (instruction.run != run_special) return std::nullopt;
-  const SpecialRegister& special = kSpecialRegisters[instruction.variant];
-  if (special.name.starts_with("%clock") || special.name.starts_with("%globaltimer")) {
-    return std::nullopt;
-  }
+std::optional<U64> fixed_special_register(const Step& step, const Instruction& instruction,
+                                          unsigned lane) {
+  if (instruction.opcode != Opcode::kReadSpecial) return std::nullopt;
+  const SpecialRegister& special = kSpecialRegisters[instruction.index<SpecialRegisterId>()];
+  if (special.varies == kWithTime) return std::nullopt;
   return special.read(step, lane);
 }
 
-Operand read_special_register(Decoder& decoder, std::string_view name, Type type) {
+SpecialRegisterId find_special_register(std::string_view name) {
   const auto* special = std::ranges::find(kSpecialRegisters, name, &SpecialRegister::name);
   if (special == kSpecialRegisters.end())
     throw Unsupported("the PTX name `" + plain_name(name) + "`");
-  const Operand value = decoder.names().new_register(type);
-  Instruction& instruction = decoder.emit(run_special, {value}, {});
-  instruction.variant = special - kSpecialRegisters.begin();
-  instruction.type = type;
-  return value;
+  return static_cast<SpecialRegisterId>(special - kSpecialRegisters.begin());
 }
 
 }  // namespace warpschool::sim

@@ -4,7 +4,6 @@
 // leaves a GPU's order and rounding open, so results may differ from one's in the last bits.
 #include <algorithm>
 #include <cmath>
-#include <string>
 
 #include "gpu/ir/fragments.h"
 #include "sim/exec/access.h"
@@ -14,19 +13,7 @@
 namespace warpschool::sim {
 namespace {
 
-using I = const Instruction&;
-using U = std::uint64_t;
-
-// An instruction's offset holds its shape and these; an address's own offset is an input.
-struct Form {
-  MatrixShape shape;
-  Fragment::Role role = Fragment::kA;
-  bool by_columns = false;
-};
-
-enum Product : std::uint8_t { kMultiply, kXorCount, kAndCount };
-
-Form form_of(I instruction) { return std::bit_cast<Form>(instruction.offset); }
+const MatrixForm& form_of(I instruction) { return std::get<MatrixForm>(instruction.form); }
 
 bool has_whole_warp(Step& step, I instruction) {
   if (step.lanes == kAllLanes) return true;
@@ -47,7 +34,7 @@ class Slots {
 
   [[nodiscard]] unsigned count() const { return registers_.size() * each_; }
   [[nodiscard]] Type type() const { return type_; }
-  [[nodiscard]] U get(unsigned lane, unsigned slot) const {
+  [[nodiscard]] U64 get(unsigned lane, unsigned slot) const {
     return type_.extend(frame_.get(whole(slot), lane) >> shift(slot));
   }
   [[nodiscard]] Taint taint(unsigned lane, unsigned slot) const {
@@ -57,9 +44,9 @@ class Slots {
   }
 
   // Slots are set in rising order.
-  void set(unsigned lane, unsigned slot, U value, Taint taint) const {
+  void set(unsigned lane, unsigned slot, U64 value, Taint taint) const {
     const Operand reg = whole(slot);
-    const U below = frame_.get(reg, lane) & low_bits(shift(slot));
+    const U64 below = frame_.get(reg, lane) & low_bits(shift(slot));
     const Taint before = shift(slot) == 0 ? Taint{} : frame_.taint(reg, lane);
     frame_.set(reg, lane, below | (value & low_bits(type_.bits)) << shift(slot));
     frame_.set_taint(reg, lane,
@@ -86,16 +73,16 @@ void load_slot(Step& step, I instruction, const Addresses& addresses, const Slot
   Payload payload(slots.type().bytes());
   load(step, instruction, addresses, payload);
   for (const unsigned lane : each(kAllLanes)) {
-    U value = 0;
+    U64 value = 0;
     copy_small(&value, payload.of(lane), payload.size);
     slots.set(lane, slot, value, payload.taint(lane));
   }
 }
 
 // Each of a fragment's lines must start where a 16-byte access may.
-bool is_aligned(const Step& step, I instruction, U base, U stride, AccessKind kind) {
-  const U second_line = base + stride * instruction.type.bits / 8;
-  const U address = base % Payload::kLargest != 0 ? base : second_line;
+bool is_aligned(const Step& step, I instruction, U64 base, U64 stride, AccessKind kind) {
+  const U64 second_line = base + stride * instruction.type.bits / 8;
+  const U64 address = base % Payload::kLargest != 0 ? base : second_line;
   if (address % Payload::kLargest == 0) return true;
   const Allocation* allocation = is_shared_address(address)
                                      ? step.block().shared_variable(shared_variable_at(address))
@@ -109,13 +96,13 @@ bool is_aligned(const Step& step, I instruction, U base, U stride, AccessKind ki
 }
 
 // A GPU moves a fragment in runs of 16 bytes, going down its lines.
-void announce_requests(const Step& step, I instruction, const Fragment& fragment, U base, U stride,
-                       AccessKind kind) {
+void announce_requests(const Step& step, I instruction, const Fragment& fragment, U64 base,
+                       U64 stride, AccessKind kind) {
   const bool by_columns = form_of(instruction).by_columns;
-  const U lines = by_columns ? fragment.columns() : fragment.rows();
-  const U runs =
-      U{fragment.rows()} * fragment.columns() * instruction.type.bits / 8 / Payload::kLargest;
-  for (U first = 0; first < runs; first += kWarpSize) {
+  const U64 lines = by_columns ? fragment.columns() : fragment.rows();
+  const U64 runs =
+      U64{fragment.rows()} * fragment.columns() * instruction.type.bits / 8 / Payload::kLargest;
+  for (U64 first = 0; first < runs; first += kWarpSize) {
     Addresses addresses;
     for (const unsigned lane : each(kAllLanes)) {
       addresses[lane] = base + (first + lane) % lines * stride * instruction.type.bits / 8 +
@@ -130,7 +117,7 @@ void announce_requests(const Step& step, I instruction, const Fragment& fragment
 template <bool kLoads>
 void run_fragment_access(Step& step, I instruction) {
   if (!has_whole_warp(step, instruction)) return;
-  const Form form = form_of(instruction);
+  const MatrixForm form = form_of(instruction);
   const std::span<const Operand> operands = instruction.operands;
   const std::span<const Operand> where = operands.last(3);
   const Slots slots(step.frame, operands.first(operands.size() - 3));
@@ -147,11 +134,11 @@ void run_fragment_access(Step& step, I instruction) {
       // Elements narrower than a byte move a register at a time.
       const auto [row, column] =
           fragment.cell(lane, slot * slots.type().bits / instruction.type.bits);
-      const U stride = step.frame.get(where[2], lane);
+      const U64 stride = step.frame.get(where[2], lane);
       addresses[lane] += (form.by_columns ? column * stride + row : row * stride + column) *
                          instruction.type.bits / 8;
       if (kLoads) continue;
-      const U value = slots.get(lane, slot);
+      const U64 value = slots.get(lane, slot);
       copy_small(payload.of(lane), &value, payload.size);
       payload.add_taint(lane, slots.taint(lane, slot));
     }
@@ -168,7 +155,7 @@ struct Matrix {
     for (const unsigned lane : each(kAllLanes)) {
       for (unsigned slot = 0; slot < fragment.slots(); ++slot) {
         const auto [row, column] = fragment.cell(lane, slot);
-        const U bits = slots.get(lane, slot);
+        const U64 bits = slots.get(lane, slot);
         values[at(row, column)] = slots.type().is_float()
                                       ? to_real(bits, slots.type())
                                       : static_cast<Real>(static_cast<std::int64_t>(bits));
@@ -186,14 +173,14 @@ struct Matrix {
 };
 
 Real accumulate(I instruction, Real sum, Real a, Real b) {
-  if (instruction.variant == kXorCount) return sum + (a != b ? 1 : 0);
+  if (instruction.opcode == Opcode::kMmaXor) return sum + (a != b ? 1 : 0);
   // Double precision is the exception: it is defined as one fused step after another.
   if (instruction.type == kF64)
     return std::fma(static_cast<double>(a), static_cast<double>(b), static_cast<double>(sum));
   return sum + a * b;
 }
 
-U encode(I instruction, Real sum) {
+U64 encode(I instruction, Real sum) {
   if (instruction.type.is_float()) return from_real(sum, instruction.type);
   return static_cast<std::int64_t>(
       instruction.saturate ? std::clamp<Real>(sum, -0x1p31L, 0x1p31L - 1) : sum);
@@ -251,9 +238,9 @@ void run_ldmatrix(Step& step, I instruction) {
     for (unsigned slot = 0; slot < slots.count(); ++slot) {
       unsigned row = lane / 4;
       unsigned column = lane % 4 * 2 + slot % 2;
-      if (instruction.variant != 0) std::swap(row, column);
+      if (form_of(instruction).by_columns) std::swap(row, column);
       const unsigned giver = slot / 2 * 8 + row;
-      U value = 0;
+      U64 value = 0;
       copy_small(&value, whole_rows.of(giver) + std::size_t{2} * column, 2);
       const Taint taint = whole_rows.taint(giver);
       slots.set(lane, slot, value,
@@ -272,137 +259,22 @@ void run_movmatrix(Step& step, I instruction) {
       const std::size_t at =
           source.at(fragment.cell(lane, slot).column, fragment.cell(lane, slot).row);
       Slots(step.frame, operands.first(1))
-          .set(lane, slot, static_cast<U>(source.values[at]), source.taints[at]);
+          .set(lane, slot, static_cast<U64>(source.values[at]), source.taints[at]);
     }
   }
 }
 
-MatrixShape take_shape(Decoder& d) {
-  d.take("sync");
-  d.take("aligned");
-  static constexpr auto kShapes = std::to_array<MatrixShape>({{16, 16, 16},
-                                                              {32, 8, 16},
-                                                              {8, 32, 16},
-                                                              {16, 16, 8},
-                                                              {8, 8, 4},
-                                                              {8, 8, 16},
-                                                              {8, 8, 32},
-                                                              {8, 8, 128},
-                                                              {16, 8, 4},
-                                                              {16, 8, 8},
-                                                              {16, 8, 16},
-                                                              {16, 8, 32},
-                                                              {16, 8, 64},
-                                                              {16, 8, 128},
-                                                              {16, 8, 256}});
-  for (const MatrixShape& shape : kShapes) {
-    if (d.take("m" + std::to_string(shape.m) + "n" + std::to_string(shape.n) + "k" +
-               std::to_string(shape.k)))
-      return shape;
-  }
-  d.refuse();
-}
-
-// Registers keep their own width, and carry the element's type.
-std::vector<Operand> fragment_operands(Decoder& d, std::size_t i, Type element) {
-  std::vector<Operand> registers = d.ins(i, element == kF32 || element == kF64 ? element : kB32);
-  for (Operand& reg : registers) reg.type = element;
-  return registers;
-}
-
-void decode_fragment_access(Decoder& d, bool loads) {
-  const unsigned matrix = d.need_one_of({"a", "b", "c", "d"});
-  const Form form{take_shape(d), static_cast<Fragment::Role>(std::min(matrix, 2U)),
-                  d.need_one_of({"row", "col"}) == 1};
-  const ptx::Space space = d.take_space();
-  const Type type = d.need_type();
-  const Fragment fragment(form.shape, form.role, type);
-  const std::size_t address_at = loads ? 1 : 0;
-  const std::vector<Operand> registers =
-      fragment_operands(d, 1 - address_at, type.bits < 8 ? kB32 : type);
-  const Operand packed =
-      d.names().constant(form.by_columns ? fragment.rows() : fragment.columns(), kB32);
-  std::vector<Operand> inputs = loads ? std::vector<Operand>{} : registers;
-  inputs.insert(inputs.end(), {d.address_base(address_at, space),
-                               d.names().constant(d.syntax(address_at).value, kB64),
-                               d.count() > 2 ? d.in(2, kB32) : packed});
-  emit_warp_sync(d);
-  Instruction& instruction = d.emit(loads ? run_fragment_access<true> : run_fragment_access<false>,
-                                    loads ? registers : std::vector<Operand>{}, inputs);
-  instruction.type = type;
-  instruction.space = space;
-  instruction.in_pieces = true;
-  instruction.offset = std::bit_cast<U>(form);
-  emit_warp_sync(d);
-}
-
-void decode_product(Decoder& d) {
-  const MatrixShape shape = take_shape(d);
-  d.need_one_of({"row", "col"});
-  d.need_one_of({"row", "col"});
-  std::vector<Type> types;
-  while (const std::optional<Type> type = d.take_type()) types.push_back(*type);
-  // wmma names only D and C when A and B are halves.
-  if (types.size() == 2) types = {types[0], kF16, kF16, types[1]};
-  // Volta's shape for halves is four products at once, in a layout of its own.
-  if (types.size() != 4 || (shape.k == 4 && types[1] == kF16)) d.refuse();
-  std::vector<Operand> inputs;
-  for (const auto role : {Fragment::kA, Fragment::kB, Fragment::kAccumulator}) {
-    const Type type = types[role + 1];
-    const std::vector<Operand> registers = fragment_operands(d, role + 1, type);
-    const std::size_t needed = Fragment(shape, role, type).slots() / Fragment::per_register(type);
-    if (needed == 0 || registers.size() < needed) d.refuse();
-    inputs.insert(inputs.end(), registers.begin(),
-                  registers.begin() + static_cast<std::ptrdiff_t>(needed));
-  }
-  emit_warp_sync(d);
-  Instruction& instruction = d.emit(run_product, fragment_operands(d, 0, types[0]), inputs);
-  instruction.type = types[0];
-  instruction.offset = std::bit_cast<U>(Form{shape});
-  instruction.saturate = d.take("satfinite");
-  d.take("rn");
-  if (d.take("popc")) instruction.variant = kXorCount + d.need_one_of({"xor", "and"});
-}
-
-void decode_wmma(Decoder& d) {
-  const unsigned operation = d.need_one_of({"load", "store", "mma"});
-  if (operation == 2) return decode_product(d);
-  decode_fragment_access(d, operation == 0);
-}
-
-Type take_small_matrix(Decoder& d) {
-  for (const std::string_view modifier : {"sync", "aligned", "m8n8"}) d.need_one_of({modifier});
-  const Type type = d.need_type();
-  if (type.bits != 16) d.refuse();
-  emit_warp_sync(d);
-  return type;
-}
-
-void decode_ldmatrix(Decoder& d) {
-  const Type type = take_small_matrix(d);
-  d.need_one_of({"x1", "x2", "x4"});
-  const ptx::Space space = d.take_space();
-  Instruction& instruction =
-      d.emit(run_ldmatrix, fragment_operands(d, 0, type), {d.address_base(1, space)});
-  instruction.space = space;
-  instruction.offset = d.syntax(1).value;
-  instruction.variant = d.take("trans") ? 1 : 0;
-  emit_warp_sync(d);
-}
-
-void decode_movmatrix(Decoder& d) {
-  const Type type = take_small_matrix(d);
-  d.need_one_of({"trans"});
-  d.emit(run_movmatrix, fragment_operands(d, 0, type), fragment_operands(d, 1, type));
-}
-
 }  // namespace
 
-Opcodes tensor_opcodes() {
-  return {{"wmma", decode_wmma},
-          {"mma", decode_product},
-          {"ldmatrix", decode_ldmatrix},
-          {"movmatrix", decode_movmatrix}};
+Definitions tensor_definitions() {
+  using enum Opcode;
+  return {{kWmmaLoad, run_fragment_access<true>},
+          {kWmmaStore, run_fragment_access<false>},
+          {kMma, run_product},
+          {kMmaAnd, run_product},
+          {kMmaXor, run_product},
+          {kLdmatrix, run_ldmatrix},
+          {kMovmatrix, run_movmatrix}};
 }
 
 }  // namespace warpschool::sim

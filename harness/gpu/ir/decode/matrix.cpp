@@ -1,0 +1,116 @@
+// Decodes wmma, mma, ldmatrix and movmatrix. Each needs the whole warp, so a __syncwarp goes first.
+#include <algorithm>
+#include <cstring>
+#include <string>
+
+#include "gpu/ir/decode/decoders.h"
+
+namespace warpschool::sim {
+namespace {
+
+void emit_warp_sync(Decoder& d) {
+  d.emit(Opcode::kBarWarpSync, {}, {d.names().constant(kAllLanes, kB32)});
+}
+
+MatrixShape take_shape(Decoder& d) {
+  d.take("sync");
+  d.take("aligned");
+  for (const char* name :
+       {"m16n16k16", "m32n8k16", "m8n32k16", "m16n16k8", "m8n8k4", "m8n8k16", "m8n8k32", "m8n8k128",
+        "m16n8k4", "m16n8k8", "m16n8k16", "m16n8k32", "m16n8k64", "m16n8k128", "m16n8k256"}) {
+    if (!d.take(name)) continue;
+    const auto after = [&](char letter) -> std::uint16_t {
+      return std::stoi(std::strchr(name, letter) + 1);
+    };
+    return {after('m'), after('n'), after('k')};
+  }
+  d.refuse();
+}
+
+// Registers keep their own width, and carry the element's type.
+std::vector<Operand> fragment_operands(Decoder& d, std::size_t i, Type element) {
+  std::vector<Operand> registers = d.ins(i, element == kF32 || element == kF64 ? element : kB32);
+  for (Operand& reg : registers) reg.type = element;
+  return registers;
+}
+
+Type take_small_matrix(Decoder& d) {
+  for (const std::string_view modifier : {"sync", "aligned", "m8n8"}) d.need_one_of({modifier});
+  const Type type = d.need_type();
+  if (type.bits != 16) d.refuse();
+  emit_warp_sync(d);
+  return type;
+}
+
+}  // namespace
+
+void decode_fragment_access(Decoder& d) {
+  const bool loads = d.opcode() == Opcode::kWmmaLoad;
+  const unsigned matrix = d.need_one_of({"a", "b", "c", "d"});
+  const MatrixForm form{take_shape(d), static_cast<Fragment::Role>(std::min(matrix, 2U)),
+                        d.need_one_of({"row", "col"}) == 1};
+  const ptx::Space space = d.take_space();
+  const Type type = d.need_type();
+  const Fragment fragment(form.shape, form.role, type);
+  const std::size_t address_at = loads ? 1 : 0;
+  const std::vector<Operand> registers =
+      fragment_operands(d, 1 - address_at, type.bits < 8 ? kB32 : type);
+  const Operand packed =
+      d.names().constant(form.by_columns ? fragment.rows() : fragment.columns(), kB32);
+  std::vector<Operand> inputs = loads ? std::vector<Operand>{} : registers;
+  inputs.insert(inputs.end(), {d.address_base(address_at, space),
+                               d.names().constant(d.syntax(address_at).value, kB64),
+                               d.count() > 2 ? d.in(2, kB32) : packed});
+  emit_warp_sync(d);
+  Instruction& instruction = d.emit(d.opcode(), loads ? registers : std::vector<Operand>{}, inputs);
+  instruction.type = type;
+  instruction.space = space;
+  instruction.form = form;
+  emit_warp_sync(d);
+}
+
+void decode_mma(Decoder& d) {
+  const MatrixShape shape = take_shape(d);
+  d.need_one_of({"row", "col"});
+  d.need_one_of({"row", "col"});
+  std::vector<Type> types;
+  while (const std::optional<Type> type = d.take_type()) types.push_back(*type);
+  // wmma names only D and C when A and B are halves.
+  if (types.size() == 2) types = {types[0], kF16, kF16, types[1]};
+  // Volta's shape for halves is four products at once, in a layout of its own.
+  if (types.size() != 4 || (shape.k == 4 && types[1] == kF16)) d.refuse();
+  std::vector<Operand> inputs;
+  for (const auto role : {Fragment::kA, Fragment::kB, Fragment::kAccumulator}) {
+    const Type type = types[role + 1];
+    const std::vector<Operand> registers = fragment_operands(d, role + 1, type);
+    const std::size_t needed = Fragment(shape, role, type).slots() / Fragment::per_register(type);
+    if (needed == 0 || registers.size() < needed) d.refuse();
+    inputs.insert(inputs.end(), registers.begin(),
+                  registers.begin() + static_cast<std::ptrdiff_t>(needed));
+  }
+  emit_warp_sync(d);
+  Instruction& instruction = d.emit(d.opcode(), fragment_operands(d, 0, types[0]), inputs);
+  instruction.type = types[0];
+  instruction.form = MatrixForm{shape};
+  instruction.saturate = d.take("satfinite");
+  d.take("rn");
+}
+
+void decode_ldmatrix(Decoder& d) {
+  const Type type = take_small_matrix(d);
+  d.need_one_of({"x1", "x2", "x4"});
+  const ptx::Space space = d.take_space();
+  Instruction& instruction =
+      d.emit(d.opcode(), fragment_operands(d, 0, type), {d.address_base(1, space)});
+  instruction.space = space;
+  instruction.offset = d.syntax(1).value;
+  instruction.form = MatrixForm{.by_columns = d.take("trans")};
+  emit_warp_sync(d);
+}
+
+void decode_movmatrix(Decoder& d) {
+  const Type type = take_small_matrix(d);
+  d.emit(d.opcode(), fragment_operands(d, 0, type), fragment_operands(d, 1, type));
+}
+
+}  // namespace warpschool::sim

@@ -1,0 +1,55 @@
+// The modifiers that only one family of opcodes has, as a type for each family.
+//
+// Where an enumeration stands for a list of modifiers, it is in the order of the PTX ISA manual.
+#pragma once
+
+#include <cstdint>
+#include <variant>
+
+#include "gpu/ir/fragments.h"
+
+namespace warpschool::sim {
+
+// A comparison is the set of outcomes that make it true.
+struct ComparisonForm {
+  enum Outcome : std::uint8_t { kLess = 1, kEqual = 2, kGreater = 4, kUnordered = 8, kAny = 15 };
+
+  std::uint8_t outcomes = 0;
+  bool upper_halves = false;  // of pairs, in place of the lower ones
+};
+
+struct ConversionForm {
+  bool to_integral = false;  // .rni and its kin
+  bool to_finite = false;    // .satfinite
+};
+
+enum class FloatClass : std::uint8_t { kFinite, kInfinite, kNumber, kNan, kNormal, kSubnormal };
+enum class PermuteMode : std::uint8_t { kF4e, kB4e, kRc8, kEcl, kEcr, kRc16, kGeneral };
+
+struct VideoForm {
+  enum Merge : std::uint8_t { kSum, kLeast, kGreatest, kSideBySide };
+
+  std::uint8_t bits = 32;  // of each part of a word
+  Merge merge = kSideBySide;
+  bool wraps = false;         // a shift's amount
+  std::uint8_t outcomes = 0;  // of vset's ComparisonForm
+};
+
+struct MatrixForm {
+  MatrixShape shape;
+  Fragment::Role role = Fragment::kA;
+  bool by_columns = false;  // .col, or ldmatrix's .trans
+};
+
+// Positions in Code::calls, Code::local_objects and Code::unsupported.
+enum class CallIndex : std::uint32_t {};
+enum class LocalObjectIndex : std::uint32_t {};
+enum class UnsupportedIndex : std::uint32_t {};
+// The Linkage's number for a register such as %tid.x.
+enum class SpecialRegisterId : std::uint32_t {};
+
+using Form =
+    std::variant<std::monostate, ComparisonForm, ConversionForm, FloatClass, PermuteMode, VideoForm,
+                 MatrixForm, CallIndex, LocalObjectIndex, UnsupportedIndex, SpecialRegisterId>;
+
+}  // namespace warpschool::sim
