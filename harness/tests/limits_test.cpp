@@ -360,7 +360,7 @@ std::vector<Trial> trials_of_compiling() {
       {"The preprocessor's time", "20 seconds", 0, "20 seconds of preprocessing",
        [](Size) {
          return of_check("#if __INCLUDE_LEVEL__ < 40\n" + repeated("#include __FILE__\n", 2) +
-                         repeated("//\n", 100'000) + "#endif\n");
+                         padded("//", 3 * kMiB, 'x') + "\n" + "#endif\n");
        }},
       {"A source with its headers", "64 MiB", 64, "64 MiB with its headers",
        [](Size n) {
