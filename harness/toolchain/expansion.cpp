@@ -7,7 +7,7 @@
 namespace warpschool {
 namespace {
 
-// All of Thrust and CUB needs a second or two, 200 MiB of memory and 10 MiB of output.
+// All of Thrust and CUB needs a second or two, under 200 MiB of memory and 13 MiB of output.
 constexpr std::uint64_t kPreprocessorSeconds = 20;
 constexpr std::uint64_t kPreprocessorMebibytes = 1024;
 constexpr std::uint64_t kOutputMebibytes = 64;
