@@ -1,6 +1,7 @@
 // An answer may come under any name, so its copy is always called exercise.cu.
 #include "judge/lesson_build.h"
 
+#include "course/lexer.h"
 #include "judge/source_checks.h"
 #include "os/error.h"
 #include "report/wording/wording.h"
@@ -14,6 +15,19 @@
 #include "toolchain/registers.h"
 
 namespace warpschool {
+namespace {
+
+// It adds <functional> to every file, which doubles the time of a check. So only files that need it
+// get it.
+constexpr const char* kLambdaOption = "--extended-lambda";
+
+// A guess that saves a failed compilation. What it misses, nvcc asks for.
+bool seems_to_have_device_lambda(const std::string& text) {
+  const std::string code = without_spaces(strip_to_code(text).text);
+  return contains(code, "]__device__") || contains(code, "]__host__");
+}
+
+}  // namespace
 
 fs::path withheld_object(fs::path source, const Target& target) {
   if (!target.simulated()) return source.replace_extension(".gpu.o");
@@ -31,18 +45,24 @@ LessonBuild::LessonBuild(const Toolchain& toolchain, const Source& source, Targe
       copy_name_(language == Language::kCuda ? "exercise.cu" : "host.cpp"),
       files_(scratch_.path()) {
   files_.add(copy_name_, file_);
+  if (seems_to_have_device_lambda(file_.text)) nvcc_flags_.emplace_back(kLambdaOption);
 }
 
-Compilation LessonBuild::compilation(bool with_blanks) const {
-  return lesson_compilation(toolchain_, scratch_, copy_name_,
-                            {origin_, file_.text, with_blanks, nvcc_flags_}, target_);
+Built LessonBuild::compile_file(bool with_blanks) {
+  Compilation call = lesson_compilation(toolchain_, scratch_, copy_name_,
+                                        {origin_, file_.text, with_blanks, nvcc_flags_}, target_);
+  if (!trusted_) confine(toolchain_, call.command, scratch_.path());
+  Built built = trusted_ ? compile_cached(call) : compile(call);
+  if (built.succeeded || !contains(built.log, kLambdaOption) ||
+      is_one_of(kLambdaOption, nvcc_flags_))
+    return built;
+  nvcc_flags_.emplace_back(kLambdaOption);
+  return compile_file(with_blanks);
 }
 
 std::optional<Diagnosis> LessonBuild::compile_answer(bool with_blanks) {
-  Compilation call = compilation(with_blanks);
-  confine(toolchain_, call.command, scratch_.path());
   trusted_ = !toolchain_.sandboxed();
-  Built built = trusted_ ? compile_cached(call) : compile(call);
+  Built built = compile_file(with_blanks);
   if (!built.succeeded) throw_if_clash(toolchain_, built.log);
   if (with_blanks) {
     const fs::path own = real_path(toolchain_.lesson_headers());
@@ -73,7 +93,7 @@ const fs::path& LessonBuild::compile_own() {
     write_file(object_ = scratch_.path() / ready.filename(), read_file(ready));
     return object_;
   }
-  const Built built = compile_cached(compilation(false));
+  const Built built = compile_file(false);
   if (!built.succeeded) {
     throw_if_clash(toolchain_, built.log);
     const Diagnosis failure{compile_failure(built, files_)};

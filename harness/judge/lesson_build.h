@@ -39,7 +39,7 @@ class LessonBuild {
   const UserFile& file() const { return file_; }
 
  private:
-  Compilation compilation(bool with_blanks) const;
+  Built compile_file(bool with_blanks);
 
   const Toolchain& toolchain_;
   fs::path origin_;

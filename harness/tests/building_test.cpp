@@ -62,14 +62,18 @@ TEST_CASE("run does not start a program that ptxas refuses") {
   CHECK(contains(reply.err, "error[compile-error]"));
 }
 
-TEST_CASE("a lesson takes a __device__ lambda") {
-  const Verdict verdict =
-      check_edited({at_top("template <class F> __global__ void each(int n, F f) { int i = "
-                           "blockIdx.x * 64 + threadIdx.x; if (i < n) f(i); }"),
-                    {"scale<<<(count + 63) / 64, 64>>>(d_in, d_out, count, gain);",
-                     "each<<<(count + 63) / 64, 64>>>(count, [=] __device__(int i) { d_out[i] = "
-                     "d_in[i] * gain; });"}});
-  CHECK(verdict.result == Result::kPass);
+TEST_CASE("a lesson takes a __device__ lambda, however it is spelt") {
+  for (const std::string head : {"[=] __device__", "ON_DEVICE"}) {
+    INFO(head);
+    const Verdict verdict =
+        check_edited({at_top("#define DEVICE __device__\n#define ON_DEVICE [=] DEVICE\n"
+                             "template <class F> __global__ void each(int n, F f) { int i = "
+                             "blockIdx.x * 64 + threadIdx.x; if (i < n) f(i); }"),
+                      {"scale<<<(count + 63) / 64, 64>>>(d_in, d_out, count, gain);",
+                       "each<<<(count + 63) / 64, 64>>>(count, " + head +
+                           "(int i) { d_out[i] = d_in[i] * gain; });"}});
+    CHECK(verdict.result == Result::kPass);
+  }
 }
 
 TEST_CASE("macros that multiply are refused by the limit that they pass") {

@@ -169,7 +169,6 @@ Compilation lesson_compilation(const Toolchain& toolchain, const Scratch& scratc
   if (fs::path(name).extension() == ".cu") {
     arguments = nvcc_compile_call(toolchain, scratch, target);
     append(arguments, for_host_compiler(host_options));
-    arguments.emplace_back("--extended-lambda");
     append(arguments, file.nvcc_flags);
   } else {
     arguments = {toolchain.host_compiler, "-c", "-O1", "-I" + headers.string()};
