@@ -2,10 +2,7 @@
 // the failure that C libraries know how to work round.
 #include "os/sandbox.h"
 
-#include <linux/audit.h>
 #include <linux/capability.h>
-#include <linux/filter.h>
-#include <linux/seccomp.h>
 #include <linux/sockios.h>
 #include <sched.h>
 #include <sys/ioctl.h>
@@ -15,18 +12,23 @@
 #include <sys/stat.h>
 #include <sys/syscall.h>
 
-#include <cstddef>
 #include <cstring>
 
 #include "os/descriptor.h"
 #include "os/error.h"
 #include "os/recent_linux.h"
+#include "os/seccomp.h"
 #include "os/text.h"
 
 namespace warpschool {
 namespace {
 
 using Guest = Sandbox::Guest;
+using seccomp::Argument;
+using seccomp::fail_with;
+using seccomp::Filter;
+using seccomp::kAllow;
+using seccomp::kPretend;
 
 constexpr std::uint64_t kFileRights =
     landlock::kExecute | landlock::kReadFile | landlock::kWriteFile;
@@ -106,79 +108,28 @@ constexpr std::uint32_t kHarmlessCalls[] = {
 };
 // clang-format on
 
-#ifdef __x86_64__
-constexpr std::uint32_t kArchitecture = AUDIT_ARCH_X86_64;
-#else
-constexpr std::uint32_t kArchitecture = AUDIT_ARCH_AARCH64;
-#endif
-
-constexpr std::uint32_t kAllow = SECCOMP_RET_ALLOW;
-constexpr std::uint32_t fail_with(std::uint32_t error) { return SECCOMP_RET_ERRNO | error; }
-constexpr std::uint32_t kPretend = fail_with(0);
-
-// A seccomp program in which the first rule that fits a call decides.
-class Filter {
- public:
-  Filter() {
-    add(BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(seccomp_data, arch)));
-    add(BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, kArchitecture, 1, 0));
-    add(BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_KILL_PROCESS));
-    load_call();
-  }
-
-  void on(std::uint32_t call, std::uint32_t action) {
-    add(BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, call, 0, 1));
-    add(BPF_STMT(BPF_RET | BPF_K, action));
-  }
-
-  // The rule fits if the argument's bits under `mask` are `value`.
-  void on(std::uint32_t call, std::uint32_t action, std::uint32_t argument, std::uint32_t value,
-          std::uint32_t mask = ~0U) {
-    const std::uint32_t offset = offsetof(seccomp_data, args) + argument * 8;
-    add(BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, call, 0, 5));
-    add(BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offset));
-    add(BPF_STMT(BPF_ALU | BPF_AND | BPF_K, mask));
-    add(BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, value, 0, 1));
-    add(BPF_STMT(BPF_RET | BPF_K, action));
-    load_call();
-  }
-
-  bool install() {
-    add(BPF_STMT(BPF_RET | BPF_K, fail_with(ENOSYS)));
-    const sock_fprog program{size_, steps_.data()};
-    return prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &program) == 0;
-  }
-
- private:
-  void add(const sock_filter& step) { steps_.at(size_++) = step; }
-  void load_call() { add(BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(seccomp_data, nr))); }
-
-  std::array<sock_filter, 1024> steps_{};
-  unsigned short size_ = 0;
-};
-
 // Landlock's first version lets a file that may be read be emptied as it is opened.
 void guard_truncation(Filter& filter) {
   for (const std::uint32_t mode : {O_RDONLY, O_ACCMODE}) {
-    filter.on(SYS_openat, fail_with(EACCES), 2, O_TRUNC | mode, O_TRUNC | O_ACCMODE);
+    filter.on(SYS_openat, fail_with(EACCES), {Argument{2}.is(O_TRUNC | mode, O_TRUNC | O_ACCMODE)});
 #ifdef __x86_64__
-    filter.on(SYS_open, fail_with(EACCES), 1, O_TRUNC | mode, O_TRUNC | O_ACCMODE);
+    filter.on(SYS_open, fail_with(EACCES), {Argument{1}.is(O_TRUNC | mode, O_TRUNC | O_ACCMODE)});
 #endif
   }
 }
 
 void guard_other_processes(Filter& filter) {
   for (const std::uint32_t call : {SYS_kill, SYS_tgkill}) {
-    filter.on(call, kAllow, 0, static_cast<std::uint32_t>(getpid()));
+    filter.on(call, kAllow, {Argument{0}.is(static_cast<std::uint32_t>(getpid()))});
     filter.on(call, fail_with(EPERM));
   }
   // The owner of a file is sent its signals, and a lease stalls whoever opens the file next.
   for (const std::uint32_t command : {F_SETOWN, F_SETOWN_EX, F_SETLEASE}) {
-    filter.on(SYS_fcntl, fail_with(EPERM), 1, command);
+    filter.on(SYS_fcntl, fail_with(EPERM), {Argument{1}.is(command)});
   }
-  filter.on(SYS_prlimit64, kAllow, 0, 0);
-  filter.on(SYS_prctl, kAllow, 0, PR_SET_NAME);
-  filter.on(SYS_prctl, kAllow, 0, PR_GET_NAME);
+  filter.on(SYS_prlimit64, kAllow, {Argument{0}.is(0)});
+  filter.on(SYS_prctl, kAllow, {Argument{0}.is(PR_SET_NAME)});
+  filter.on(SYS_prctl, kAllow, {Argument{0}.is(PR_GET_NAME)});
   filter.on(SYS_prctl, fail_with(EINVAL));
   for (const std::uint32_t call :
        {SYS_sched_setaffinity, SYS_sched_setscheduler, SYS_setpriority}) {
@@ -190,7 +141,7 @@ void guard_cloning(Filter& filter, Guest guest) {
   constexpr std::uint32_t kNever = CLONE_NEWNS | CLONE_NEWCGROUP | CLONE_NEWUTS | CLONE_NEWIPC |
                                    CLONE_NEWUSER | CLONE_NEWPID | CLONE_NEWNET | CLONE_PARENT;
   const std::uint32_t needed = guest == Guest::kTool ? 0 : CLONE_THREAD;
-  filter.on(SYS_clone, kAllow, 0, needed, kNever | needed);
+  filter.on(SYS_clone, kAllow, {Argument{0}.is(needed, kNever | needed)});
   filter.on(SYS_clone, fail_with(EPERM));
 #ifdef __x86_64__
   filter.on(SYS_vfork, guest == Guest::kTool ? kAllow : fail_with(EPERM));
@@ -202,11 +153,11 @@ void admit_driver(Filter& filter) {
   constexpr std::uint32_t kIoctlFamily = 0xff00;
   for (const std::uint32_t family : {SIOCSPGRP, 'f' << 8U, 'v' << 8U, 'X' << 8U, 0x9400}) {
     // Those of sockets and of file systems, some of which alter a file that is open for reading.
-    filter.on(SYS_ioctl, fail_with(ENOTTY), 1, family & kIoctlFamily, kIoctlFamily);
+    filter.on(SYS_ioctl, fail_with(ENOTTY), {Argument{1}.is(family & kIoctlFamily, kIoctlFamily)});
   }
   // Datagrams can be sent without connecting.
-  filter.on(SYS_socket, fail_with(EACCES), 1, SOCK_DGRAM, 0xe);
-  filter.on(SYS_socket, kAllow, 0, AF_UNIX);
+  filter.on(SYS_socket, fail_with(EACCES), {Argument{1}.is(SOCK_DGRAM, 0xe)});
+  filter.on(SYS_socket, kAllow, {Argument{0}.is(AF_UNIX)});
   filter.on(SYS_connect, fail_with(ENOENT));
   for (const std::uint32_t call : {SYS_ioctl, SYS_bind, SYS_listen, SYS_setsockopt, SYS_getsockopt,
                                    SYS_getsockname, SYS_shutdown, SYS_memfd_create}) {
@@ -215,13 +166,14 @@ void admit_driver(Filter& filter) {
 }
 
 bool restrict_calls(Guest guest) {
-  Filter filter;
+  Filter filter(fail_with(ENOSYS));
   guard_truncation(filter);
   guard_other_processes(filter);
   guard_cloning(filter, guest);
   if (guest == Guest::kGpuProgram) admit_driver(filter);
   // Shared memory counts towards no limit.
-  if (guest == Guest::kProgram) filter.on(SYS_mmap, fail_with(EPERM), 3, MAP_SHARED, MAP_SHARED);
+  if (guest == Guest::kProgram)
+    filter.on(SYS_mmap, fail_with(EPERM), {Argument{3}.is(MAP_SHARED, MAP_SHARED)});
   filter.on(SYS_socket, fail_with(EACCES));
   filter.on(SYS_ioctl, fail_with(ENOTTY));
   for (const std::uint32_t call : kHarmlessCalls) filter.on(call, kAllow);
