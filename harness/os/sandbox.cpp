@@ -55,7 +55,8 @@ bool restrict_files(const Sandbox& sandbox) {
   // NVIDIA's driver does not start unless it can write its threads' names there.
   bool granted =
       grant(rules, "/proc/self", sandbox.guest == Guest::kGpuProgram ? kReadAndWrite : kRead) &&
-      grant(rules, "/dev/null", kReadAndWrite) && grant(rules, sandbox.folder.c_str(), kOwn);
+      grant(rules, "/dev/null", kReadAndWrite);
+  if (!sandbox.folder.empty()) granted &= grant(rules, sandbox.folder.c_str(), kOwn);
   for (const fs::path& path : sandbox.readable) granted &= grant(rules, path.c_str(), kRead);
   for (const fs::path& path : sandbox.devices) granted &= grant(rules, path.c_str(), kReadAndWrite);
   return granted && syscall(kSysLandlockRestrictSelf, rules.get(), 0) == 0;
@@ -165,15 +166,30 @@ void admit_driver(Filter& filter) {
   }
 }
 
-bool restrict_calls(Guest guest) {
+// The filter knows the file only by its number, so no other file may take that.
+void admit_shared_descriptor(Filter& filter, std::uint32_t descriptor) {
+  filter.on(SYS_mmap, kAllow,
+            {Argument{3}.is(MAP_SHARED, MAP_SHARED | MAP_ANONYMOUS), Argument{4}.is(descriptor)});
+  filter.on(SYS_close, fail_with(EPERM), {Argument{0}.is(descriptor)});
+  filter.on(kSysCloseRange, fail_with(EPERM),
+            {Argument{0}.at_most(descriptor), Argument{1}.at_least(descriptor)});
+  filter.on(SYS_dup3, fail_with(EPERM), {Argument{1}.is(descriptor)});
+#ifdef __x86_64__
+  filter.on(SYS_dup2, fail_with(EPERM), {Argument{1}.is(descriptor)});
+#endif
+}
+
+bool restrict_calls(const Sandbox& sandbox) {
+  const Guest guest = sandbox.guest;
   Filter filter(fail_with(ENOSYS));
   guard_truncation(filter);
   guard_other_processes(filter);
   guard_cloning(filter, guest);
   if (guest == Guest::kGpuProgram) admit_driver(filter);
+  if (sandbox.shared_descriptor >= 0) admit_shared_descriptor(filter, sandbox.shared_descriptor);
   // Shared memory counts towards no limit.
   if (guest == Guest::kProgram)
-    filter.on(SYS_mmap, fail_with(EPERM), {Argument{3}.is(MAP_SHARED, MAP_SHARED)});
+    filter.on(SYS_mmap, fail_with(EPERM), {Argument{3}.has(MAP_SHARED)});
   filter.on(SYS_socket, fail_with(EACCES));
   filter.on(SYS_ioctl, fail_with(ENOTTY));
   for (const std::uint32_t call : kHarmlessCalls) filter.on(call, kAllow);
@@ -216,7 +232,7 @@ bool enter_sandbox(const Sandbox& sandbox) {
   constexpr unsigned kCloseOnExec = 4;
   return syscall(kSysCloseRange, STDERR_FILENO + 1, ~0U, kCloseOnExec) == 0 &&
          prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0 && drop_capabilities() &&
-         restrict_files(sandbox) && restrict_calls(sandbox.guest);
+         restrict_files(sandbox) && restrict_calls(sandbox);
 }
 
 bool enters_sandbox(std::string_view variable) {

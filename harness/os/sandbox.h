@@ -20,9 +20,12 @@ struct Sandbox {
   enum class Guest : std::uint8_t { kTool, kProgram, kGpuProgram };
 
   Guest guest = Guest::kTool;      // only a tool may start other processes
-  fs::path folder;                 // the one place where files can be written
+  fs::path folder;                 // the one place where files can be written; empty: none
   std::vector<fs::path> readable;  // files and folders; those that do not exist are passed over
   std::vector<fs::path> devices;   // read and written
+  // The one file that a kProgram may map as shared memory. It cannot be closed or replaced, but
+  // like any other it is marked close-on-exec on entry, and F_SETFD can set or clear that mark.
+  int shared_descriptor = -1;
 };
 
 // Empty if this kernel can make a sandbox.

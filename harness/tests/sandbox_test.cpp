@@ -4,21 +4,21 @@
 // A submission is a right answer that first makes its attempts and prints how each went. The same
 // attempts are made with --unconfined, where they must get through, so that none is broken by
 // itself.
-#include <linux/filter.h>
-#include <linux/seccomp.h>
 #include <netinet/in.h>
-#include <sys/prctl.h>
+#include <sys/mman.h>
 #include <sys/socket.h>
 #include <sys/syscall.h>
 #include <sys/un.h>
 #include <sys/wait.h>
 
+#include <functional>
 #include <future>
 
 #include "os/descriptor.h"
 #include "os/error.h"
 #include "os/interrupt.h"
 #include "os/recent_linux.h"
+#include "os/seccomp.h"
 #include "tests/catch.h"
 #include "tests/classroom.h"
 #include "toolchain/confinement.h"
@@ -224,6 +224,72 @@ TEST_CASE("a submission's program reaches nothing outside its job") {
   expect({"--unconfined"}, "got through");
 }
 
+// Whether `attempt` returns true in a child process that has entered the sandbox.
+template <class Attempt>
+bool succeeds_in(const Sandbox& sandbox, Attempt attempt) {
+  const pid_t child = fork();
+  if (child == 0) {
+    if (!enter_sandbox(sandbox)) _exit(2);
+    _exit(attempt() ? 0 : 1);
+  }
+  int status = 0;
+  REQUIRE(waitpid(child, &status, 0) == child);
+  REQUIRE(WIFEXITED(status));
+  REQUIRE(WEXITSTATUS(status) != 2);
+  return WEXITSTATUS(status) == 0;
+}
+
+TEST_CASE("a program maps the shared descriptor and no other, and cannot give up its number") {
+  const Descriptor memory(memfd_create("shared", 0));
+  const Descriptor another(memfd_create("other", 0));
+  const int shared = memory.get();
+  const int other = another.get();
+  REQUIRE(ftruncate(shared, 1) == 0);
+  const Sandbox plain{.guest = Sandbox::Guest::kProgram};
+  const Sandbox sharing{.guest = Sandbox::Guest::kProgram, .shared_descriptor = shared};
+  const auto map = [](int descriptor, int flags = 0) {
+    return mmap(nullptr, 1, PROT_READ | PROT_WRITE, MAP_SHARED | flags, descriptor, 0);
+  };
+
+  CHECK(succeeds_in(sharing, [&] { return (*static_cast<char*>(map(shared)) = 'x') != 0; }));
+  char written = 0;
+  CHECK(read(shared, &written, 1) == 1);
+  CHECK(written == 'x');
+  CHECK(!succeeds_in(plain, [&] { return map(shared) != MAP_FAILED; }));
+  CHECK(!succeeds_in(sharing, [&] { return map(other) != MAP_FAILED; }));
+  CHECK(!succeeds_in(sharing, [&] { return map(shared, MAP_ANONYMOUS) != MAP_FAILED; }));
+
+  const std::map<std::string, std::function<bool()>> givings_up = {
+      {"close", [&] { return close(shared) == 0; }},
+      {"its own range", [&] { return syscall(kSysCloseRange, shared, shared, 0) == 0; }},
+      {"a wide range", [&] { return syscall(kSysCloseRange, 0, ~0U, 0) == 0; }},
+      {"dup2", [&] { return dup2(other, shared) == shared; }},
+      {"dup3", [&] { return dup3(other, shared, 0) == shared; }}};
+  for (const auto& giving_up : givings_up) {
+    INFO(giving_up.first);
+    CHECK(succeeds_in(plain, giving_up.second));
+    CHECK(!succeeds_in(sharing, giving_up.second));
+  }
+  CHECK(succeeds_in(sharing, [&] { return dup2(shared, other) == other && close(other) == 0; }));
+  CHECK(succeeds_in(sharing, [&] { return syscall(kSysCloseRange, 0, shared - 1, 0) == 0; }));
+  CHECK(succeeds_in(sharing, [&] { return syscall(kSysCloseRange, shared + 1, ~0U, 0) == 0; }));
+  CHECK(succeeds_in(sharing,
+                    [&] { return fcntl(shared, F_SETFD, 0) == 0 && fcntl(shared, F_GETFD) == 0; }));
+}
+
+TEST_CASE("a sandbox with no folder lets nothing be written, in the working folder either") {
+  const Scratch job;
+  write_file(job.path() / "old", "");
+  for (const char* name : {"old", "new"}) {
+    INFO(name);
+    const auto writes = [&] {
+      return chdir(job.path().c_str()) == 0 && open(name, O_WRONLY | O_CREAT, 0600) >= 0;
+    };
+    CHECK(!succeeds_in({.guest = Sandbox::Guest::kProgram, .readable = {job.path()}}, writes));
+    CHECK(succeeds_in({.guest = Sandbox::Guest::kProgram, .folder = job.path()}, writes));
+  }
+}
+
 TEST_CASE("a submission has its own folder and threads, and starts no process", "[slow]") {
   const Classroom room;
   room.hand_in(
@@ -285,13 +351,9 @@ TEST_CASE("without Landlock, grade refuses unless it is told not to confine") {
   room.hand_in("ada", unfinished(1, "a"));
   // A filter holds for the thread that sets it, and for what that thread starts.
   const auto without_landlock = [&](const Strings& options) {
-    sock_filter steps[] = {BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(seccomp_data, nr)),
-                           BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, kSysLandlockCreateRuleset, 0, 1),
-                           BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | ENOSYS),
-                           BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW)};
-    const sock_fprog program{std::size(steps), steps};
-    prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0);
-    prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &program);
+    seccomp::Filter filter(seccomp::kAllow);
+    filter.on(kSysLandlockCreateRuleset, seccomp::fail_with(ENOSYS));
+    filter.install();
     return room.grade(options);
   };
   const Reply refused = std::async(std::launch::async, without_landlock, Strings{}).get();
