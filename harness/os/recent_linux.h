@@ -12,10 +12,12 @@ namespace warpschool {
 inline constexpr std::uint32_t kSysPidfdOpen = 434;
 inline constexpr std::uint32_t kSysClone3 = 435;
 inline constexpr std::uint32_t kSysCloseRange = 436;
+inline constexpr std::uint32_t kSysOpenat2 = 437;
 inline constexpr std::uint32_t kSysFaccessat2 = 439;
 inline constexpr std::uint32_t kSysLandlockCreateRuleset = 444;
 inline constexpr std::uint32_t kSysLandlockAddRule = 445;
 inline constexpr std::uint32_t kSysLandlockRestrictSelf = 446;
+inline constexpr std::uint32_t kSysFchmodat2 = 452;
 
 // Its first version.
 namespace landlock {

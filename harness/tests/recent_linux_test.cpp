@@ -20,10 +20,14 @@ TEST_CASE("the numbers of the newer system calls and of Landlock are the kernel'
   CHECK(kSysPidfdOpen == SYS_pidfd_open);
   CHECK(kSysClone3 == SYS_clone3);
   CHECK(kSysCloseRange == SYS_close_range);
+  CHECK(kSysOpenat2 == SYS_openat2);
   CHECK(kSysFaccessat2 == SYS_faccessat2);
   CHECK(kSysLandlockCreateRuleset == SYS_landlock_create_ruleset);
   CHECK(kSysLandlockAddRule == SYS_landlock_add_rule);
   CHECK(kSysLandlockRestrictSelf == SYS_landlock_restrict_self);
+#ifdef SYS_fchmodat2
+  CHECK(kSysFchmodat2 == SYS_fchmodat2);
+#endif
 
   CHECK(landlock::kAskVersion == LANDLOCK_CREATE_RULESET_VERSION);
   CHECK(landlock::kPathRule == static_cast<int>(LANDLOCK_RULE_PATH_BENEATH));
