@@ -43,12 +43,28 @@ function(compile_in_batches)
   endif()
 endfunction()
 
+# For the simulator's libraries. Those of one level share their precompiled headers. A fused
+# multiply-add would round differently from a GPU.
+function(optimise target level)
+  target_compile_options(${target} PRIVATE -O${level} -fPIC -ffp-contract=off -fno-math-errno
+                                           -fno-semantic-interposition)
+  compile_in_batches(${target})
+  get_property(first GLOBAL PROPERTY first_at_level_${level})
+  if(first)
+    target_precompile_headers(${target} REUSE_FROM ${first})
+  else()
+    target_precompile_headers(${target} PRIVATE "${PROJECT_SOURCE_DIR}/harness/gpu/precompiled.h")
+    set_property(GLOBAL PROPERTY first_at_level_${level} ${target})
+  endif()
+endfunction()
+
 add_subdirectory(harness/os)
-add_subdirectory(harness/protocol)
 add_subdirectory(harness/schema)
 add_subdirectory(harness/report/wording)
 add_subdirectory(harness/gpu)
-add_subdirectory(harness/sim)
+add_subdirectory(harness/server)
+add_subdirectory(harness/guest)
+add_subdirectory(harness/dry_run)
 add_subdirectory(harness/course)
 add_subdirectory(harness/toolchain)
 add_subdirectory(harness/runner)
@@ -56,15 +72,12 @@ add_subdirectory(harness/judge)
 add_subdirectory(harness/report)
 add_subdirectory(harness/cli)
 
-# A toolkit that takes another's place may have older files, which make would not see as a change.
-target_compile_definitions(sim_runtime PRIVATE WARPSCHOOL_CUDA_RELEASE=${WARPSCHOOL_CUDA_RELEASE})
-
 if(WARPSCHOOL_GRADER)
   add_subdirectory(harness/grade)
 endif()
 
 # A learner waits for the first build, and most of a small file's time goes on its headers.
-compile_in_batches(os protocol schema wording course toolchain runner judge report command warpschool)
+compile_in_batches(os schema wording course toolchain runner judge report command warpschool)
 set_property(TARGET judge PROPERTY UNITY_BUILD_BATCH_SIZE 6)
 target_precompile_headers(os PRIVATE harness/os/precompiled.h)
 foreach(target wording course toolchain runner judge report command warpschool warpschool_grader

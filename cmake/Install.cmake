@@ -34,10 +34,11 @@ function(install_binary target folder)
 endfunction()
 
 install_binary(warpschool bin)
-foreach(target warpschool_grader warpschool_probe warpschool_cudart warpschool_cudart_other)
+foreach(target warpschool_grader warpschool_probe warpschool_server warpschool_cudart
+               warpschool_cudart_other warpschool_dry_run)
   install_binary(${target} ${libraries})
 endforeach()
-install(TARGETS warpschool_hooks warpschool_runner protocol DESTINATION ${libraries})
+install(TARGETS warpschool_hooks warpschool_runner DESTINATION ${libraries})
 install(FILES "${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/warpschool_hooks.flags" DESTINATION ${libraries})
 
 set(no_litter PATTERN ".*" EXCLUDE PATTERN "*~" EXCLUDE PATTERN "__pycache__" EXCLUDE)

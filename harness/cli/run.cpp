@@ -5,8 +5,8 @@
 #include "cli/page.h"
 #include "judge/program.h"
 #include "os/error.h"
-#include "protocol/environment.h"
 #include "report/report.h"
+#include "schema/config.h"
 #include "toolchain/architecture.h"
 
 namespace warpschool {
@@ -16,18 +16,19 @@ Program chosen_program(const Arguments& arguments) {
   Program program{arguments.all("files"),
                   sort_flags(split_words(join(arguments.all("--flags"), " "))),
                   arguments.after_dashes};
-  for (const Limit& limit : kLimits) {
-    if (!arguments.has(limit.flag)) continue;
-    program.simulator_settings[limit.variable] =
-        std::to_string(whole_number(arguments, limit.flag, 1));
+  DeviceConfig& simulator = program.simulator;
+  for (const LimitOption& limit : kLimitOptions) {
+    if (arguments.has(limit.flag))
+      simulator.limits.*limit.value = whole_number(arguments, limit.flag, 1);
   }
   if (arguments.has("--max-seconds"))
     program.seconds = static_cast<double>(whole_number(arguments, "--max-seconds", 1));
   program.counters = arguments.has("--counters");
-  if (arguments.has("--no-checks")) program.simulator_settings[kNoChecksVariable] = "1";
-  program.simulator_settings[kJobsVariable] = std::to_string(
-      arguments.has("--jobs") ? whole_number(arguments, "--jobs", 1) : usable_cores());
-  if (isatty(STDERR_FILENO) != 0) program.simulator_settings[kProgressVariable] = "1";
+  simulator.order = Order::kShuffled;
+  simulator.seed = chosen_seed(arguments);
+  simulator.checks = !arguments.has("--no-checks");
+  simulator.jobs = arguments.has("--jobs") ? whole_number(arguments, "--jobs", 1) : usable_cores();
+  simulator.shows_progress = isatty(STDERR_FILENO) != 0;
   return program;
 }
 
@@ -53,7 +54,7 @@ int run(const Arguments& arguments) {
   const Toolchain toolchain = find_toolchain();
   Program program = chosen_program(arguments);
   const Page page(arguments, toolchain, fs::path(program.files.at(0)).stem());
-  if (page.is_wanted()) program.simulator_settings[kTraceVariable] = "1";
+  program.simulator.traces = page.is_wanted();
   if (arguments.has("--report")) start_report(arguments.get("--report"), program.files);
   const Device device = chosen_device(arguments, toolchain);
   mention_other_architecture(program.flags, "the simulator", simulated_architecture(program.flags));
@@ -77,6 +78,7 @@ Subcommand run_command() {
       "warpschool run scan.cu --flags='-DBLOCK=256' -- 1000",
       {{"files", "Its source files; its own arguments follow --", Option::kRequiredList},
        device_option(),
+       {"--seed", "Replay the order in which an earlier run's threads took turns"},
        {"--report", "Also write the verdict to this file, as JSON"},
        html_option(),
        html_file_option(),
@@ -87,9 +89,9 @@ Subcommand run_command() {
        {"--no-checks", "Do not look for races and uninitialised values", Option::kSwitch}},
       run,
       true};
-  for (const Limit& limit : kLimits) {
-    command.options.push_back(
-        {limit.flag, fmt::format("The most {} ({} by default)", limit.meaning, limit.standard)});
+  for (const LimitOption& limit : kLimitOptions) {
+    command.options.push_back({limit.flag, fmt::format("The most {} ({} by default)", limit.meaning,
+                                                       Limits{}.*limit.value)});
   }
   return command;
 }

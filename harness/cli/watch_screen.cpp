@@ -89,7 +89,7 @@ std::string WatchScreen::title_row(std::size_t width) const {
       palette_.strong(printable(replace_all(title, "\n", " "))),
       !verdict ? ""
                : fmt::format("{}, seed {}", verdict->device.gpu ? "GPU and simulator" : "simulator",
-                             verdict->lesson->seed),
+                             verdict->seed),
       width);
 }
 

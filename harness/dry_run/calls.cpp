@@ -172,9 +172,7 @@ long emulate_on_files(const Call& call) {
   };
   switch (call.number) {
     // clang-format off
-    case SYS_openat:
-      if (results_path != nullptr && at.path == results_path) return again_at(at);
-      return open_at(at, c, d);
+    case SYS_openat:     return open_at(at, c, d);
     case SYS_newfstatat: case kSysFaccessat2: return look(at, d, again_at);
     case SYS_statx:      return look(at, c, again_at);
     case SYS_faccessat:  return look(at, 0, again_at);

@@ -18,7 +18,4 @@ bool install_filter();
 // Stands in for a call that the filter trapped. A failure is a negated errno.
 long emulate(const Call& call);
 
-// Until the simulator has a process of its own, it writes its findings to this file.
-inline const char* results_path = nullptr;
-
 }  // namespace warpschool::dry_run

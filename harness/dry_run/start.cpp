@@ -12,7 +12,6 @@
 #include "dry_run/calls.h"
 #include "dry_run/direct.h"
 #include "dry_run/overlay.h"
-#include "protocol/environment.h"
 
 namespace warpschool::dry_run {
 namespace {
@@ -64,7 +63,6 @@ const char* find_variable(char** environment, std::string_view name) {
 [[gnu::constructor]] void start(int /*count*/, char** /*arguments*/, char** environment) {
   scratch_folder = find_variable(environment, kFolderVariable);
   if (scratch_folder == nullptr) _exit(1);
-  results_path = find_variable(environment, kResultsVariable);
   if (!start_overlay() || !install_handler() || !install_filter()) stop(Cause::kNoFilter);
 }
 

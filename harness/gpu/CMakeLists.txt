@@ -1,14 +1,18 @@
-# The parts of the simulated card that need no running machine: ptx (text to syntax), ir (typed
-# instructions and the passes over them) and device (cards as data).
+# The simulated card, one library for each folder, from the bottom up.
 #
-# A learner waits for this to compile, and most of it runs once for each function. So only the
-# lexer, which reads every byte of every module, is optimised.
+# Code that runs for every instruction or access gets -O2, and code that runs once for each function
+# or command gets -O1, which compiles faster.
 
-file(GLOB sources CONFIGURE_DEPENDS ptx/*.cpp ir/*.cpp ir/*/*.cpp)
-add_library(gpu OBJECT ${sources})
-target_compile_options(gpu PUBLIC -ffp-contract=off -fno-math-errno -fno-semantic-interposition
-                           PRIVATE -O0)
-target_link_libraries(gpu PUBLIC fmt::fmt)
-target_precompile_headers(gpu PRIVATE precompiled.h)
-compile_in_batches(gpu)
-set_source_files_properties(ptx/lexer.cpp PROPERTIES COMPILE_OPTIONS -O2 SKIP_PRECOMPILE_HEADERS ON)
+function(add_gpu_library name level)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${name}/*.cpp)
+  add_library(${name} STATIC ${sources})
+  optimise(${name} ${level})
+  target_link_libraries(${name} PUBLIC ${ARGN})
+endfunction()
+
+add_gpu_library(ptx 1 fmt::fmt)
+add_gpu_library(ir 1 ptx)
+add_gpu_library(vm 2 ir schema)
+add_gpu_library(checks 2 vm)
+add_gpu_library(timing 2 vm)
+add_gpu_library(device 1 checks timing)

@@ -12,6 +12,7 @@
 #include "judge/examiner.h"
 #include "os/error.h"
 #include "os/interrupt.h"
+#include "schema/processes.h"
 #include "toolchain/clash.h"
 
 namespace warpschool {
@@ -116,7 +117,7 @@ Exam::Exam(Toolchain toolchain, const std::vector<Lesson>& lessons, Device devic
       fmt::format("{} {} {} {} {}", seed, device_.gpu.has_value(), toolchain_.sandboxed(),
                   toolchain_.nvcc.string(), toolchain_.host_compiler.string());
   for (const char* part : {"warpschool_grader", toolchain_.stand_in, "libwarpschool_hooks.a",
-                           "libwarpschool_runner.a"}) {
+                           "libwarpschool_runner.a", kServerProgram}) {
     common += content_hash(read_file(toolchain_.libraries / part));
   }
   for (const Lesson& lesson : lessons) {

@@ -1,5 +1,5 @@
 add_library(judge STATIC case_findings.cpp compare.cpp examiner.cpp host_work.cpp lesson_build.cpp
-                         live_rules.cpp old_card.cpp patterns.cpp program.cpp rules.cpp
+                         live_rules.cpp old_card.cpp other_orders.cpp patterns.cpp program.cpp rules.cpp
                          source_checks.cpp speed.cpp verdict.cpp verify.cpp)
 target_link_libraries(judge PUBLIC course runner wording)
 # A large case has tens of millions of values.

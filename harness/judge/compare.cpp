@@ -8,7 +8,7 @@
 
 #include "judge/patterns.h"
 #include "os/error.h"
-#include "protocol/environment.h"
+#include "schema/config.h"
 
 namespace warpschool {
 namespace {

@@ -9,6 +9,7 @@
 #include "judge/host_work.h"
 #include "judge/live_rules.h"
 #include "judge/old_card.h"
+#include "judge/other_orders.h"
 #include "judge/rules.h"
 #include "judge/source_checks.h"
 #include "judge/speed.h"
@@ -89,8 +90,8 @@ std::unique_ptr<LessonBuild> Examiner::build_of(const Source& source, const Targ
                                        lesson_.manifest.nvcc_flags);
 }
 
-Run Examiner::run_optimised(LessonBuild& build, double seconds) const {
-  Run run = build.run({.seed = seed_, .seconds = seconds});
+Run Examiner::run_optimised(LessonBuild& build, double seconds, const Run* reference) const {
+  Run run = build.run({.seed = seed_, .seconds = seconds, .reference = reference});
   if (needs_registers(lesson_.manifest.rules)) build.add_registers(run);
   return run;
 }
@@ -150,7 +151,8 @@ std::optional<Diagnosis> Examiner::look_for_host_work(LessonBuild& build, const 
 void Examiner::judge_on_simulator(LessonBuild& build, std::future<Run> optimised,
                                   Verdict& verdict) {
   const Run& reference = on_simulator_.get().run;
-  Run run = build.run({.seed = seed_, .seconds = time_limit(kAnswerSeconds, reference)});
+  const double seconds = time_limit(kAnswerSeconds, reference);
+  Run run = build.run({.seed = seed_, .seconds = seconds, .reference = &reference});
   verdict.findings = findings_of(run, reference);
   mark_cases(verdict, verdict.findings, run, reference);
 
@@ -167,6 +169,12 @@ void Examiner::judge_on_simulator(LessonBuild& build, std::future<Run> optimised
     mark_cases(verdict, findings, tested, clean);
     add_all(verdict.findings, findings);
   };
+  // Blocks that wait for earlier ones take longer in another order.
+  const auto run_in = [&](Order order) {
+    return build.run(
+        {.seed = seed_, .seconds = 2 * seconds, .order = order, .reference = &reference});
+  };
+  if (has_more_to_test()) note(errors_in_other_orders(run, clean, run_in), run);
   if (optimised.valid() && has_more_to_test()) {
     const Run counted = optimised.get();
     note(errors_when_optimised(counted, clean, verdict.findings), counted);
@@ -186,8 +194,7 @@ void Examiner::judge_on_simulator(LessonBuild& build, std::future<Run> optimised
   }
   verdict.output = run.outcome.output;
   if (!traces_) return;
-  const double seconds = 2 * time_limit(kAnswerSeconds, reference);
-  verdict.trace = build.run({.seed = seed_, .seconds = seconds, .traced = true}).trace;
+  verdict.trace = build.run({.seed = seed_, .seconds = 2 * seconds, .traced = true}).trace;
 }
 
 void Examiner::judge_on_gpu(LessonBuild& build, const Baseline& baseline, Verdict& verdict) const {
@@ -197,7 +204,8 @@ void Examiner::judge_on_gpu(LessonBuild& build, const Baseline& baseline, Verdic
       known == nullptr || policy_of(known->id).has(FindingPolicy::kResultsMayBeRight);
   const Run run = build.run({.seed = seed_,
                              .seconds = time_limit(kAnswerSeconds, baseline.run),
-                             .large_cases = large_cases});
+                             .large_cases = large_cases,
+                             .reference = &baseline.run});
   const Run small = only_cases(baseline.run, [](const CaseRun& model) { return !model.large; });
   const Run& reference = large_cases ? baseline.run : small;
   Findings findings = findings_of(run, reference);
@@ -233,8 +241,9 @@ void Examiner::examine(const Source& answer, Verdict& verdict) {
     const auto count = [&] {
       const auto build = build_of(answer, {.optimised = true});
       if (const auto failure = compile_and_link(*build)) return Run{.findings = {*failure}};
-      return run_optimised(*build,
-                           time_limit(kAnswerSeconds, std::shared_future(on_simulator_).get().run));
+      const std::shared_future<Baseline> baseline = on_simulator_;
+      const Run& reference = baseline.get().run;
+      return run_optimised(*build, time_limit(kAnswerSeconds, reference), &reference);
     };
     optimised = std::async(std::launch::async, cancelled_with_us(count));
   }
@@ -274,7 +283,8 @@ void Examiner::examine(const Source& answer, Verdict& verdict) {
 Verdict Examiner::judge(const Source& answer) {
   const UserFile file{display_path(answer.path), answer.text};
   Verdict verdict{.lesson = CheckedLesson{lesson_.number, lesson_.manifest.title,
-                                          lesson_.next_number, file.name, seed_},
+                                          lesson_.next_number, file.name},
+                  .seed = seed_,
                   .device = device_,
                   .findings = check_before_compiling(file),
                   .sources = {{file.name, file.text}}};

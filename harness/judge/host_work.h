@@ -12,7 +12,7 @@
 
 namespace warpschool {
 
-// Each `*_skipped` is the same program's run with kSkipKernelsVariable. The reference's is only
+// Each `*_skipped` is the same program's run with its kernels skipped. The reference's is only
 // asked for if the answer looks suspect.
 std::optional<Diagnosis> find_host_work(const Run& answer, const Run& answer_skipped,
                                         const Run& reference,

@@ -1,6 +1,5 @@
-// With a GPU the program runs twice: there for its output, then on the simulator for its findings.
-// Counters take one more run. One after the other, since two copies at once would fight over the
-// files that it writes.
+// With a GPU the program runs there for its output, and then as a dry run on the simulator for its
+// findings. Counters come from the same run of the simulator.
 #include "judge/program.h"
 
 #include <unistd.h>
@@ -11,8 +10,9 @@
 #include "judge/old_card.h"
 #include "os/encoding.h"
 #include "os/error.h"
-#include "protocol/environment.h"
+#include "runner/dry_run.h"
 #include "runner/input_copy.h"
+#include "schema/config.h"
 #include "toolchain/architecture.h"
 #include "toolchain/clash.h"
 #include "toolchain/diagnostics.h"
@@ -59,8 +59,9 @@ class ProgramBuild {
       }
       compilations.push_back(program_compilation(
           toolchain, scratch_, file, static_cast<int>(compilations.size()), program.flags, target));
-      files_.add(compilations.back().source, {file, decode_text(read_file(file))});
+      sources_[compilations.back().source] = {file, decode_text(read_file(file))};
     }
+    for (const auto& [path, file] : sources_) files_.add(path, file);
     build(compilations, binaries);
   }
 
@@ -84,6 +85,12 @@ class ProgramBuild {
     }
   }
 
+  // Has the device count that build's kernels in the place of this one's.
+  void count_in(const ProgramBuild& optimised) {
+    counted_ = &optimised;
+    for (const auto& [path, file] : optimised.sources_) files_.add(path, file);
+  }
+
   // The findings of a run, or what stopped the build.
   std::vector<Diagnosis> run(Command command, Verdict& verdict) {
     std::vector<Diagnosis> findings;
@@ -92,16 +99,29 @@ class ProgramBuild {
     } else {
       command.arguments = {executable_};
       append(command.arguments, program_.arguments);
-      Run run = run_program(toolchain_, std::move(command), files_);
+      Run run = run_program(toolchain_, std::move(command), simulator(), files_);
       findings = std::move(run.findings);
-      if (!run.kernels.empty()) verdict.kernels = with_registers(std::move(run.kernels));
+      if (!run.kernels.empty()) verdict.kernels = counted_->with_registers(std::move(run.kernels));
       if (!run.trace.empty()) verdict.trace = std::move(run.trace);
+      if (counted_->failure_) {
+        findings.emplace_back(Diagnosis{*counted_->failure_}).circumstances = {
+            Circumstance::kStoppedCounting};
+      }
     }
     verdict.sources.merge(files_.texts());
     return findings;
   }
 
  private:
+  std::optional<DeviceConfig> simulator() const {
+    if (!target_.simulated()) return std::nullopt;
+    DeviceConfig config = program_.simulator;
+    config.counts = program_.counters && counted_ == this;
+    if (counted_ != this && !counted_->failure_)
+      config.optimised_ptx = embedded_ptx(read_file(counted_->executable_));
+    return config;
+  }
+
   std::vector<KernelCounters> with_registers(std::vector<KernelCounters> kernels) const {
     std::vector<KernelCounters*> each;
     each.reserve(kernels.size());
@@ -131,7 +151,9 @@ class ProgramBuild {
   const Program& program_;
   Target target_;
   Scratch scratch_;
+  std::map<fs::path, UserFile> sources_;
   UserFiles files_;
+  const ProgramBuild* counted_ = this;
   Strings objects_;
   bool compiled_ = false;
   std::optional<Finding> failure_;
@@ -147,13 +169,8 @@ void excuse_simulator(std::vector<Diagnosis>& findings) {
   }
 }
 
-Command on_simulator(const Program& program, int input, bool attached) {
-  return {.environment = program.simulator_settings,
-          .input = input,
-          .attached = attached,
-          .seconds = program.seconds,
-          .time_is_up_signal = kTimeIsUpSignal,
-          .kept_bytes = 0};
+Command command_for(const Program& program, int input, bool attached) {
+  return {.input = input, .attached = attached, .seconds = program.seconds, .kept_bytes = 0};
 }
 
 std::future<std::unique_ptr<ProgramBuild>> start_build(const Toolchain& toolchain,
@@ -167,30 +184,56 @@ Target simulator_target(const Program& program, bool optimised) {
   return {.optimised = optimised, .simulated_architecture = simulated_architecture(program.flags)};
 }
 
-void run_on_both(const Toolchain& toolchain, const Program& program, InputCopy& input,
+// The builds for the simulator, made in the background. The checkers need debug code, and the
+// counters optimised code.
+class SimulatedBuilds {
+ public:
+  SimulatedBuilds(const Toolchain& toolchain, const Program& program)
+      : running_(
+            start_build(toolchain, program, simulator_target(program, !program.simulator.checks))) {
+    if (program.counters && program.simulator.checks)
+      counted_ = start_build(toolchain, program, simulator_target(program, true));
+  }
+
+  // Waits for them, and returns the one to run.
+  ProgramBuild& get() {
+    if (counted_.valid()) running_.get()->count_in(*counted_.get());
+    return *running_.get();
+  }
+
+ private:
+  std::shared_future<std::unique_ptr<ProgramBuild>> running_;
+  std::shared_future<std::unique_ptr<ProgramBuild>> counted_;
+};
+
+void run_on_both(const Toolchain& toolchain, const Program& program, SimulatedBuilds& simulated,
                  Verdict& verdict) {
-  const Target target = simulator_target(program, false);
-  auto simulated = start_build(toolchain, program, target);
   const Gpu gpu = *verdict.device.gpu;
   ProgramBuild native(toolchain, program,
                       {gpu_architecture(program.flags, gpu.target.gpu_architecture)});
   if (native.failure()) {
-    const std::string lack = why_card_cannot_build(gpu, target, *native.failure());
-    const std::unique_ptr<ProgramBuild> build = simulated.get();
-    if (!lack.empty()) build->require_gpu_code();
-    if (lack.empty() || build->failure()) {
+    const std::string lack =
+        why_card_cannot_build(gpu, simulator_target(program, false), *native.failure());
+    ProgramBuild& build = simulated.get();
+    if (!lack.empty()) build.require_gpu_code();
+    if (lack.empty() || build.failure()) {
       verdict.findings = native.run({}, verdict);
       return;
     }
     if (verdict.device.gpu_required) throw Error("a GPU was asked for, but {}", lack);
     verdict.device = {.why_no_gpu = lack};
-    verdict.findings = build->run(on_simulator(program, input.live(), true), verdict);
+    verdict.findings = build.run(command_for(program, STDIN_FILENO, true), verdict);
     return;
   }
+  const Scratch scratch;
+  InputCopy input(scratch.path() / "input");
+  const DryRun dry_run(toolchain);
   const std::vector<Diagnosis> on_gpu =
-      native.run({.input = input.live(), .attached = true, .seconds = program.seconds}, verdict);
+      native.run(command_for(program, input.live(), true), verdict);
   verdict.gpu_alone = on_gpu.empty() ? "pass" : name_of(on_gpu[0].id);
-  verdict.findings = simulated.get()->run(on_simulator(program, input.replay(), false), verdict);
+  verdict.findings =
+      simulated.get().run(dry_run.adjust(command_for(program, input.replay(), false)), verdict);
+  dry_run.explain_end(verdict.findings, on_gpu.empty());
   excuse_simulator(verdict.findings);
   if (on_gpu.empty() && result_of(verdict.findings, false) == Result::kFail) {
     merge_and_rank(verdict.findings);
@@ -199,44 +242,19 @@ void run_on_both(const Toolchain& toolchain, const Program& program, InputCopy& 
   verdict.findings.insert(verdict.findings.end(), on_gpu.begin(), on_gpu.end());
 }
 
-// The first run has told of the program's mistakes. This one can only add why it could not count.
-void count(ProgramBuild& optimised, const Program& program, InputCopy& input, Verdict& verdict) {
-  Command command = on_simulator(program, input.replay(), false);
-  command.environment[kCountersVariable] = command.environment[kNoChecksVariable] = "1";
-  command.environment.erase(kTraceVariable);
-  for (Diagnosis& finding : optimised.run(std::move(command), verdict)) {
-    if (!policy_of(finding.id).has(FindingPolicy::kMayBeSimulatorsAlone)) continue;
-    finding.circumstances.push_back(Circumstance::kStoppedCounting);
-    verdict.findings.push_back(std::move(finding));
-  }
-}
-
 }  // namespace
 
 Verdict judge_program(Toolchain toolchain, const Program& program, const Device& device) {
   if (!program.flags.host_compiler.empty())
     toolchain.use_host_compiler(program.flags.host_compiler);
-  Verdict verdict{.device = device};
-  std::future<std::unique_ptr<ProgramBuild>> optimised;
-  if (program.counters)
-    optimised = start_build(toolchain, program, simulator_target(program, true));
-  const Scratch scratch;
-  std::optional<InputCopy> input;
-  if (device.gpu || program.counters) input.emplace(scratch.path() / "input");
+  Verdict verdict{.seed = program.simulator.seed, .device = device};
+  SimulatedBuilds simulated(toolchain, program);
   if (device.gpu) {
-    run_on_both(toolchain, program, *input, verdict);
+    run_on_both(toolchain, program, simulated, verdict);
   } else {
-    const bool unchecked = program.simulator_settings.contains(kNoChecksVariable);
-    ProgramBuild build(toolchain, program, simulator_target(program, unchecked));
+    ProgramBuild& build = simulated.get();
     build.require_gpu_code();
-    verdict.findings =
-        build.run(on_simulator(program, input ? input->live() : STDIN_FILENO, true), verdict);
-  }
-  const auto stopped_it = [](const Diagnosis& finding) {
-    return policy_of(finding.id).has(FindingPolicy::kCutsRunShort);
-  };
-  if (program.counters && std::ranges::none_of(verdict.findings, stopped_it)) {
-    count(*optimised.get(), program, *input, verdict);
+    verdict.findings = build.run(command_for(program, STDIN_FILENO, true), verdict);
   }
   merge_and_rank(verdict.findings);
   verdict.result = result_of(verdict.findings, false);

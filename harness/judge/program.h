@@ -1,7 +1,6 @@
 // Builds and runs a whole CUDA program, and judges it by what the checkers find.
 #pragma once
 
-#include <map>
 #include <string>
 
 #include "judge/verdict.h"
@@ -14,7 +13,7 @@ struct Program {
   Strings files;
   Flags flags;
   Strings arguments;
-  std::map<std::string, std::string> simulator_settings;  // see protocol/environment.h
+  DeviceConfig simulator;
   double seconds = 0;  // on each device; 0 for all the time that it wants
   bool counters = false;
 };

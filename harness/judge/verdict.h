@@ -41,12 +41,12 @@ struct CheckedLesson {
   std::string title;
   std::optional<int> next_number;
   std::string file;
-  std::uint64_t seed = 0;
 };
 
 struct Verdict {
   Result result = Result::kFail;
   std::optional<CheckedLesson> lesson;
+  std::uint64_t seed = 0;  // of a lesson's inputs, and of the simulator's order
   Device device;
   // What the GPU would have said with no simulator: "pass" or a finding's id. Empty if not run.
   std::string gpu_alone;

@@ -24,6 +24,8 @@ constexpr int kTickMilliseconds = 20;
 constexpr double kGraceSeconds = 1;
 // However busy the machine, a limit stretches no further than this.
 constexpr double kMaxStretch = 20;
+// Above any number that a child is given a descriptor by.
+constexpr int kSpareDescriptors = 128;
 
 Strings environment_for(const Command& command) {
   Strings entries;
@@ -47,8 +49,13 @@ std::vector<char*> pointers_to(Strings& strings) {
   return pointers;
 }
 
+Descriptor spare_copy(int descriptor) {
+  return Descriptor(fcntl(descriptor, F_DUPFD_CLOEXEC, kSpareDescriptors));
+}
+
 // Other threads may hold locks at the fork, so this allocates nothing. It returns only on failure.
-void become(const Command& command, char** arguments, char** environment, int output) {
+void exec_child(const Command& command, char** arguments, char** environment, int output,
+                const std::map<int, Descriptor>& passed) {
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   dup2(command.input >= 0 ? command.input : open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
   if (!command.attached) {
@@ -57,7 +64,16 @@ void become(const Command& command, char** arguments, char** environment, int ou
     dup2(output, STDERR_FILENO);
   }
   if (!command.folder.empty() && chdir(command.folder.c_str()) != 0) return;
+  for (const auto& [number, descriptor] : passed) {
+    if (dup2(descriptor.get(), number) < 0) return;
+  }
+  sigset_t blocked;
+  sigemptyset(&blocked);
+  for (const int signal : command.blocked_signals) sigaddset(&blocked, signal);
+  sigprocmask(SIG_BLOCK, &blocked, nullptr);
   if (!confine(command.confinement)) return;
+  // A sandbox has marked all descriptors to be closed.
+  for (const auto& [number, descriptor] : passed) fcntl(number, F_SETFD, 0);
   execvpe(arguments[0], arguments, environment);
 }
 
@@ -67,10 +83,14 @@ pid_t start(const Command& command, int output) {
   std::vector<char*> argument_list = pointers_to(arguments);
   std::vector<char*> environment_list = pointers_to(environment);
   Pipe failure = make_pipe();
+  // One of ours may have the very number that the child knows another by.
+  std::map<int, Descriptor> passed;
+  for (const auto& [number, ours] : command.descriptors) passed[number] = spare_copy(ours);
+  if (!passed.empty()) failure.writer = spare_copy(failure.writer.get());
   const pid_t pid = fork();
   int error = errno;
   if (pid == 0) {
-    become(command, argument_list.data(), environment_list.data(), output);
+    exec_child(command, argument_list.data(), environment_list.data(), output, passed);
     error = errno;
     _exit(write(failure.writer.get(), &error, sizeof error) < 0 ? 126 : 127);
   }
@@ -91,25 +111,69 @@ double seconds_waiting_for_a_core(pid_t pid) {
 
 class Child {
  public:
-  explicit Child(const Command& command)
+  Child(const Command& command, int output)
       : command_(command),
-        output_(make_pipe()),
-        pid_(start(command, output_.writer.get())),
+        pid_(start(command, output)),
         // Where the kernel has no pidfd this is -1, and the next tick notices the end.
-        end_(static_cast<int>(syscall(kSysPidfdOpen, pid_, 0))) {
-    output_.writer.reset();
-    fcntl(output_.reader.get(), F_SETFL, O_NONBLOCK);
-  }
+        end_(static_cast<int>(syscall(kSysPidfdOpen, pid_, 0))) {}
   Child(const Child&) = delete;
   Child& operator=(const Child&) = delete;
   ~Child() {
     if (pid_ > 0) reap();
   }
 
+  // Readable when it ends; -1 once that has been noticed.
+  int end_descriptor() const { return end_.get(); }
+  double seconds_waiting() const { return seconds_waiting_for_a_core(pid_); }
+  void send(int signal) const { kill(pid_, signal); }
+
+  // Leaves the child unreaped, so that its number cannot be reused before its group is killed.
+  std::optional<Ending> ending() {
+    siginfo_t info{};
+    if (waitid(P_PID, pid_, &info, WEXITED | WNOHANG | WNOWAIT) == 0 && info.si_pid == 0)
+      return std::nullopt;
+    end_.reset();
+    return info.si_code == CLD_EXITED ? Ending{info.si_status} : Ending{0, info.si_status};
+  }
+
+  Ending reap() {
+    if (!command_.attached) kill(-pid_, SIGKILL);
+    send(SIGKILL);
+    int status = 0;
+    waitpid(std::exchange(pid_, 0), &status, 0);
+    return {WIFEXITED(status) ? WEXITSTATUS(status) : 0,
+            WIFSIGNALED(status) ? WTERMSIG(status) : 0};
+  }
+
+  void kill_if_overdrawn() const {
+    const Confinement& limits = command_.confinement;
+    if (limits.sandbox && is_overdrawn(pid_, limits.data_bytes, limits.file_bytes)) send(SIGKILL);
+  }
+
+ private:
+  const Command& command_;
+  pid_t pid_;
+  Descriptor end_;
+};
+
+class Supervisor {
+ public:
+  Supervisor(const Command& command, const std::optional<Companion>& companion)
+      : command_(command), child_(command, output_.writer.get()) {
+    if (companion) {
+      companion_.emplace(companion->command, output_.writer.get());
+      end_signal_ = companion->end_signal;
+    }
+    output_.writer.reset();
+    fcntl(output_.reader.get(), F_SETFL, O_NONBLOCK);
+  }
+
   Outcome wait() {
-    while (!has_ended() && !outcome_.flooded) {
-      std::array<pollfd, 3> watched{
-          {{output_.reader.get(), POLLIN}, {end_.get(), POLLIN}, {interrupt_descriptor(), POLLIN}}};
+    while (!have_ended() && !outcome_.flooded) {
+      std::array<pollfd, 4> watched{{{output_.reader.get(), POLLIN},
+                                     {child_.end_descriptor(), POLLIN},
+                                     {companion_ ? companion_->end_descriptor() : -1, POLLIN},
+                                     {interrupt_descriptor(), POLLIN}}};
       poll(watched.data(), watched.size(), kTickMilliseconds);
       throw_if_interrupted();
       read_output();
@@ -117,7 +181,10 @@ class Child {
       watch_the_sandbox();
     }
     outcome_.seconds = seconds_used();
-    reap();
+    const Ending ending = child_.reap();
+    outcome_.status = ending.status;
+    outcome_.signal = ending.signal;
+    companion_.reset();
     throw_if_interrupted();
     while (!outcome_.flooded && read_output()) {
     }
@@ -125,19 +192,23 @@ class Child {
   }
 
  private:
-  // Leaves the child unreaped, so that its number cannot be reused before its group is killed.
-  bool has_ended() const {
-    siginfo_t info{};
-    return waitid(P_PID, pid_, &info, WEXITED | WNOHANG | WNOWAIT) != 0 || info.si_pid != 0;
+  bool have_ended() {
+    const std::optional<Ending> companions = companion_ ? companion_->ending() : std::nullopt;
+    if (companions && !outcome_.timed_out &&
+        (!companion_was_told_ || companions->status != 0 || companions->signal != 0)) {
+      outcome_.companion_failure = companions;
+    }
+    if (companions) return true;
+    const std::optional<Ending> childs = child_.ending();
+    if (!childs) return false;
+    if (!companion_ || childs->signal != 0) return true;
+    if (!std::exchange(companion_was_told_, true)) companion_->send(end_signal_);
+    return false;
   }
 
-  void reap() {
-    if (!command_.attached) kill(-pid_, SIGKILL);
-    kill(pid_, SIGKILL);
-    int status = 0;
-    waitpid(std::exchange(pid_, 0), &status, 0);
-    outcome_.status = WIFEXITED(status) ? WEXITSTATUS(status) : 0;
-    outcome_.signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+  void send_to_both(int signal) const {
+    if (companion_) companion_->send(signal);
+    child_.send(signal);
   }
 
   bool read_output() {
@@ -159,30 +230,34 @@ class Child {
 
   double seconds_used() const {
     const double wall = wall_seconds();
-    return std::max(wall - seconds_waiting_for_a_core(pid_), wall / kMaxStretch);
+    const double waiting =
+        child_.seconds_waiting() + (companion_ ? companion_->seconds_waiting() : 0);
+    return std::max(wall - waiting, wall / kMaxStretch);
   }
 
   void watch_the_clock() {
     if (command_.seconds == 0 || wall_seconds() < command_.seconds) return;
     const double overtime = seconds_used() - command_.seconds;
     if (overtime > 0 && !std::exchange(outcome_.timed_out, true)) {
-      kill(pid_, command_.time_is_up_signal);
+      send_to_both(command_.time_is_up_signal);
     } else if (overtime > kGraceSeconds) {
-      kill(pid_, SIGKILL);
+      send_to_both(SIGKILL);
     }
   }
 
   void watch_the_sandbox() {
-    const Confinement& limits = command_.confinement;
-    if (!limits.sandbox || wall_seconds() < next_look_) return;
+    if (wall_seconds() < next_look_) return;
     next_look_ = wall_seconds() + kTickMilliseconds * 1e-3;
-    if (is_overdrawn(pid_, limits.data_bytes, limits.file_bytes)) kill(pid_, SIGKILL);
+    child_.kill_if_overdrawn();
+    if (companion_) companion_->kill_if_overdrawn();
   }
 
   const Command& command_;
-  Pipe output_;
-  pid_t pid_;
-  Descriptor end_;
+  Pipe output_ = make_pipe();
+  Child child_;
+  std::optional<Child> companion_;
+  int end_signal_ = SIGKILL;
+  bool companion_was_told_ = false;
   std::chrono::steady_clock::time_point started_ = std::chrono::steady_clock::now();
   std::array<char, 65536> block_{};
   std::size_t lines_ = 0;
@@ -197,9 +272,9 @@ std::size_t usable_cores() {
   return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
 }
 
-Outcome run_process(const Command& command) {
+Outcome run_process(const Command& command, const std::optional<Companion>& companion) {
   throw_if_interrupted();
-  return Child(command).wait();
+  return Supervisor(command, companion).wait();
 }
 
 }  // namespace warpschool

@@ -8,7 +8,9 @@
 #include <cstddef>
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <string>
+#include <vector>
 
 #include "os/confine.h"
 #include "os/files.h"
@@ -30,6 +32,19 @@ struct Command {
   std::size_t flood_bytes = SIZE_MAX;
   std::size_t flood_lines = SIZE_MAX;
   Confinement confinement;
+  std::map<int, int> descriptors;  // ours, by the number that each has in the child
+  std::vector<int> blocked_signals;
+};
+
+// A process that serves a child. It shares the child's output and time limit.
+struct Companion {
+  Command command;
+  int end_signal = SIGKILL;  // is sent when the child has exited, and should make it exit too
+};
+
+struct Ending {
+  int status = 0;  // if it exited
+  int signal = 0;  // if it did not
 };
 
 struct Outcome {
@@ -40,6 +55,8 @@ struct Outcome {
   double seconds = 0;
   std::string output;  // both streams, as far as they were kept
   std::size_t output_bytes = 0;
+  // Set if the companion ended too early or badly. The child was then killed.
+  std::optional<Ending> companion_failure;
 
   bool succeeded() const { return status == 0 && signal == 0 && !timed_out && !flooded; }
 };
@@ -48,6 +65,6 @@ struct Outcome {
 std::size_t usable_cores();
 
 // Throws an Error if the program cannot be started, and Interrupted on Ctrl-C.
-Outcome run_process(const Command& command);
+Outcome run_process(const Command& command, const std::optional<Companion>& companion = {});
 
 }  // namespace warpschool

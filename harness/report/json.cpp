@@ -80,7 +80,7 @@ std::string to_json(const Verdict& verdict) {
   json["lesson"] = verdict.lesson ? Json(verdict.lesson->number) : Json();
   json["verdict"] = std::string(result_name(verdict.result));
   json["device"] = verdict.device.gpu ? "gpu" : "sim";
-  json["seed"] = verdict.lesson ? Json(verdict.lesson->seed) : Json();
+  json["seed"] = verdict.seed;
   json["cases"] = Json::array();
   for (const CaseVerdict& each : verdict.cases) {
     json["cases"].push_back({{"name", printable(each.name)}, {"passed", each.passed}});

@@ -174,7 +174,7 @@ PageData summary_data(const Verdict& verdict) {
     // A seed may be too large for one of JavaScript's numbers.
     lesson = {{"number", verdict.lesson->number},
               {"title", shown(verdict.lesson->title, kLongestLine)},
-              {"seed", std::to_string(verdict.lesson->seed)}};
+              {"seed", std::to_string(verdict.seed)}};
   }
   return {{"verdict", result_name(verdict.result)},
           {"lesson", lesson},

@@ -120,7 +120,9 @@ std::string program_ending(const Verdict& verdict, Palette palette) {
   std::string state = palette.of(Severity::kError, counted(errors, "error"));
   if (verdict.result == Result::kPass) state = palette.good("no errors");
   if (verdict.result == Result::kUnsupported) state = palette.of(Severity::kWarning, "not judged");
-  return fmt::format("warpschool: {}; device: {}\n", state, device_text(verdict.device));
+  const bool has_run = !verdict.findings.empty() && verdict.result != Result::kCompileError;
+  return fmt::format("warpschool: {}; device: {}{}\n", state, device_text(verdict.device),
+                     has_run ? fmt::format("; --seed {} repeats this run", verdict.seed) : "");
 }
 
 }  // namespace
@@ -156,7 +158,7 @@ std::string to_text(const Verdict& verdict, bool colour) {
   return fmt::format(
              "{}\nDevice: {}. Seed: {}.\n\n",
              palette.strong(fmt::format("Lesson {}: {}", lesson.number, printable(lesson.title))),
-             device_text(verdict.device), lesson.seed) +
+             device_text(verdict.device), verdict.seed) +
          output_text(verdict.output, palette) + counters_text(verdict) +
          findings_text(verdict, palette) + timings_text(verdict) + lesson_ending(verdict, colour) +
          explain_text(verdict);

@@ -5,7 +5,8 @@
 #include <cstring>
 #include <stdexcept>
 
-#include "protocol/environment.h"
+#include "guest/test_driver.h"
+#include "schema/config.h"
 
 namespace warpschool {
 namespace {
@@ -55,8 +56,7 @@ void report_overrun(Buffer& buffer, const std::vector<Declared>& outputs) {
     output = declared.output.name;
     is_row = holds(declared, buffer.original);
   }
-  send({std::string(kGuardRecord),
-        {output, std::to_string(buffer.size), is_row ? "row" : "", before ? "before" : ""}});
+  send(evidence::GuardOverwritten{output, is_row, before, buffer.size});
 }
 
 }  // namespace
@@ -83,7 +83,7 @@ void Case::State::finish() {
   for (Declared& declared : outputs) {
     declare_result(declared.output, declared.data, declared.size);
     declared.output.bytes.assign(declared.data, declared.size);
-    send(to_record(std::move(declared.output)));
+    send(std::move(declared.output));
   }
 }
 
@@ -123,7 +123,7 @@ void Case::time(Workload workload, void (*invoke)(const void*), const void* call
 
 void Case::expect_finding(const char* id) {
   state_.expects_errors = true;
-  if (warpschoolExpectFinding != nullptr) warpschoolExpectFinding(id);
+  send(case_record::Expects{id});
 }
 
 void Case::poison(void* data, std::size_t bytes) { std::memset(data, kPoisonByte, bytes); }

@@ -9,9 +9,7 @@
 #include <cstdlib>
 #include <cstring>
 
-#include "protocol/environment.h"
-#include "runner/output.h"
-#include "schema/measure.h"
+#include "guest/test_driver.h"
 
 namespace warpschool {
 namespace {
@@ -21,24 +19,24 @@ constexpr double kTimingSeconds = 1;
 constexpr std::size_t kMostBatches = 7;
 constexpr double kLongestBatch = 100;
 
-bool is_simulated() { return warpschoolRunnerCalls != nullptr; }
+bool is_simulated() { return warpschoolMarkDriverCalls != nullptr; }
 
 // Keeps the calls of its scope out of the simulator's measures.
 struct OwnCalls {
   OwnCalls() {
-    if (is_simulated()) warpschoolRunnerCalls(true);
+    if (is_simulated()) warpschoolMarkDriverCalls(true);
   }
   OwnCalls(const OwnCalls&) = delete;
   OwnCalls& operator=(const OwnCalls&) = delete;
   ~OwnCalls() {
-    if (is_simulated()) warpschoolRunnerCalls(false);
+    if (is_simulated()) warpschoolMarkDriverCalls(false);
   }
 };
 
 [[noreturn]] void give_up(cudaError_t error) {
   // These are left from an earlier case's fault, which has been reported.
   const bool is_sticky = error >= cudaErrorIllegalAddress && error <= cudaErrorLaunchFailure;
-  if (!is_sticky) send({std::string(kGpuErrorRecord), {cudaGetErrorName(error), "allocating"}});
+  if (!is_sticky) send(evidence::GpuError{cudaGetErrorName(error), true});
   std::exit(0);
 }
 
@@ -79,7 +77,7 @@ void* PlacedArrays::place(const char* name, void* host, std::size_t size, bool p
   if (size == 0) return copy;
   const cudaError_t error = pinned ? cudaMallocHost(&copy, size) : cudaMalloc(&copy, size);
   if (error != cudaSuccess) give_up(error);
-  if (is_simulated()) warpschoolNameAllocation(copy, name);
+  if (is_simulated()) warpschoolLend(copy, name);
   if (pinned) {
     std::memcpy(copy, host, size);
   } else if (initialised || !is_simulated()) {
@@ -113,7 +111,7 @@ void PlacedArrays::finish() {
   arrays_.clear();
 }
 
-Record time_on_gpu(Workload workload, const std::function<void()>& call) {
+case_record::Timed time_on_gpu(Workload workload, const std::function<void()>& call) {
   const double once = seconds_for(1, call);
   const int batch = static_cast<int>(std::clamp(kBatchSeconds / once, 1.0, kLongestBatch));
   std::vector<double> times;
@@ -124,17 +122,16 @@ Record time_on_gpu(Workload workload, const std::function<void()>& call) {
   }
   if (times.empty()) times.push_back(once);
   std::sort(times.begin(), times.end());
-  Record measures{std::string(kMeasuresRecord)};
-  const auto add = [&](Measure::Kind kind, auto value) {
-    measures.fields.emplace_back(policy_of(kind).name);
-    measures.fields.push_back(std::to_string(static_cast<std::int64_t>(value)));
-  };
-  add(Measure::kNanoseconds, times[times.size() / 2] * 1e9);
-  add(Measure::kWorkloadBytes, workload.bytes);
-  add(Measure::kWorkloadFlops, workload.flops);
-  add(Measure::kPeakBytesPerSecond, peak_bytes_per_second());
-  add(Measure::kPeakFlopsPerSecond, peak_flops_per_second());
-  return measures;
+  return {static_cast<std::int64_t>(times[times.size() / 2] * 1e9),
+          static_cast<std::int64_t>(workload.bytes), static_cast<std::int64_t>(workload.flops),
+          peak_bytes_per_second(), peak_flops_per_second()};
+}
+
+void end_simulated_case() {
+  if (!is_simulated()) return;
+  const OwnCalls own;
+  cudaDeviceSynchronize();
+  warpschoolEndTest();
 }
 
 void start_gpu() { cudaFree(nullptr); }

@@ -5,7 +5,7 @@
 #include <functional>
 #include <vector>
 
-#include "protocol/records.h"
+#include "runner/case_record.h"
 #include "warpschool/cases.h"
 
 namespace warpschool {
@@ -30,8 +30,10 @@ class PlacedArrays {
   bool fetched_ = false;
 };
 
-// The median time of a warmed-up call, with the workload and the card's peaks.
-Record time_on_gpu(Workload workload, const std::function<void()>& call);
+case_record::Timed time_on_gpu(Workload workload, const std::function<void()>& call);
+
+// Has the simulator report what the case leaked or left in flight, and its measures.
+void end_simulated_case();
 
 // Makes the context, which takes long on a GPU that others are using.
 void start_gpu();

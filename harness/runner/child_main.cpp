@@ -9,9 +9,10 @@
 #include <optional>
 #include <string>
 
-#include "protocol/environment.h"
+#include "guest/test_driver.h"
 #include "runner/child_case.h"
-#include "runner/output.h"
+#include "schema/codec.h"
+#include "schema/result_stream.h"
 
 namespace warpschool {
 
@@ -34,12 +35,16 @@ std::uint64_t number_in(const char* variable) {
 
 }  // namespace
 
+void send(const CaseRecord& record) {
+  const std::string bytes = encode(record);
+  if (warpschoolRelay != nullptr) return warpschoolRelay(bytes.data(), bytes.size());
+  append_to_results(bytes);
+}
+
 bool Cases::wants_large() const { return state_.runs_large; }
 
 Case::State& Cases::begin(const char* name, bool large) {
-  Record record{std::string(kCaseBeginRecord), {name + state_.name_suffix}};
-  if (large) record.fields.emplace_back("large");
-  send(record);
+  send(case_record::Begin{name + state_.name_suffix, large});
   Case::State& current = state_.current.emplace(state_.seed, name);
   current.large = large;
   current.host_only = is_set(kHostOnlyVariable);
@@ -50,11 +55,11 @@ void Cases::end() {
   // The simulator names a failing call itself. A GPU only remembers that there was one.
   const char* error = state_.on_gpu ? pending_gpu_error() : nullptr;
   if (error != nullptr && !state_.current->expects_errors) {
-    send({std::string(kGpuErrorRecord), {error}});
+    send(evidence::GpuError{error});
   }
   state_.current->finish();
-  if (warpschoolEndCase != nullptr) warpschoolEndCase();
-  send({std::string(kCaseEndRecord)});
+  end_simulated_case();
+  send(case_record::End{});
   state_.current.reset();
 }
 
@@ -77,6 +82,6 @@ extern "C" int __wrap_main() {
     state.name_suffix = " of seed " + std::to_string(++state.seed);
     define_cases(cases);
   }
-  send({std::string(kCasesDoneRecord)});
+  send(case_record::AllEnded{});
   return 0;
 }

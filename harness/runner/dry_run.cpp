@@ -6,7 +6,6 @@
 
 #include "dry_run/protocol.h"
 #include "os/error.h"
-#include "protocol/environment.h"
 
 namespace warpschool {
 namespace {
@@ -70,8 +69,6 @@ Command DryRun::adjust(Command command) const {
           .first->second;
   preloaded += " " + library_.string();
   command.environment[dry_run::kFolderVariable] = real_path(scratch_.path());
-  // The simulator's workers are processes.
-  command.environment[kJobsVariable] = "1";
   return command;
 }
 

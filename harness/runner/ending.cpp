@@ -36,11 +36,21 @@ void drop_leaks_at_exit(Run& run) {
   });
 }
 
+// The program was killed for that, so nothing else about its end means anything.
+bool explain_failed_device(Run& run) {
+  const std::optional<Ending>& failure = run.outcome.companion_failure;
+  if (failure)
+    add_error(run, FindingId::kUnsupported,
+              evidence::DeviceFailed{failure->signal, failure->status});
+  return failure.has_value();
+}
+
 }  // namespace
 
 void explain_end_of_cases(Run& run, double time_limit) {
   const Outcome& outcome = run.outcome;
   drop_leaks_at_exit(run);
+  if (explain_failed_device(run)) return;
   if (is_flood(outcome)) {
     add_error(run, FindingId::kOutputFlood, evidence::OutputFlood{outcome.output_bytes});
   } else {
@@ -57,7 +67,7 @@ void explain_end_of_cases(Run& run, double time_limit) {
 }
 
 void explain_end_of_program(Run& run, double time_limit) {
-  if (run.outcome.succeeded()) return;
+  if (explain_failed_device(run) || run.outcome.succeeded()) return;
   drop_leaks_at_exit(run);
   explain_timeout(run, time_limit);
   if (run.has_error()) return;

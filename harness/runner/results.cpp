@@ -1,76 +1,195 @@
-// The child runs a learner's code, and later steps set each finding against the others.
-// So findings are bounded here, far above what the simulator sends.
+// The device's records say what was found and counted. A lesson's program says only where its cases
+// begin and end and what their outputs are, and an answer shares its process. So whatever could
+// excuse an answer is taken from the reference's run instead.
 #include "runner/results.h"
 
-#include <cstdlib>
+#include <algorithm>
+#include <csignal>
+#include <set>
 
-#include "runner/facts.h"
-#include "schema/codec.h"
+#include "runner/bounds.h"
+#include "runner/case_record.h"
+#include "schema/result_stream.h"
 
 namespace warpschool {
 namespace {
 
+// Far above what the simulator sends. Later steps set each finding against the others.
 constexpr std::size_t kMostFindings = 1000;
-constexpr std::size_t kLongestText = 4096;
+// What is dropped of these only leaves a picture poorer.
+constexpr std::size_t kMostInFigure = 100;
+constexpr std::size_t kMostInTrace = 100'000;
 
-// The first error always has room, since it decides the verdict.
-bool has_room_for(const Finding& finding, const Run& run) {
-  if (run.findings.size() != kMostFindings) return run.findings.size() < kMostFindings;
-  return finding.severity == Severity::kError;
+// A program that has met an error leaves by a path that frees nothing, lacks results, and may
+// abort.
+bool may_follow_from_error(const Finding& finding) {
+  const auto* crash = std::get_if<evidence::HostCrash>(&finding.evidence);
+  return finding.id == FindingId::kLeak || (crash != nullptr && crash->signal == SIGABRT) ||
+         std::holds_alternative<evidence::UndefinedOnHost>(finding.evidence);
 }
 
-std::optional<Finding> finding_in(const Record& record) {
-  const auto field = [&](std::size_t i) {
-    return i < record.fields.size() ? record.fields[i].substr(0, kLongestText) : "";
-  };
-  if (record.kind == kGuardRecord) {
-    return Finding{FindingId::kHostOverrun,
-                   evidence::GuardOverwritten{field(0), field(2) == "row", field(3) == "before",
-                                              std::strtoull(field(1).c_str(), nullptr, 10)}};
-  }
-  if (record.kind == kGpuErrorRecord) {
-    return Finding{FindingId::kRuntimeError, evidence::GpuError{field(0), !field(1).empty()}};
-  }
-  return to_finding(record);
-}
+class ResultReader {
+ public:
+  ResultReader(Run& run, StreamWriter writer, const Run* reference)
+      : run_(run), writer_(writer), reference_(reference) {}
 
-void add_to_case(CaseRun& current, Record record) {
-  if (record.kind == kCaseEndRecord) {
-    current.complete = true;
-  } else if (record.kind == kDeviceImageRecord && record.fields.size() == 1) {
-    current.device_images.push_back(std::move(record.fields[0]));
-  } else if (record.kind == kOutputRecord) {
-    if (auto output = to_output(std::move(record))) current.outputs.push_back(std::move(*output));
-  } else if (auto measures = to_measures(record)) {
-    current.measures = std::move(*measures);
+  void read(std::string_view bytes) {
+    if (writer_ == StreamWriter::kProgram) return read_case_record(bytes);
+    if (std::optional<Record> record = decode<Record>(bytes, kLongestText))
+      std::visit([this](auto& each) { this->take(each); }, *record);
   }
-}
 
-void add_record(Run& run, Record record) {
-  CaseRun* current = run.cases.empty() || run.cases.back().complete ? nullptr : &run.cases.back();
-  if (std::optional<Finding> finding = finding_in(record)) {
-    if (!has_room_for(*finding, run)) return;
-    run.findings.push_back({std::move(*finding), current == nullptr ? "" : current->name});
-  } else if (std::optional<KernelCounters> kernel = to_kernel_counters(record)) {
-    (current == nullptr ? run.kernels : current->kernels).push_back(std::move(*kernel));
-  } else if (record.kind == kCaseBeginRecord && !record.fields.empty()) {
-    run.cases.push_back({record.fields[0].substr(0, kLongestText), record.fields.size() > 1});
-  } else if (record.kind == kCasesDoneRecord) {
-    run.all_cases_ran = true;
-  } else if (current != nullptr) {
-    add_to_case(*current, std::move(record));
+  void finish() {
+    if (has_stopped_counting_) run_.kernels.clear();
+    if (has_forged_cases_) add({{FindingId::kLessonRule, evidence::ForgedCases{}}});
   }
-}
+
+ private:
+  void read_case_record(std::string_view bytes) {
+    if (std::optional<CaseRecord> record = decode<CaseRecord>(bytes))
+      std::visit([this](auto& each) { this->take(each); }, *record);
+  }
+
+  void add(Diagnosis finding) {
+    const bool is_error = finding.severity == Severity::kError;
+    if (current_ != nullptr && std::ranges::count(expected(), finding.id) > 0) return;
+    if (has_error_ && may_follow_from_error(finding)) return;
+    has_error_ |= is_error && finding.id != FindingId::kLeak;
+    // The first error always has room, since it decides the verdict.
+    if (run_.findings.size() >= kMostFindings + (is_error ? 1 : 0)) return;
+    if (current_ != nullptr) finding.case_name = current_->name;
+    run_.findings.push_back(std::move(finding));
+  }
+
+  [[nodiscard]] const std::vector<FindingId>& expected() const {
+    return model_ != nullptr ? model_->expected : current_->expected;
+  }
+
+  // The device's records
+
+  void take(record::Found& found) {
+    if (!bound(found.finding)) return;
+    if (found.figure.size() > kMostInFigure) found.figure.clear();
+    for (Fact& fact : found.figure) bound(fact);
+    Diagnosis finding{std::move(found.finding)};
+    finding.figure = std::move(found.figure);
+    add(std::move(finding));
+  }
+
+  void take(Fact& fact) {
+    if (run_.trace.size() >= kMostInTrace) return;
+    if (!std::exchange(case_is_in_trace_, true))
+      run_.trace.push_back({"case", {}, {{"name", run_.cases.back().name}}});
+    bound(fact);
+    run_.trace.push_back(std::move(fact));
+  }
+
+  void take(KernelCounters& kernel) {
+    bound(kernel);
+    (current_ == nullptr ? run_.kernels : current_->kernels).push_back(std::move(kernel));
+  }
+
+  void take(record::TestEnded& ended) {
+    note_forgery_if(current_ == nullptr || has_measures_);
+    if (current_ == nullptr) return;
+    has_measures_ = true;
+    has_error_ = false;
+    bound(ended.measures);
+    bound(ended.drivers_measures);
+    // The runner does the same in every run, so anything more is the answer's.
+    for (const auto& [measure, value] : ended.drivers_measures) {
+      const std::int64_t usual =
+          model_ == nullptr ? value : value_in(model_->drivers_measures, measure);
+      if (value > usual) ended.measures[measure] += value - usual;
+    }
+    current_->measures = std::move(ended.measures);
+    current_->drivers_measures = std::move(ended.drivers_measures);
+    current_->order_digests = std::move(ended.order_digests);
+  }
+
+  void take(record::MemoryImage& image) {
+    if (current_ != nullptr) current_->device_images.emplace_back(as_text(image.bytes));
+  }
+
+  void take(record::CountingStopped& stopped) {
+    Diagnosis finding{{FindingId::kUnsupported, evidence::NotSimulated{stopped.feature}}};
+    finding.circumstances = {Circumstance::kStoppedCounting};
+    if (!std::exchange(has_stopped_counting_, true)) run_.findings.push_back(std::move(finding));
+  }
+
+  void take(record::FromGuest& relayed) { read_case_record(as_text(relayed.bytes)); }
+
+  // The program's records
+
+  void take(case_record::Begin& begin) {
+    const std::string name = begin.name.substr(0, kLongestText);
+    model_ = reference_ == nullptr ? nullptr : reference_->completed(name);
+    note_forgery_if(current_ != nullptr || model_ == nullptr || !names_.insert(name).second);
+    current_ = &run_.cases.emplace_back(CaseRun{name, begin.large});
+    has_measures_ = case_is_in_trace_ = false;
+  }
+
+  void take(case_record::Expects& expects) {
+    const std::optional<FindingId> id = finding_called(expects.finding);
+    if (id && current_ != nullptr && reference_ == nullptr) current_->expected.push_back(*id);
+  }
+
+  void take(Output& output) {
+    if (current_ != nullptr && bound(output)) current_->outputs.push_back(std::move(output));
+  }
+
+  void take(evidence::GuardOverwritten& found) {
+    found.output = found.output.substr(0, kLongestText);
+    add({{FindingId::kHostOverrun, found}});
+  }
+
+  void take(evidence::GpuError& found) {
+    found.name = found.name.substr(0, kLongestText);
+    add({{FindingId::kRuntimeError, found}});
+  }
+
+  void take(case_record::Timed& timed) {
+    if (current_ == nullptr || writer_ != StreamWriter::kProgram) return;
+    current_->measures = {{{Measure::kNanoseconds}, timed.nanoseconds},
+                          {{Measure::kWorkloadBytes}, timed.bytes},
+                          {{Measure::kWorkloadFlops}, timed.flops},
+                          {{Measure::kPeakBytesPerSecond}, timed.peak_bytes_per_second},
+                          {{Measure::kPeakFlopsPerSecond}, timed.peak_flops_per_second}};
+    bound(current_->measures);
+  }
+
+  void take(case_record::End& /*end*/) {
+    note_forgery_if(current_ == nullptr || (writer_ == StreamWriter::kDevice && !has_measures_));
+    if (current_ != nullptr) std::exchange(current_, nullptr)->complete = true;
+  }
+
+  void take(case_record::AllEnded& /*end*/) { run_.all_cases_ran = true; }
+
+  void note_forgery_if(bool is_odd) { has_forged_cases_ |= is_odd && reference_ != nullptr; }
+
+  static std::string_view as_text(const Bytes& bytes) {
+    return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
+  }
+
+  Run& run_;
+  StreamWriter writer_;
+  const Run* reference_;
+  CaseRun* current_ = nullptr;
+  const CaseRun* model_ = nullptr;  // the reference's run of the current case
+  std::set<std::string> names_;
+  bool has_error_ = false;  // in the current case, leaks aside
+  bool has_measures_ = false;
+  bool case_is_in_trace_ = true;
+  bool has_stopped_counting_ = false;
+  bool has_forged_cases_ = false;
+};
 
 }  // namespace
 
-void add_results(Run& run, std::string_view stream) {
-  FactReader facts;
-  for (Record& record : decode_records(stream)) {
-    facts.read(record);
-    add_record(run, std::move(record));
-  }
-  facts.hand_to(run);
+void add_results(Run& run, std::string_view stream, StreamWriter writer, const Run* reference) {
+  ResultReader reader(run, writer, reference);
+  while (const std::optional<std::string_view> record = take_record(stream)) reader.read(*record);
+  reader.finish();
 }
 
 }  // namespace warpschool

@@ -1,4 +1,4 @@
-// From the bytes of a result stream to a Run, whose sites are still as the child named them.
+// From the bytes of a result stream to a Run, whose sites are still as they were reported.
 #pragma once
 
 #include <string_view>
@@ -7,7 +7,10 @@
 
 namespace warpschool {
 
-// Takes any bytes, in a time that is proportional to their number.
-void add_results(Run& run, std::string_view stream);
+enum class StreamWriter : std::uint8_t { kDevice, kProgram };
+
+// Takes any bytes, in a time that is proportional to their number. See CaseOptions::reference.
+void add_results(Run& run, std::string_view stream, StreamWriter writer,
+                 const Run* reference = nullptr);
 
 }  // namespace warpschool

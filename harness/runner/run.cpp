@@ -1,15 +1,19 @@
-// The result stream is a file beside the program. It is removed as soon as it has been read, so
-// that the reference's outputs are gone before an answer starts.
+// The result stream is a file in a folder of its own, which is gone as soon as it has been read. So
+// an answer can reach neither its own results nor the reference's.
 #include "runner/run.h"
 
 #include <algorithm>
 #include <cmath>
+#include <cstring>
 
 #include "os/error.h"
-#include "protocol/environment.h"
+#include "os/scratch.h"
+#include "runner/case_record.h"
+#include "runner/device_process.h"
 #include "runner/ending.h"
 #include "runner/results.h"
 #include "runner/sites.h"
+#include "schema/processes.h"
 #include "toolchain/confinement.h"
 
 namespace warpschool {
@@ -32,24 +36,53 @@ const Confinement kOnSimulator{.data_bytes = 1024 * kMebibyte,
 const Confinement kOnGpu{
     .data_bytes = 8192 * kMebibyte, .file_bytes = 2048 * kMebibyte, .stay_in_group = true};
 
-Run run_and_listen(const Toolchain& toolchain, Command command, UserFiles& files,
-                   const Strings& tool = {}) {
+// How a program is run, besides its command.
+struct Setting {
+  std::optional<DeviceConfig> simulator;
+  const Run* reference = nullptr;
+  Strings tool;
+};
+
+Run run_and_listen(const Toolchain& toolchain, Command command, const Setting& setting,
+                   UserFiles& files) {
   const fs::path program = command.arguments[0];
-  command.arguments.insert(command.arguments.begin(), tool.begin(), tool.end());
-  const fs::path results = program.parent_path() / "results";
-  write_file(results, "");
-  command.environment[kResultsVariable] = results;
-  command.environment[kToolkitIncludeVariable] = toolchain.cuda_include;
-  Run run{.outcome = run_process(command)};
-  if (run.outcome.status == kExitResultsLost && fs::space(results).available < kMebibyte) {
-    throw Error("the disk that holds {} is full", results.string());
+  command.arguments.insert(command.arguments.begin(), setting.tool.begin(), setting.tool.end());
+  const Scratch scratch;
+  const fs::path path = scratch.path() / "results";
+  const Descriptor results(open(path.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600));
+  if (results.get() < 0) throw Error("cannot write {}: {}", path.string(), std::strerror(errno));
+  Run run;
+  if (setting.simulator) {
+    run.outcome = run_with_device(toolchain, std::move(command), *setting.simulator, results);
+  } else {
+    command.descriptors = {{kResultsDescriptor, results.get()}};
+    run.outcome = run_process(command);
   }
-  if (fs::is_regular_file(results)) add_results(run, read_file(results));
-  fs::remove_all(results);
+  const int writers_status =
+      run.outcome.companion_failure.value_or(Ending{run.outcome.status}).status;
+  if (writers_status == kExitResultsLost && fs::space(path).available < kMebibyte)
+    throw Error("the disk that holds {} is full", path.string());
+  add_results(run, read_file(path),
+              setting.simulator ? StreamWriter::kDevice : StreamWriter::kProgram,
+              setting.reference);
   resolve_sites(toolchain, run, program, files);
   resolve_lines(run.kernels, files);
-  for (CaseRun& current : run.cases) resolve_lines(current.kernels, files);
+  for (CaseRun& current : run.cases) {
+    resolve_lines(current.kernels, files);
+    resolve_lines(current.order_digests, files);
+  }
   return run;
+}
+
+DeviceConfig device_for(const CaseOptions& options) {
+  return {.limits = {.instructions = kBlockInstructions, .mebibytes = kDeviceMebibytes},
+          .order = options.order,
+          .seed = options.seed,
+          .checks = !options.target.optimised,
+          .counts = options.target.optimised,
+          .traces = options.traced,
+          .digests_order = !options.target.optimised,
+          .skips_kernels = options.skip_kernels};
 }
 
 Command case_command(const fs::path& program, const CaseOptions& options) {
@@ -67,15 +100,7 @@ Command case_command(const fs::path& program, const CaseOptions& options) {
     command.confinement = kOnGpu;
     return command;
   }
-  command.environment[kMemoryLimit.variable] = std::to_string(kDeviceMebibytes);
-  command.environment[kInstructionLimit.variable] = std::to_string(kBlockInstructions);
-  if (options.skip_kernels) command.environment[kSkipKernelsVariable] = "1";
   if (options.host_only) command.environment[kHostOnlyVariable] = "1";
-  if (options.target.optimised) {
-    command.environment[kCountersVariable] = command.environment[kNoChecksVariable] = "1";
-  }
-  if (options.traced) command.environment[kTraceVariable] = "1";
-  command.time_is_up_signal = kTimeIsUpSignal;
   command.flood_bytes = kFloodBytes;
   command.flood_lines = kFloodLines;
   command.confinement = kOnSimulator;
@@ -106,16 +131,19 @@ Run run_cases(const Toolchain& toolchain, const fs::path& program, const CaseOpt
   Command command = case_command(program, options);
   confine(toolchain, command, program.parent_path(),
           options.target.simulated() ? Sandbox::Guest::kProgram : Sandbox::Guest::kGpuProgram);
-  Run run = run_and_listen(toolchain, std::move(command), files, options.tool);
+  Setting setting{.reference = options.reference, .tool = options.tool};
+  if (options.target.simulated()) setting.simulator = device_for(options);
+  Run run = run_and_listen(toolchain, std::move(command), setting, files);
   for (Diagnosis& finding : run.findings) finding.circumstances = {Circumstance::kLimitsAreFixed};
   run.outcome.timed_out |= run.outcome.signal == SIGALRM;
   explain_end_of_cases(run, options.seconds);
   return run;
 }
 
-Run run_program(const Toolchain& toolchain, Command command, UserFiles& files) {
+Run run_program(const Toolchain& toolchain, Command command,
+                const std::optional<DeviceConfig>& simulator, UserFiles& files) {
   const double time_limit = command.seconds;
-  Run run = run_and_listen(toolchain, std::move(command), files);
+  Run run = run_and_listen(toolchain, std::move(command), {simulator}, files);
   explain_end_of_program(run, time_limit);
   return run;
 }

@@ -7,12 +7,13 @@
 #include <vector>
 
 #include "os/process.h"
-#include "protocol/counters.h"
-#include "protocol/facts.h"
-#include "protocol/records.h"
 #include "runner/output.h"
+#include "schema/config.h"
+#include "schema/counters.h"
 #include "schema/diagnosis.h"
+#include "schema/facts.h"
 #include "schema/measure.h"
+#include "schema/record.h"
 #include "toolchain/toolchain.h"
 #include "toolchain/user_files.h"
 
@@ -23,7 +24,10 @@ struct CaseRun {
   bool large = false;
   bool complete = false;
   std::vector<Output> outputs;
+  std::vector<FindingId> expected;  // findings that are part of its job
   Measures measures;
+  Measures drivers_measures;  // of the calls that the runner says are its own
+  std::vector<OrderDigest> order_digests;
   Strings device_images;
   std::vector<KernelCounters> kernels;
 };
@@ -50,6 +54,10 @@ struct CaseOptions {
   bool large_cases = false;
   bool host_only = false;
   bool traced = false;
+  Order order = Order::kIndex;
+  // For an answer's run. What the answer's process says of its cases counts only as far as this
+  // run agrees.
+  const Run* reference = nullptr;
   std::uint64_t seed_count = 1;
   Strings tool;  // a command that runs the program, such as a sanitizer
 };
@@ -58,7 +66,9 @@ struct CaseOptions {
 Run run_cases(const Toolchain& toolchain, const fs::path& program, const CaseOptions& options,
               UserFiles& files);
 
-// Runs a whole program, as `command` describes it. One that failed has an error.
-Run run_program(const Toolchain& toolchain, Command command, UserFiles& files);
+// Runs a whole program, as `command` describes it. One that failed has an error. It is given a
+// simulated device if there is a configuration for one.
+Run run_program(const Toolchain& toolchain, Command command,
+                const std::optional<DeviceConfig>& simulator, UserFiles& files);
 
 }  // namespace warpschool

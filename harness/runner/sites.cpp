@@ -173,6 +173,14 @@ void resolve_lines(std::vector<KernelCounters>& kernels, UserFiles& files) {
   }
 }
 
+void resolve_lines(std::vector<OrderDigest>& digests, UserFiles& files) {
+  for (OrderDigest& digest : digests) {
+    Site& site = digest.site;
+    const UserFile* file = site.line > 0 ? files.find(site.file) : nullptr;
+    site = file == nullptr ? Site{} : Site{"", file->name, site.line, std::max(site.column, 0)};
+  }
+}
+
 std::optional<std::string> allocated_name(std::string_view line) {
   constexpr std::size_t kMaxLine = 400;
   static const std::string kName = R"(([A-Za-z_](?:[\w.]|->|\[\w+\])*))";

@@ -20,6 +20,9 @@ void resolve_sites(const Toolchain& toolchain, Run& run, const fs::path& program
 // Leaves each kernel one entry a line, in the source's order. Code in nobody's file has line 0.
 void resolve_lines(std::vector<KernelCounters>& kernels, UserFiles& files);
 
+// One in nobody's file gets line 0.
+void resolve_lines(std::vector<OrderDigest>& digests, UserFiles& files);
+
 // The variable that receives the allocation made on this line, if the line makes that plain.
 std::optional<std::string> allocated_name(std::string_view line);
 

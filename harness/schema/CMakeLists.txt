@@ -1,2 +1,3 @@
-add_library(schema STATIC codec.cpp evidence.cpp finding_id.cpp measure.cpp)
-target_link_libraries(schema PUBLIC protocol)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_library(schema STATIC ${sources})
+target_compile_options(schema PRIVATE -O1)

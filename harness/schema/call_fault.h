@@ -27,6 +27,7 @@ enum class CallFault : std::uint8_t {
   kUnknownDevice,
   kNoPeer,
   kNoRoomForAnswer,
+  kWaitsInHostFunction,
   // Memory
   kTooManyBytes,
   kFreesHostMemory,

@@ -1,7 +1,7 @@
 // A finding, with what only the process that started the program knows about it.
 #pragma once
 
-#include "protocol/facts.h"
+#include "schema/facts.h"
 #include "schema/finding.h"
 
 namespace warpschool {
@@ -18,6 +18,7 @@ struct ResolvedSite {
 enum class Circumstance : std::uint8_t {
   kSeenOnGpuOnly,
   kSeenInOptimisedCodeOnly,
+  kSeenInAnotherOrderOnly,
   kGpuResultsWereRight,
   kGpuRunEndedNormally,
   kOnlyGpuCouldRun,

@@ -20,12 +20,15 @@ using Any = std::variant<
     CallRefused, BadFree, FreedInCall, WrongSide, CopyOverrun, HostCopyOverrun, RowsIgnored,
     UnorderedAccess, EarlyElapsedTime, UndefinedOnHost, PinnedOverrun, HostFault, HostCrash, Leak,
     HostOutOfMemory, HostTimeout, NotSimulated, LimitPassed,
-    // From outside the program, which therefore cannot send these
+    // From the parent process
     Blank, ZeroBytes, ForbiddenInclude, CompilerError, PtxasError, BuildLimit, UndefinedSymbols,
-    MissingLibraryHeader, GuardOverwritten, GpuError, Killed, OutputFlood, Overtime, Exited,
-    CaseUnfinished, OutputMissing, WrongResult, ComputedOnHost, RuleBroken, LessonNote>;
+    MissingLibraryHeader, GuardOverwritten, GpuError, Killed, DeviceFailed, OutputFlood, Overtime,
+    Exited, CaseUnfinished, OutputMissing, WrongResult, OrderDependent, ForgedCases, ComputedOnHost,
+    RuleBroken, LessonNote>;
 
-using FirstFromOutside = Blank;
+// How many of them a device may send.
+inline constexpr std::size_t kFromDevice = 33;
+static_assert(std::is_same_v<std::variant_alternative_t<kFromDevice, Any>, Blank>);
 
 }  // namespace evidence
 

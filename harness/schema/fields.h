@@ -26,7 +26,7 @@ constexpr std::size_t count_fields() {
 template <class Struct, class Visit>
 void for_each_field(Struct& object, Visit visit) {
   constexpr std::size_t kCount = count_fields<std::remove_const_t<Struct>>();
-  static_assert(kCount <= 10, "add a case below");
+  static_assert(kCount <= 13, "add a case below");
   [[maybe_unused]] const auto each = [&](auto&... fields) { (visit(fields), ...); };
   if constexpr (kCount == 1) {
     auto& [a] = object;
@@ -58,6 +58,15 @@ void for_each_field(Struct& object, Visit visit) {
   } else if constexpr (kCount == 10) {
     auto& [a, b, c, d, e, f, g, h, i, j] = object;
     each(a, b, c, d, e, f, g, h, i, j);
+  } else if constexpr (kCount == 11) {
+    auto& [a, b, c, d, e, f, g, h, i, j, k] = object;
+    each(a, b, c, d, e, f, g, h, i, j, k);
+  } else if constexpr (kCount == 12) {
+    auto& [a, b, c, d, e, f, g, h, i, j, k, l] = object;
+    each(a, b, c, d, e, f, g, h, i, j, k, l);
+  } else if constexpr (kCount == 13) {
+    auto& [a, b, c, d, e, f, g, h, i, j, k, l, m] = object;
+    each(a, b, c, d, e, f, g, h, i, j, k, l, m);
   }
 }
 

@@ -37,6 +37,7 @@ enum class FindingId : std::uint8_t {
   kLessonRule,
   kLimit,
   kMisalignedAccess,
+  kOrderDependent,
   kOutOfBounds,
   kOutputFlood,
   kPitchMismatch,
@@ -68,11 +69,10 @@ struct FindingPolicy {
   enum Rank : std::uint8_t { kCause, kOrdinary, kOftenFollows, kUsuallyFollows };
   enum Trait : std::uint8_t {
     kKeptFromGpu = 1U << 0U,           // code that never ends can freeze a desktop
-    kCutsRunShort = 1U << 1U,          // so another run, for the counters, is pointless
-    kMayBeSimulatorsAlone = 1U << 2U,  // only a warning, if a GPU has run the program
-    kJudgesResult = 1U << 3U,          // it comes from the judge, so no GPU can have hidden it
-    kResultsMayBeRight = 1U << 4U,     // so the large cases are still worth running
-    kMayBeMachines = 1U << 5U,         // an overloaded machine can cause it, so `grade` tries again
+    kMayBeSimulatorsAlone = 1U << 1U,  // only a warning, if a GPU has run the program
+    kJudgesResult = 1U << 2U,          // it comes from the judge, so no GPU can have hidden it
+    kResultsMayBeRight = 1U << 3U,     // so the large cases are still worth running
+    kMayBeMachines = 1U << 4U,         // an overloaded machine can cause it, so `grade` tries again
   };
 
   FindingId id;

@@ -1,4 +1,4 @@
-// What the simulated runtime records of a mistake in host code, or in a call of the CUDA API.
+// What the device records of a mistake in host code, or in a call of the CUDA API.
 #pragma once
 
 #include "schema/call_fault.h"
@@ -122,8 +122,19 @@ struct NotSimulated {
 };
 
 struct LimitPassed {
-  std::string what;
-  std::string flag;  // of `warpschool run`
+  enum What : std::uint8_t {
+    kLaunch,      // `amount` blocks of `other` threads
+    kNesting,     // of kernels
+    kAllocation,  // with `other` bytes in use already
+    kAlloca,
+    kQueue,  // operations that wait their turn
+    kGraph,  // nodes, with those of its child graphs
+    kOwnMemory,
+  };
+
+  What what = kLaunch;
+  std::uint64_t amount = 0;
+  std::uint64_t other = 0;
 };
 
 }  // namespace warpschool::evidence

@@ -132,6 +132,25 @@ struct WrongResult {
   std::optional<WrongPattern> pattern;
 };
 
+// The results are right in index order, and wrong in another.
+struct OrderDependent {
+  // What the finding's first site does, the likeliest cause first.
+  enum Action : std::uint8_t { kOverwrites, kUsesOldValue, kReads, kUpdates };
+
+  std::optional<Action> action;       // none if no line of the user's can tell the orders apart
+  bool is_reversed = false;           // otherwise shuffled
+  std::optional<WrongResult> result;  // in that order
+};
+
+// The simulator's own process ended before its time.
+struct DeviceFailed {
+  int signal = 0;
+  int status = 0;
+};
+
+// An answer has used the entry points of the lesson's runner.
+struct ForgedCases {};
+
 struct ComputedOnHost {
   std::string output;
   bool right_without_kernels = false;  // otherwise it was on the device before any kernel ran

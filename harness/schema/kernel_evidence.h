@@ -28,7 +28,7 @@ struct Memory {
   std::uint64_t pitch = 0;  // these two only if it is pitched
   std::uint64_t row_bytes = 0;
   std::string name;  // empty if only the source at `made_at` can tell
-  bool given_by_lesson = false;
+  bool is_lent = false;
   std::string made_by;  // a function
   SiteRef made_at;
 };

@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "protocol/counters.h"
+#include "schema/counters.h"
 #include "schema/reasons.h"
 
 namespace warpschool {

@@ -3,7 +3,7 @@
 file(GLOB test_sources CONFIGURE_DEPENDS *_test.cpp)
 add_executable(warpschool_tests support.cpp programs_driver.cpp ${test_sources})
 target_link_libraries(warpschool_tests PRIVATE report nlohmann_json::nlohmann_json
-                                               Catch2::Catch2WithMain sim)
+                                               Catch2::Catch2WithMain server)
 target_compile_definitions(warpschool_tests PRIVATE WARPSCHOOL_CATCH_MAJOR=${Catch2_VERSION_MAJOR})
 target_precompile_headers(warpschool_tests PRIVATE catch.h ../os/precompiled.h <nlohmann/json.hpp>)
 set_source_files_properties(programs_driver.cpp PROPERTIES COMPILE_DEFINITIONS

@@ -89,7 +89,7 @@ class Trial {
   Run run(const std::string& what, const DryRun* dry = nullptr) const {
     const Command command{{job_.path() / "a.out", what}, folder(), {}, -1, false, 60};
     UserFiles files(folder());
-    return run_program(toolchain(), dry != nullptr ? dry->adjust(command) : command, files);
+    return run_program(toolchain(), dry != nullptr ? dry->adjust(command) : command, {}, files);
   }
 
   // Checks that it changes nothing.

@@ -3,10 +3,10 @@
 #include <random>
 #include <sstream>
 
-#include "gpu/device/card.h"
 #include "gpu/ir/decoder.h"
-#include "sim/exec/ops/ops.h"
-#include "sim/exec/step.h"
+#include "gpu/vm/ops/ops.h"
+#include "gpu/vm/step.h"
+#include "schema/card.h"
 #include "tests/catch.h"
 
 namespace warpschool::sim {

@@ -14,6 +14,7 @@
 #include "runner/results.h"
 #include "runner/sites.h"
 #include "schema/codec.h"
+#include "schema/result_stream.h"
 #include "tests/catch.h"
 #include "tests/classroom.h"
 #include "tests/learner.h"
@@ -129,9 +130,13 @@ std::string of_ptx(const std::string& body) {
   return std::to_string(sim::ptx::parse_body(body).statements.size());
 }
 
+std::string record_of(const Finding& finding) {
+  return with_length(encode(Record(record::Found{finding})));
+}
+
 Run run_of(const std::string& stream) {
   Run run;
-  add_results(run, stream);
+  add_results(run, stream, StreamWriter::kDevice);
   return run;
 }
 
@@ -209,15 +214,14 @@ std::vector<Trial> trials_of_reading() {
        [](Size n) { return of_ptx(repeated("{", n) + repeated("}", n)); }},
       {"Findings read from a program", "1,000", 1000, "cut",
        [](Size n) {
-         const std::string error = encode(to_record(Finding{}));
-         const Run run =
-             run_of(repeated(encode(to_record(Finding{.severity = Severity::kNote})), n) + error);
+         const std::string error = record_of({});
+         const Run run = run_of(repeated(record_of({.severity = Severity::kNote}), n) + error);
          return run.has_error() ? cut_if(run.findings.size() <= n) : "the error was lost";
        }},
       {"A name or a text in a finding", "4 KiB", 4096, "cut",
        [](Size n) {
          const Finding sent{.evidence = evidence::NotSimulated{padded("", n, 'x')}};
-         const Run run = run_of(encode(to_record(sent)));
+         const Run run = run_of(record_of(sent));
          return cut_if(!contains(message_of(run.findings.at(0)), padded("", n, 'x')));
        }},
       {"Locations of a finding", "4", 4, "cut",
@@ -291,11 +295,8 @@ std::vector<Trial> trials_of_bulk() {
          room.add("all.tgz", archive_of_files(n));
          return of_class(room, {}, "all.tgz");
        }},
-      {"Fields of a program's result stream", "2,097,152", 2 * kMiB, "cut",
-       [](Size n) {
-         return cut_if(
-             !run_of(encode({"x", Strings(n - 2)}) + encode({"cases-done"})).all_cases_ran);
-       }},
+      {"Items of one list in a command or a record", "2,097,152", 2 * kMiB, "cut",
+       [](Size n) { return cut_if(!decode<Strings>(encode(Strings(n)))); }},
       {"Files of a student", "20,000", 20'000, "too many files; the limit is 20000",
        [](Size n) { return of_upload("a.tgz", archive_of_files(n - 1)); }},
       {"Size of a roster", "16 MiB", 16 * kMiB, "is larger than 16777216 bytes\nstatus 2",
@@ -505,7 +506,7 @@ TEST_CASE("input within the limits neither stalls nor overflows the stack") {
   says("error[leak]", [] {
     Finding finding{FindingId::kLeak, evidence::Leak{}};
     finding.sites.resize(20'000);
-    Run run = run_of(encode(to_record(finding)));
+    Run run = run_of(record_of(finding));
     UserFiles files("/nowhere");
     resolve_sites(toolchain(), run, "program", files);
     return to_text({.findings = run.findings}, false);

@@ -7,6 +7,7 @@
 #include <random>
 
 #include "report/report.h"
+#include "runner/bounds.h"
 #include "tests/catch.h"
 #include "tests/support.h"
 
@@ -123,8 +124,8 @@ TEST_CASE("any facts at all make a small, printable picture and a page that pars
     }
     Diagnosis finding{{any(std::vector{FindingId::kMisalignedAccess, FindingId::kSharedAlias,
                                        FindingId::kOutOfBounds})}};
-    finding.figure = to_facts(to_record(kFigureRecord, facts));
-    REQUIRE(finding.figure.size() == facts.size());
+    for (Fact& fact : facts) bound(fact);
+    finding.figure = facts;
     const std::string picture = picture_text(finding, verdict, Palette(false));
     REQUIRE(picture.size() < 3000);
     REQUIRE(picture == printable(picture));

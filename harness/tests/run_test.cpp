@@ -159,14 +159,37 @@ int main(int count, char** words) {
   int letter = getchar();
   putchar(letter);
   fputc(letter, fopen(words[1], "a"));
+  if (letter != 'x') return 1;
 })");
   const Reply reply = warpschool({"run", file, "--device", "gpu", "--", log}, "x",
                                  {{"LD_LIBRARY_PATH", mock_driver_folder()}});
   INFO(reply.err);
   CHECK(reply.status == 0);
   CHECK(reply.out == "x");
-  CHECK(read_file(log) == "xx");
+  CHECK(read_file(log) == "x");
   CHECK(contains(reply.err, "Mock Card"));
+  CHECK(!contains(reply.err, "warning"));
+}
+
+TEST_CASE("with a GPU, a program starts another once, and keeps its findings until then") {
+  const Project project;
+  const std::string log = project.add("log", "");
+  const std::string file = project.add("a.cu", R"(#include <cstdlib>
+__global__ void fill(int* out) { out[threadIdx.x] = 1; }
+int main(int, char** words) {
+  int* out = nullptr;
+  cudaMalloc(&out, 4);
+  fill<<<1, 2>>>(out);
+  cudaDeviceSynchronize();
+  return system(words[1]);
+})");
+  const Reply reply = warpschool({"run", file, "--device", "gpu", "--", "echo x >>" + log}, "",
+                                 {{"LD_LIBRARY_PATH", mock_driver_folder()}});
+  INFO(reply.err);
+  CHECK(read_file(log) == "x\n");
+  CHECK(contains(reply.err, "error[out-of-bounds]"));
+  CHECK(contains(reply.err, "warning[unsupported]"));
+  CHECK(!contains(reply.err, "leak"));
 }
 
 TEST_CASE("bad usage is exit 2 with the cause") {

@@ -1,22 +1,15 @@
 // Findings and measures cross from a program whole, and whatever a program sends can be worded.
 #include <random>
+#include <set>
 
-#include "schema/codec.h"
+#include "runner/bounds.h"
+#include "schema/command.h"
+#include "tests/arbitrary.h"
 #include "tests/catch.h"
 #include "tests/support.h"
 
 namespace warpschool::testing {
 namespace {
-
-// One finding for each kind of evidence that a program may send, with every field at its default.
-template <std::size_t kIndex = 0>
-void add_sendable(std::vector<Finding>& findings) {
-  using Kind = std::variant_alternative_t<kIndex, evidence::Any>;
-  if constexpr (!std::is_same_v<Kind, evidence::FirstFromOutside>) {
-    findings.push_back({.evidence = Kind{}, .sites = {{"access", "a.cu", 1}}});
-    add_sendable<kIndex + 1>(findings);
-  }
-}
 
 TEST_CASE("a finding comes out of a record as it went in") {
   const evidence::Memory memory{MemoryKind::kPitched, 1536, 512, 400, "image", true,
@@ -26,8 +19,8 @@ TEST_CASE("a finding comes out of a record as it went in") {
                      Severity::kWarning,
                      {{"access", "a.cu", 2, 3}, {"allocation", "", 0, 0, {UINT64_MAX, 1}}},
                      Culprits{{{1, 2, 3}, {4, 5, 6}}, 200, false}};
-  const Finding received = to_finding(to_record(sent)).value();
-  CHECK(to_record(received).fields == to_record(sent).fields);
+  const Finding received = decode<Finding>(encode(sent)).value();
+  CHECK(encode(received) == encode(sent));
   CHECK(received.sites.at(1).host_frames.at(0) == UINT64_MAX);
   const Wording words = wording_of({received});
   CHECK(words.message == "write before the start of `image`");
@@ -37,35 +30,38 @@ TEST_CASE("a finding comes out of a record as it went in") {
 }
 
 TEST_CASE("a record that is cut short, too long, or holds the judge's own evidence is no finding") {
-  const Record whole = to_record(Finding{FindingId::kLeak, evidence::Leak{}});
-  REQUIRE(to_finding(whole));
-  for (std::size_t size = 0; size <= whole.fields.size() + 1; ++size) {
-    Record other = whole;
-    other.fields.resize(size, "0");
-    CHECK(to_finding(other).has_value() == (size == whole.fields.size()));
+  const std::string whole = encode(Finding{FindingId::kLeak, evidence::Leak{}});
+  for (std::size_t size = 0; size <= whole.size() + 1; ++size) {
+    std::string other = whole;
+    other.resize(size);
+    CHECK(decode<Finding>(other).has_value() == (size == whole.size()));
   }
-  CHECK(!to_finding(to_record(Finding{FindingId::kBlank, evidence::Blank{}})));
+  CHECK(!decode<Finding>(encode(Finding{FindingId::kBlank, evidence::Blank{}})));
+}
+
+TEST_CASE("any command comes out of its bytes as it went in") {
+  std::mt19937 random(12);
+  std::set<std::size_t> kinds;
+  for (int round = 0; round < 2000; ++round) {
+    const std::string bytes = random_bytes(random, 100);
+    const auto command = Arbitrary(bytes).make<DeviceCommand>();
+    REQUIRE(encode(decode<DeviceCommand>(encode(command)).value()) == encode(command));
+    kinds.insert(command.body.index());
+  }
+  CHECK(kinds.size() == std::variant_size_v<command::Any>);
 }
 
 TEST_CASE("any numbers in any evidence can be put into words") {
-  std::vector<Finding> kinds;
-  add_sendable(kinds);
-  const Strings numbers = {"0", "1", "2", "5", "-1", "77", "255", "-9223372036854775808"};
   std::mt19937 random(13);
-  for (const Finding& kind : kinds) {
-    int worded = 0;
-    for (int round = 0; round < 300; ++round) {
-      Record record = to_record(kind);
-      for (int i = 0; i < round % 4; ++i) {
-        record.fields[random() % record.fields.size()] = numbers[random() % numbers.size()];
-      }
-      const std::optional<Finding> finding = to_finding(record);
-      if (!finding) continue;
-      REQUIRE(!message_of(*finding).empty());
-      ++worded;
-    }
-    CHECK(worded > 75);
+  std::map<std::size_t, int> worded;
+  for (int round = 0; round < 30'000; ++round) {
+    const std::string bytes = random_bytes(random, 100);
+    auto finding = Arbitrary(bytes).make<Finding>();
+    if (!bound(finding)) continue;
+    REQUIRE(!message_of(finding).empty());
+    ++worded[finding.evidence.index()];
   }
+  for (std::size_t kind = 0; kind < evidence::kFromDevice; ++kind) CHECK(worded[kind] > 75);
 }
 
 TEST_CASE("every finding has a page of explanation, and every page a finding") {
@@ -90,7 +86,7 @@ TEST_CASE("every measure is found by its name, and the guide has it") {
     CHECK(
         contains(guide, "`" + (policy.name.empty() ? name_of(measure) : std::string(policy.name))));
   }
-  CHECK((to_measures(to_record(all)) == all));
+  for (const auto& [measure, value] : all) CHECK((measure_called(name_of(measure)) == measure));
   CHECK(!measure_called("bytes_read."));
 }
 

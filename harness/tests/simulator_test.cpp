@@ -8,8 +8,8 @@
 
 #include "gpu/ptx/syntax.h"
 #include "gpu/ptx/unsupported.h"
-#include "sim/checks/memory_model.h"
-#include "sim/exec/ops/floats.h"
+#include "gpu/timing/memory_model.h"
+#include "gpu/vm/ops/floats.h"
 #include "tests/catch.h"
 
 namespace warpschool::sim {

@@ -44,7 +44,8 @@ Verdict failed_verdict() {
                    Culprits{{{0, 1, 0}}}},
                   "37x5"};
   error.resolved = {{"a.cu", 2}, {"a.cu", 1, 0, "image"}};
-  return {.lesson = CheckedLesson{2, "Rows", 3, "a.cu", 7},
+  return {.lesson = CheckedLesson{2, "Rows", 3, "a.cu"},
+          .seed = 7,
           .cases = {{"1x1", true}, {"37x5", false}},
           .findings = {error},
           .sources = {{"a.cu", "make(&image);\n  row[x] *= gain;  // here\n"}}};

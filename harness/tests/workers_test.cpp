@@ -14,6 +14,8 @@ __global__ void churn(unsigned* out, unsigned* unset, char mode) {
   if (blockIdx.x < 200 || threadIdx.x != 0) return;
   if (mode == 'r' && blockIdx.x % 50 == 0) out[0] = x;
   if (mode == 'a') out[i] = atomicAdd(out + 1, 1);
+  if (mode == 'm') out[i] += blockIdx.x > 250 ? atomicAdd(out, 1) : 1;
+  if (mode == 'c') out[i] = clock();
   if (mode == 'b') out[i + 9000] = x;
   if (mode == 'u') out[i] = unset[i];
   if (mode == 'p' && blockIdx.x > 250) printf("%u\n", i);
@@ -21,7 +23,8 @@ __global__ void churn(unsigned* out, unsigned* unset, char mode) {
 int main(int, char** arguments) {
   static unsigned host[256 * 128];
   unsigned *out, *unset, digest = 0;
-  cudaMalloc(&out, sizeof host);
+  if (arguments[1][0] == 'm') cudaMallocManaged(&out, sizeof host);
+  else cudaMalloc(&out, sizeof host);
   cudaMalloc(&unset, sizeof host);
   cudaMemset(out, 0, sizeof host);
   cudaStream_t other;
@@ -39,8 +42,10 @@ void require_alike(const char* mode, const std::string& expected) {
   const Scratch scratch;
   const fs::path file = scratch.path() / "churn.cu";
   write_file(file, kProgram);
-  const Reply one = warpschool({"run", file, "--device", "sim", "--jobs", "1", "--", mode});
-  const Reply many = warpschool({"run", file, "--device", "sim", "--jobs", "8", "--", mode});
+  const Reply one =
+      warpschool({"run", file, "--device", "sim", "--seed", "5", "--jobs", "1", "--", mode});
+  const Reply many =
+      warpschool({"run", file, "--device", "sim", "--seed", "5", "--jobs", "8", "--", mode});
   INFO(mode);
   CHECK(many.out == one.out);
   CHECK(many.err == one.err);
@@ -54,6 +59,8 @@ TEST_CASE("independent blocks, and blocks that race") {
 
 TEST_CASE("whatever else depends on the order of blocks", "[slow]") {
   require_alike("atomic", "warpschool:");
+  require_alike("managed", "no errors");
+  require_alike("clock", "no errors");
   require_alike("bounds", "[out-of-bounds]");
   require_alike("unset", "[uninitialised-read]");
   require_alike("print", "no errors");

@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "protocol/source_kind.h"
+#include "schema/source_kind.h"
 
 namespace warpschool {
 namespace {

@@ -12,7 +12,6 @@ namespace {
 constexpr const char* kHooksLibrary = "libwarpschool_hooks.a";
 constexpr const char* kHooksOptions = "warpschool_hooks.flags";
 constexpr const char* kRunnerLibrary = "libwarpschool_runner.a";
-constexpr const char* kProtocolLibrary = "libprotocol.a";
 
 Built run_linker(const Toolchain& toolchain, Strings arguments, const Scratch& scratch) {
   const fs::path program = prepare_program_folder(toolchain, scratch);
@@ -100,9 +99,7 @@ Built link_program(const Toolchain& toolchain, const Scratch& scratch, const Str
 Built link_lesson(const Toolchain& toolchain, const Scratch& scratch, const Strings& objects,
                   const Target& target) {
   Strings parts = objects;
-  for (const char* name : {kRunnerLibrary, kProtocolLibrary}) {
-    parts.push_back(library_file(toolchain, scratch, name));
-  }
+  parts.push_back(library_file(toolchain, scratch, kRunnerLibrary));
   const Flags usual{.link = {"-Xlinker", "--wrap=main"}};
   // gold takes a third of the time, and few lessons need nvcc's device link. Whenever this way
   // fails, the usual one has the last word.
@@ -115,8 +112,7 @@ Built link_lesson(const Toolchain& toolchain, const Scratch& scratch, const Stri
 
 Strings lesson_libraries(const Toolchain& toolchain) {
   Strings paths;
-  for (const char* name :
-       {toolchain.stand_in, kHooksLibrary, kHooksOptions, kRunnerLibrary, kProtocolLibrary}) {
+  for (const char* name : {toolchain.stand_in, kHooksLibrary, kHooksOptions, kRunnerLibrary}) {
     paths.push_back(toolchain.libraries / name);
   }
   return paths;

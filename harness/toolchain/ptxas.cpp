@@ -7,7 +7,7 @@
 #include <map>
 
 #include "os/pattern.h"
-#include "protocol/source_kind.h"
+#include "schema/source_kind.h"
 #include "toolchain/compile.h"
 #include "toolchain/confinement.h"
 

@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "protocol/counters.h"
+#include "schema/counters.h"
 #include "toolchain/toolchain.h"
 
 namespace warpschool {

@@ -1,7 +1,7 @@
 // Files are known by their real path, as each tool spells a path in its own way.
 #include "toolchain/user_files.h"
 
-#include "protocol/source_kind.h"
+#include "schema/source_kind.h"
 
 namespace warpschool {
 

@@ -16,7 +16,7 @@
 #include "gpu/ir/opcode.h"
 #include "gpu/ptx/syntax.h"
 #include "gpu/ptx/type.h"
-#include "protocol/source_kind.h"
+#include "schema/source_kind.h"
 
 namespace warpschool::sim {
 

@@ -15,7 +15,7 @@ function sectorsOf(request) {
   return new Map([...sectors].sort(([a], [b]) => a - b));
 }
 
-// The model of sim/checks/memory_model.cpp. The banks serve 128 bytes at a time, so wide accesses
+// The model of gpu/timing/memory_model.cpp. The banks serve 128 bytes at a time, so wide accesses
 // go in groups of 16 or 8 lanes, or twice that if neighbours ask for the same bytes. Within a group
 // each bank gives one word a turn, to all the lanes that want it.
 function turnsOf(request) {

@@ -46,6 +46,8 @@ const char* pattern_for(CallFault fault) {
       return "there is no other device";
     case kNoRoomForAnswer:
       return "there is no room for the answer";
+    case kWaitsInHostFunction:
+      return "a host function must not wait for the device, which is waiting for it";
     case kTooManyBytes:
       return "no GPU has {amount} bytes to give";
     case kFreesHostMemory:

@@ -181,8 +181,33 @@ void write(Writer& out, const evidence::NotSimulated& found) {
 }
 
 void write(Writer& out, const evidence::LimitPassed& found) {
-  out.headline("{} is past the simulator's limit", found.what);
-  out.help_with_limit(found.flag);
+  using enum evidence::LimitPassed::What;
+  const auto is_past = [&](const std::string& what) {
+    out.headline("{} is past the simulator's limit", what);
+  };
+  switch (found.what) {
+    case kLaunch:
+      is_past(fmt::format("a launch of {} blocks of {} threads", found.amount, found.other));
+      return out.help_with_limit(kThreadLimit);
+    case kNesting:
+      is_past(fmt::format("kernels nested {} deep", found.amount));
+      return out.help_with_limit(kCallDepthLimit);
+    case kAllocation:
+      is_past(fmt::format("an allocation of {} bytes, with {} in use already,", found.amount,
+                          found.other));
+      return out.help_with_limit(kMemoryLimit);
+    case kAlloca:
+      is_past(fmt::format("an alloca of {} bytes", found.amount));
+      return out.help_with_limit(kMemoryLimit);
+    case kQueue:
+      return is_past(fmt::format("a backlog of more than {} operations", found.amount));
+    case kGraph:
+      return is_past(
+          fmt::format("a graph of {} nodes, nested {} deep,", found.amount, found.other));
+    case kOwnMemory:
+      break;
+  }
+  out.headline("the simulator has run out of memory of its own");
 }
 
 }  // namespace warpschool::wording

@@ -1,7 +1,7 @@
 // Words what a kernel's threads did wrong together: races, barriers and masks, and how they
 // stopped.
-#include "protocol/environment.h"
 #include "report/wording/writer.h"
+#include "schema/config.h"
 
 namespace warpschool::wording {
 namespace {
@@ -153,7 +153,7 @@ void write(Writer& out, const evidence::KernelStopped& found) {
                    found.kernel, found.instructions.value_or(0));
       out.label("was stopped here");
       out.note("it was not shown to be endless, and may only be long");
-      return out.help_with_limit(kInstructionLimit.flag);
+      return out.help_with_limit(kInstructionLimit);
     case Stall::kTimeIsUp:
       break;
   }
@@ -171,7 +171,7 @@ void write(Writer& out, const evidence::ThreadAborted& found) {
     case AbortReasons::kStackOverflow:
       out.headline("device calls are nested more than {} deep", found.call_depth);
       out.note("a GPU thread's stack is 1 KiB unless cudaDeviceSetLimit enlarges it");
-      return out.help_with_limit(kCallDepthLimit.flag);
+      return out.help_with_limit(kCallDepthLimit);
     case AbortReasons::kBadCall:
       out.headline("a kernel calls through a pointer that is not a device function's");
       return out.note(

@@ -39,6 +39,36 @@ std::string pattern_text(const evidence::WrongPattern& pattern) {
   return "it is wrong only along its edges";
 }
 
+void write_differences(Writer& out, const evidence::WrongResult& found) {
+  for (const auto& [place, value, expected] : found.first_differences) {
+    out.remark("wrong", "{} {}, expected {}", place,
+               value ? "is " + *value : "was never given a value", expected);
+  }
+}
+
+void write_order_cause(Writer& out, evidence::OrderDependent::Action action) {
+  using enum evidence::OrderDependent::Action;
+  switch (action) {
+    case kOverwrites:
+      out.label("this replaces whatever other threads have put there so far");
+      return out.help(
+          "set the value before the launch, or put a barrier between this and the other updates");
+    case kUsesOldValue:
+      out.label("what this returns depends on which threads got here first");
+      return out.help(
+          "an atomic's old value can give each thread a place of its own, but not a place in "
+          "order");
+    case kReads:
+      out.label("what this reads depends on how far other threads have come");
+      return out.help(
+          "read it after a barrier or in a later launch, when all updates have been made");
+    case kUpdates:
+      break;
+  }
+  out.label("these updates give another result in another order");
+  out.help("updates of one address must commute, as integer additions do");
+}
+
 }  // namespace
 
 void write(Writer& out, const evidence::GuardOverwritten& found) {
@@ -62,6 +92,20 @@ void write(Writer& out, const evidence::Killed& found) {
   out.headline("the program was ended by signal {} ({})", found.signal, strsignal(found.signal));
   if (found.signal == SIGKILL)
     out.help("the system does this to a program that takes too much memory");
+}
+
+void write(Writer& out, const evidence::DeviceFailed& found) {
+  if (found.signal != 0) {
+    out.headline("the simulator was ended by signal {} ({})", found.signal,
+                 strsignal(found.signal));
+  } else {
+    out.headline("the simulator stopped early, with status {}", found.status);
+  }
+  out.note("this is no verdict on the program");
+  if (found.signal == SIGKILL) return out.help("the system does this when memory runs out");
+  out.help(
+      "unless the program overwrites memory that is not its own, this is a fault of Warpschool's; "
+      "please report it");
 }
 
 void write(Writer& out, const evidence::OutputFlood& found) {
@@ -94,14 +138,27 @@ void write(Writer& out, const evidence::OutputMissing& found) {
 void write(Writer& out, const evidence::WrongResult& found) {
   const std::string share = fmt::format(" in {} of {} places", found.wrong, found.values);
   out.headline("`{}` is wrong{}", found.output, found.values > 1 ? share : "");
-  for (const auto& [place, value, expected] : found.first_differences) {
-    out.remark("wrong", "{} {}, expected {}", place,
-               value ? "is " + *value : "was never given a value", expected);
-  }
+  write_differences(out, found);
   if (!found.pattern) return;
   const std::string& other_case = found.pattern->other_case;
   out.remark("pattern", "{}{}", other_case.empty() ? "" : "in case " + other_case + ", ",
              pattern_text(*found.pattern));
+}
+
+void write(Writer& out, const evidence::OrderDependent& found) {
+  out.headline("{} depends on the order in which threads run",
+               found.result ? "`" + found.result->output + "`" : "the result");
+  out.note(
+      "it is right when blocks, warps and lanes run in index order, and wrong when {}; a GPU "
+      "promises no order",
+      found.is_reversed ? "they run in reverse" : "they are shuffled");
+  if (found.result) write_differences(out, *found.result);
+  if (found.action) write_order_cause(out, *found.action);
+}
+
+void write(Writer& out, const evidence::ForgedCases& /*found*/) {
+  out.headline("the program began or ended a case that the lesson did not");
+  out.help("functions whose names start with `warpschool` are for the lesson's own use");
 }
 
 void write(Writer& out, const evidence::ComputedOnHost& found) {

@@ -22,6 +22,8 @@ void write_circumstance(wording::Writer& out, Circumstance circumstance) {
       return out.note("seen on the GPU only");
     case Circumstance::kSeenInOptimisedCodeOnly:
       return out.note("seen in optimised code only");
+    case Circumstance::kSeenInAnotherOrderOnly:
+      return out.note("seen only when threads do not run in index order, which no GPU promises");
     case Circumstance::kGpuResultsWereRight:
       if (out.is(FindingId::kUnsupported)) {
         return out.note(
@@ -33,7 +35,7 @@ void write_circumstance(wording::Writer& out, Circumstance circumstance) {
     case Circumstance::kOnlyGpuCouldRun:
       return out.note("the program ran on the GPU, but the simulator could not check all of it");
     case Circumstance::kStoppedCounting:
-      return out.note("this stopped the run that takes the counters");
+      return out.note("this is in the optimised code, so there are no counters");
     case Circumstance::kLessonCallsByName:
       return out.help(
           "the lesson calls your functions by the names and types that the starter gave");

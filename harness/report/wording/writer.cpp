@@ -1,10 +1,7 @@
 // An allocation has no name of its own, so it goes by the variable that its line assigns to.
 #include "report/wording/writer.h"
 
-#include <algorithm>
 #include <cmath>
-
-#include "protocol/environment.h"
 
 namespace warpschool::wording {
 namespace {
@@ -41,8 +38,8 @@ std::string Writer::introduce(const evidence::Memory& memory) {
   if (memory.kind == MemoryKind::kParameters) return memory.name;
   if (!memory.name.empty()) {
     const char* what = is_shared(memory) ? "a __shared__ variable" : "a device variable";
-    remark("allocation", "`{}`, {}: {}", memory.name,
-           memory.given_by_lesson ? "given by the lesson" : what, shape);
+    remark("allocation", "`{}`, {}: {}", memory.name, memory.is_lent ? "given by the lesson" : what,
+           shape);
     return "`" + memory.name + "`";
   }
   const std::string name = resolved(memory.made_at).allocated_name;
@@ -51,10 +48,9 @@ std::string Writer::introduce(const evidence::Memory& memory) {
   return name.empty() ? "the allocation" : "`" + name + "`";
 }
 
-void Writer::help_with_limit(std::string_view flag) {
-  const auto* limit = std::ranges::find(kLimits, flag, &Limit::flag);
-  if (limit == std::end(kLimits) || finding_.has(Circumstance::kLimitsAreFixed)) return;
-  help("`warpschool run {} N` raises the limit on {}", limit->flag, limit->meaning);
+void Writer::help_with_limit(const LimitOption& limit) {
+  if (finding_.has(Circumstance::kLimitsAreFixed)) return;
+  help("`warpschool run {} N` raises the limit on {}", limit.flag, limit.meaning);
 }
 
 std::string Writer::time_limit() const {

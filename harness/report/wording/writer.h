@@ -10,6 +10,7 @@
 
 #include "os/text.h"
 #include "report/wording/wording.h"
+#include "schema/config.h"
 
 namespace warpschool::wording {
 
@@ -47,7 +48,7 @@ class Writer {
   // Adds a remark that describes the memory, and returns what to call it.
   std::string introduce(const evidence::Memory& memory);
   // Says which flag of `warpschool run` raises a limit, unless this is a check, which has none.
-  void help_with_limit(std::string_view flag);
+  void help_with_limit(const LimitOption& limit);
   // "5 seconds"; empty if the limit is not known.
   [[nodiscard]] std::string time_limit() const;
 
@@ -118,12 +119,15 @@ void write(Writer& out, const evidence::MissingLibraryHeader& found);
 void write(Writer& out, const evidence::GuardOverwritten& found);
 void write(Writer& out, const evidence::GpuError& found);
 void write(Writer& out, const evidence::Killed& found);
+void write(Writer& out, const evidence::DeviceFailed& found);
 void write(Writer& out, const evidence::OutputFlood& found);
 void write(Writer& out, const evidence::Overtime& found);
 void write(Writer& out, const evidence::Exited& found);
 void write(Writer& out, const evidence::CaseUnfinished& found);
 void write(Writer& out, const evidence::OutputMissing& found);
 void write(Writer& out, const evidence::WrongResult& found);
+void write(Writer& out, const evidence::OrderDependent& found);
+void write(Writer& out, const evidence::ForgedCases& found);
 void write(Writer& out, const evidence::ComputedOnHost& found);
 void write(Writer& out, const evidence::RuleBroken& found);
 void write(Writer& out, const evidence::LessonNote& found);

@@ -1,14 +1,15 @@
 // A result stream, from its bytes to every report on it.
 //
-// A mutation seldom keeps nested lengths right, so an input is first expanded: `(text)` becomes the
-// text after its length, and `<12>` the eight bytes of that number, with which a length can lie.
-#include <cstdlib>
-
+// A mutation seldom keeps nested lengths right. So an input is read once as a stream, and once as a
+// recipe for well-formed records.
+#include "runner/results.h"
 #include "judge/compare.h"
 #include "report/report.h"
+#include "runner/case_record.h"
 #include "runner/ending.h"
-#include "runner/results.h"
 #include "runner/sites.h"
+#include "schema/result_stream.h"
+#include "tests/arbitrary.h"
 #include "tests/fuzz/target.h"
 
 namespace warpschool::fuzz {
@@ -22,29 +23,27 @@ constexpr const char* kSource = R"(__global__ void fill(float* out, int* counts)
 void call() { cudaMalloc(&d_out, 4); }
 )";
 
-std::string as_bytes(std::uint64_t number) {
-  return {reinterpret_cast<const char*>(&number), sizeof number};
+// The file's name, the case's, and the words that pictures are drawn from.
+constexpr std::string_view kWords =
+    "e.cu 2x3 a abcxef access allocation leak "
+    "a action argument at cells columns count device end fill height host in is_flat kernel "
+    "map memory name no offset part pitch pointer pointers r read region role row_bytes rows "
+    "shared side size space start step tile_height tile_width to trouble width ";
+
+std::string relayed(const CaseRecord& record) {
+  const std::string bytes = encode(record);
+  return with_length(encode(Record(record::FromGuest{{bytes.begin(), bytes.end()}})));
 }
 
-std::string expanded(std::string_view text) {
-  std::string bytes;
-  std::vector<std::size_t> open;
-  for (std::size_t at = 0; at < text.size(); ++at) {
-    if (text[at] == '(') {
-      open.push_back((bytes += as_bytes(0)).size());
-    } else if (text[at] == ')' && !open.empty()) {
-      bytes.replace(open.back() - 8, 8, as_bytes(bytes.size() - open.back()));
-      open.pop_back();
-    } else if (text[at] == '<') {
-      const std::size_t end = std::min(text.find('>', at), text.size());
-      bytes +=
-          as_bytes(std::strtoull(std::string(text.substr(at + 1, end - at)).c_str(), nullptr, 0));
-      at = end;
-    } else if (text[at] != '\n' || !open.empty()) {
-      bytes += text[at];
-    }
+std::string stream_from(std::string_view recipe) {
+  testing::Arbitrary source(recipe);
+  append(source.texts, split(kWords, ' '));
+  std::string stream = relayed(case_record::Begin{"2x3"});
+  while (!source.is_used_up()) {
+    stream += source.make<bool>() ? with_length(encode(source.make<Record>()))
+                                  : relayed(source.make<CaseRecord>());
   }
-  return bytes;
+  return stream;
 }
 
 // They would be given to addr2line, which is too slow to start for each input.
@@ -78,18 +77,23 @@ Verdict verdict_on(Run run) {
   return verdict;
 }
 
-}  // namespace
-
-void try_input(std::string_view bytes) {
+void try_stream(std::string_view stream) {
   constexpr std::size_t kNarrowScreen = 30;
   Run run;
-  add_results(run, expanded(bytes));
+  add_results(run, stream, StreamWriter::kDevice);
   const Verdict verdict = verdict_on(std::move(run));
   Strings reports = {to_panel(verdict, false, kNarrowScreen)};
   for (const std::string& name : format_names()) reports.push_back(in_format(name, verdict, false));
   for (const std::string& report : reports) {
     require(printable(report) == report, "every report is plain text");
   }
+}
+
+}  // namespace
+
+void try_input(std::string_view bytes) {
+  try_stream(bytes);
+  try_stream(stream_from(bytes));
 }
 
 }  // namespace warpschool::fuzz

@@ -1,0 +1,40 @@
+// A History is bounded: when it is full it forgets, which may hide a race but never invents one.
+#include "gpu/checks/access_history.h"
+
+namespace warpschool::sim {
+
+Cell History::add(const Entry& entry) {
+  std::uint32_t& recent = recent_[(entry.site * 31 + entry.flags) % recent_.size()];
+  if (recent >= entries_.size() || entries_[recent] != entry) {
+    if (entries_.size() == kMostEntries) forget();
+    recent = entries_.size();
+    entries_.push_back(entry);
+  }
+  return (first_ + recent) * kWarpSize;
+}
+
+void History::forget() {
+  first_ += entries_.size();
+  entries_.clear();
+  if (first_ < ~Cell{0} / kWarpSize - kMostEntries) return;
+  first_ = 1;
+  ++generation_;
+}
+
+void Shadow::Page::refine(unsigned finer_shift) {
+  for (std::vector<Cell>& plane : planes) {
+    if (plane.empty()) continue;
+    std::vector<Cell> finer(kPageBytes >> finer_shift);
+    for (std::size_t i = 0; i < finer.size(); ++i) finer[i] = plane[i >> (shift - finer_shift)];
+    plane = std::move(finer);
+  }
+  shift = finer_shift;
+}
+
+void Shadow::prepare(std::uint64_t size, std::uint32_t generation) {
+  if (generation != generation_) pages_.clear();
+  generation_ = generation;
+  if (pages_.empty()) pages_.resize(size / kPageBytes + 1);
+}
+
+}  // namespace warpschool::sim

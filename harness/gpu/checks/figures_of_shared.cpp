@@ -1,0 +1,111 @@
+// The figure of dynamic shared memory. Its parts are learnt from the first block's stores.
+#include <algorithm>
+
+#include "gpu/checks/figures.h"
+
+namespace warpschool::sim {
+namespace {
+
+constexpr std::size_t kMostParts = 24;
+
+// The bytes that one line stores to, or fails to reach, with values of one size.
+struct Part {
+  SiteId site = 0;
+  unsigned size = 0;
+  std::int64_t start = 0;
+  std::int64_t end = 0;
+};
+
+// Kept with a grid. Its figures wait for the grid's end, when all the parts are known.
+struct SharedLayout {
+  void add(const Part& more) {
+    for (Part& part : parts) {
+      if (part.site != more.site || part.size != more.size) continue;
+      part.start = std::min(part.start, more.start);
+      part.end = std::max(part.end, more.end);
+      return;
+    }
+    if (parts.size() < kMostParts) parts.push_back(more);
+  }
+
+  std::vector<Part> parts;
+  std::vector<std::shared_ptr<Facts>> waiting;
+  std::optional<std::uint32_t> first_block;  // to use the memory
+};
+
+SharedLayout& layout_of(const Grid& grid) { return grid.attachments.get<SharedLayout>(); }
+
+class SharedLayoutObserver : public Observer {
+ public:
+  [[nodiscard]] bool watches(Allocation::Kind kind) const override {
+    return kind == Allocation::kDynamicShared;
+  }
+
+  void on_access(const Access& access) override {
+    if (!access.writes() || !is_in_first_block(access.place)) return;
+    const std::uint64_t* addresses = access.addresses->data();
+    std::uint64_t low = ~0ULL;
+    std::uint64_t high = 0;
+    for (unsigned lane = 0; lane < kWarpSize; ++lane) {
+      if ((access.place.lanes >> lane & 1U) == 0) continue;
+      if (addresses[lane] < low) low = addresses[lane];
+      if (addresses[lane] > high) high = addresses[lane];
+    }
+    note(access.place, *access.allocation, access.size, low, high);
+  }
+
+  void on_fault(const Fault& fault) override {
+    if (fault.allocation == nullptr || fault.allocation->kind != Allocation::kDynamicShared ||
+        fault.kind == AccessKind::kLoad || !is_in_first_block(fault.place))
+      return;
+    note(fault.place, *fault.allocation, fault.size, fault.address, fault.address);
+  }
+
+  void on_grid_end(const Grid& grid) override {
+    SharedLayout& layout = layout_of(grid);
+    for (const std::shared_ptr<Facts>& figure : layout.waiting) {
+      for (const Part& part : layout.parts) {
+        figure->push_back({"part",
+                           {{"start", part.start}, {"end", part.end}, {"width", part.size}},
+                           {},
+                           site_of(grid.machine->program, part.site)});
+      }
+    }
+  }
+
+ private:
+  static bool is_in_first_block(const Place& place) {
+    std::optional<std::uint32_t>& first = layout_of(place.grid()).first_block;
+    if (!first) first = place.block().serial;
+    return first == place.block().serial;
+  }
+
+  static void note(const Place& place, const Allocation& block, unsigned size, std::uint64_t low,
+                   std::uint64_t high) {
+    layout_of(place.grid())
+        .add({place.site(), size, static_cast<std::int64_t>(low - block.base),
+              static_cast<std::int64_t>(high - block.base + size)});
+  }
+};
+
+}  // namespace
+
+void sketch_shared_at(FindingBuilder& builder, const Place& place, std::int64_t offset,
+                      unsigned size) {
+  SharedLayout& layout = layout_of(place.grid());
+  layout.add({place.site(), size, offset, offset + size});
+  const Fact block{
+      "shared",
+      {{"size", place.grid().launch->dynamic_shared}, {"offset", offset}, {"width", size}}};
+  builder.figure = layout.waiting.emplace_back(std::make_shared<Facts>(Facts{block}));
+}
+
+void sketch_shared(FindingBuilder& builder, const Access& access, unsigned lane) {
+  if (access.allocation->kind != Allocation::kDynamicShared) return;
+  sketch_shared_at(builder, access.place, static_cast<std::int64_t>(access.offset(lane)),
+                   access.size);
+}
+
+Checker make_shared_layout_observer() { return std::make_unique<SharedLayoutObserver>(); }
+
+}  // namespace warpschool::sim

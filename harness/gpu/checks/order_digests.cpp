@@ -1,0 +1,75 @@
+// A digest is a sum of hashes, so it depends on which thread got which value, and not on when.
+#include "gpu/checks/order_digests.h"
+
+#include <utility>
+
+#include "gpu/checks/figures.h"
+#include "gpu/ir/passes.h"
+#include "gpu/vm/access.h"
+
+namespace warpschool::sim {
+
+void OrderDigester::on_access(const Access& access) {
+  if (!access.is_strong()) return;
+  OrderDigest& digest = digest_at(access);
+  const unsigned size = std::min<unsigned>(access.size, sizeof(std::uint64_t));
+  for (const unsigned lane : each(access.place.lanes)) {
+    std::uint64_t found = has(access.changing, lane) ? 1 : 0;
+    if (access.kind == AccessKind::kUpdate)
+      copy_small(&found, access.old_values + std::size_t{lane} * access.size, size);
+    if (access.kind == AccessKind::kLoad)
+      copy_small(&found, access.allocation->bytes + access.offset(lane), size);
+    const std::uint64_t thread =
+        std::uint64_t{access.place.block().serial} << 32U | access.place.warp->thread(lane);
+    digest.hash += mix_bits(mix_bits(thread + 1) + found);
+  }
+}
+
+OrderDigest& OrderDigester::digest_at(const Access& access) {
+  using enum evidence::OrderDependent::Action;
+  auto action = access.kind == AccessKind::kLoad ? kReads : kOverwrites;
+  if (access.kind == AccessKind::kUpdate) {
+    const bool exchanges = access.place.instruction->opcode == Opcode::kAtomExch;
+    if (is_result_used(access.place)) {
+      action = kUsesOldValue;
+    } else if (!exchanges) {
+      action = kUpdates;
+    }
+  }
+  const SiteId site = access.place.site();
+  const auto [entry, is_new] = positions_.try_emplace({site, action}, digests_.size());
+  if (is_new) digests_.push_back({site_of(access.place.grid().machine->program, site), action});
+  return digests_[entry->second];
+}
+
+// In debug code an atomic lies in a function of NVIDIA's, which returns the old value in any case.
+// So the question is put to the first instruction on the way out that is the user's.
+bool OrderDigester::is_result_used(const Place& place) {
+  const Frame* frame = place.frame;
+  const Instruction* instruction = place.instruction;
+  while (instruction->site == 0 && frame->caller != nullptr) {
+    instruction = &frame->caller->code->instructions[frame->call_pc];
+    frame = frame->caller;
+  }
+  return is_result_read(*frame->code, *instruction);
+}
+
+bool OrderDigester::is_result_read(const Code& code, const Instruction& instruction) {
+  const auto [entry, is_new] = results_read_.try_emplace(&instruction, false);
+  if (!is_new || instruction.results == 0) return entry->second;
+  bool is_read = false;
+  for (const Instruction& reader : code.instructions) {
+    for_each_read(reader, [&](const Operand& reg) {
+      if (reg.row != instruction.operands[0].row) return;
+      is_read |= reader.opcode != Opcode::kMov || is_result_read(code, reader);
+    });
+  }
+  return results_read_[&instruction] = is_read;
+}
+
+std::vector<OrderDigest> OrderDigester::take() {
+  positions_.clear();
+  return std::exchange(digests_, {});
+}
+
+}  // namespace warpschool::sim

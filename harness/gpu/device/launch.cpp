@@ -1,0 +1,128 @@
+// Which launches are accepted, how one starts, and what a program may ask about a kernel.
+#include "gpu/device/handlers.h"
+#include "gpu/ptx/unsupported.h"
+#include "gpu/timing/rehearsal.h"
+
+namespace warpschool::sim {
+namespace {
+
+Function& kernel_for(DeviceState& device, Address function) {
+  Function* kernel = device.registry.kernel_at(function);
+  if (kernel != nullptr) return *kernel;
+  device.refuse(function == 0 ? Status::kInvalidDeviceFunction : Status::kInvalidResourceHandle,
+                {CallFault::kNotAKernel});
+}
+
+std::uint64_t most_dynamic_shared(Machine& machine, Function& kernel) {
+  const std::uint64_t usual = machine.card().shared_per_block;
+  return kernel.max_dynamic_shared.value_or(
+      usual - std::min(usual, machine.program.static_shared_bytes(kernel)));
+}
+
+unsigned blocks_per_multiprocessor(Machine& machine, Function& kernel, std::uint64_t threads,
+                                   std::uint64_t dynamic_shared) {
+  const std::uint64_t bound = kernel.syntax->max_threads;
+  if ((bound != 0 && threads > bound) || dynamic_shared > most_dynamic_shared(machine, kernel))
+    return 0;
+  return machine.card().resident_blocks(
+      threads, machine.program.static_shared_bytes(kernel) + dynamic_shared);
+}
+
+void require_shape_fits(DeviceState& device, const Launch& launch) {
+  const std::string reason = device.machine.refusal(launch);
+  if (reason.empty()) return;
+  // CUDA 13 has one code for all.
+  const bool is_configuration =
+      device.runtime_version < 13'000 &&
+      !device.machine.refusal({launch.kernel, launch.blocks, launch.threads}).empty();
+  device.refuse(is_configuration ? Status::kInvalidConfiguration : Status::kInvalidValue,
+                {.fault = CallFault::kBadLaunchShape, .name = reason}, FindingId::kInvalidLaunch);
+}
+
+void require_all_resident(DeviceState& device, const Launch& launch) {
+  const std::uint64_t capacity =
+      std::uint64_t{device.machine.card().multiprocessors} *
+      blocks_per_multiprocessor(device.machine, *launch.kernel, launch.threads.count(),
+                                launch.dynamic_shared);
+  if (launch.blocks.count() <= capacity) return;
+  device.refuse(Status::kCooperativeLaunchTooLarge,
+                {CallFault::kCooperativeGridTooLarge, launch.blocks.count(), capacity},
+                FindingId::kInvalidLaunch);
+}
+
+void send_memory_images(DeviceState& device, const Launch& launch) {
+  for (const auto& [base, allocation] : device.machine.memory.live()) {
+    device.machine.prepare(*allocation, 0, allocation->size, false);
+    device.sink(record::MemoryImage{{allocation->bytes, allocation->bytes + allocation->size}});
+  }
+  device.sink(record::MemoryImage{launch.arguments});
+}
+
+void count_optimised_build(DeviceState& device, const Launch& launch, Shuffler shuffler) try {
+  rehearse(device.machine, device.profiler, launch, shuffler);
+} catch (const Unsupported& lack) {
+  device.counts_optimised_build = false;
+  device.machine.stopped_at = 0;
+  device.sink(record::CountingStopped{lack.what()});
+}
+
+}  // namespace
+
+void accept_kernel(DeviceState& device, const work::Kernel& kernel, Work& work) {
+  work.kernel = &kernel_for(device, kernel.function);
+  const Launch shape{work.kernel, kernel.blocks, kernel.threads, kernel.dynamic_shared};
+  require_shape_fits(device, shape);
+  if (kernel.is_cooperative) require_all_resident(device, shape);
+  device.require(kernel.arguments.size() == parameter_layout(*work.kernel->syntax).size,
+                 CallFault::kNoArguments);
+}
+
+std::unique_ptr<LaunchRun> start_kernel(DeviceState& device, const Work& work, Shuffler shuffler) {
+  const auto& kernel = std::get<work::Kernel>(work.given);
+  Launch launch{work.kernel,      kernel.blocks,         kernel.threads, kernel.dynamic_shared,
+                kernel.arguments, kernel.is_cooperative, work.call};
+  device.host_knowledge.last_launch = work.call;
+  if (device.machine.config.skips_kernels) {
+    send_memory_images(device, launch);
+    return nullptr;
+  }
+  if (device.counts_optimised_build) count_optimised_build(device, launch, shuffler);
+  return std::make_unique<LaunchRun>(device.machine, std::move(launch), shuffler);
+}
+
+answer::Kernel handle(DeviceState& device, const command::DescribeKernel& describe) {
+  Machine& machine = device.machine;
+  Function& kernel = kernel_for(device, describe.function);
+  const ptx::Function& syntax = *kernel.syntax;
+  const ParameterLayout layout = parameter_layout(syntax);
+  answer::Kernel found{.argument_bytes = layout.size,
+                       .static_shared = machine.program.static_shared_bytes(kernel),
+                       .max_dynamic_shared = most_dynamic_shared(machine, kernel),
+                       .local_bytes = machine.program.code_of(kernel).local_size,
+                       .max_threads = syntax.max_threads != 0 ? syntax.max_threads
+                                                              : machine.card().threads_per_block,
+                       .carve_out = kernel.preferred_carveout};
+  for (std::size_t i = 0; i < layout.offsets.size(); ++i)
+    found.parameters.push_back({layout.offsets[i], syntax.parameters[i].size()});
+  return found;
+}
+
+void handle(DeviceState& device, const command::SetKernelAttribute& set) {
+  Function& kernel = kernel_for(device, set.function);
+  if (set.attribute == command::SetKernelAttribute::kCarveOut) {
+    device.require(set.value >= -1 && set.value <= 100, CallFault::kBadCarveOut);
+    kernel.preferred_carveout = set.value;
+    return;
+  }
+  const std::uint64_t most = device.machine.card().shared_per_block_opt_in;
+  if (set.value < 0 || set.value + device.machine.program.static_shared_bytes(kernel) > most)
+    device.refuse(Status::kInvalidValue, {.fault = CallFault::kTooMuchShared, .bound = most});
+  kernel.max_dynamic_shared = set.value;
+}
+
+std::uint64_t handle(DeviceState& device, const command::CountResidentBlocks& count) {
+  return blocks_per_multiprocessor(device.machine, kernel_for(device, count.function),
+                                   count.threads, count.dynamic_shared);
+}
+
+}  // namespace warpschool::sim

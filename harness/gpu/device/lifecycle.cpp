@@ -1,0 +1,91 @@
+// The device as a whole: opening and resetting it, and the end of a program or of one test.
+#include "gpu/device/allocation.h"
+#include "gpu/device/handlers.h"
+#include "gpu/ptx/unsupported.h"
+
+namespace warpschool::sim {
+namespace {
+
+void send_counters(DeviceState& device) {
+  for (const KernelCounters& kernel : device.profiler.take(device.machine.program))
+    device.sink(kernel);
+}
+
+}  // namespace
+
+void handle(DeviceState& /*device*/, const command::Note& /*note*/) {}
+
+answer::Description handle(DeviceState& device, const command::Open& open) {
+  device.runtime_version = open.runtime_version;
+  return {device.machine.card(), device.machine.config.limits.bytes()};
+}
+
+void handle(DeviceState& device, const command::Refuse& refuse) {
+  const bool is_direction = refuse.fault == CallFault::kSymbolOnWrongSide;
+  device.refuse(refuse.status, {std::min(refuse.fault, CallFault::kCycle)},
+                is_direction ? FindingId::kCopyDirection : FindingId::kRuntimeError);
+}
+
+void handle(DeviceState& /*device*/, const command::ReportUnsupported& report) {
+  throw Unsupported(report.feature);
+}
+
+void handle(DeviceState& device, const command::SetHeapLimit& limit) {
+  Machine& machine = device.machine;
+  device.scheduler.run();
+  machine.heap_limit =
+      std::max(machine.heap_in_use, std::min(limit.bytes, machine.config.limits.bytes()));
+}
+
+void handle(DeviceState& device, const command::Reset& /*reset*/) {
+  Machine& machine = device.machine;
+  const StreamClock& everything = device.timelines.everything();
+  device.run_up_to(everything);
+  device.fault = Status::kSuccess;
+  device.fault_is_known = false;
+  device.wait_for(everything);
+  device.registered.write_back();
+  std::vector<Allocation*> doomed;
+  for (const auto& [base, allocation] : machine.memory.live()) {
+    if (allocation->name.empty()) doomed.push_back(allocation);
+  }
+  for (Allocation* allocation : doomed) machine.memory.free(*allocation, device.call());
+  machine.heap_in_use = 0;
+  machine.program.initialise_all();
+}
+
+// Work that nobody waited for is still checked, unless it needs a host that has now gone.
+void handle(DeviceState& device, const command::HostExits& /*exits*/) {
+  Scheduler& scheduler = device.scheduler;
+  do {
+    scheduler.run();
+  } while (scheduler.backlog() > 0 && !scheduler.polls_host() &&
+           scheduler.progress() == Progress::kBusy);
+  if (scheduler.progress() == Progress::kSpinsOnDeviceMemory) scheduler.give_up();
+  device.findings.flush(false);
+  report_leaks(device, Severity::kWarning);
+  send_counters(device);
+}
+
+void handle(DeviceState& device, const command::MarkDriverCalls& mark) {
+  device.activity.mark_driver_calls(mark.are_drivers);
+}
+
+void handle(DeviceState& device, const command::EndTest& /*end*/) {
+  device.run_up_to(device.timelines.everything());
+  report_leaks(device, Severity::kError);
+  device.host_knowledge = {};
+  device.machine.tell(&Observer::on_test_end);
+  // After a fault no later test can run, and what they meet is that fault.
+  if (device.fault == Status::kSuccess) device.findings.start_afresh();
+  send_counters(device);
+  record::TestEnded ended = device.activity.take();
+  ended.order_digests = device.order_digester.take();
+  device.sink(ended);
+}
+
+void handle(DeviceState& device, const command::Relay& relay) {
+  device.sink(record::FromGuest{relay.bytes});
+}
+
+}  // namespace warpschool::sim

@@ -1,0 +1,44 @@
+// Counts what each line of each kernel costs the memory system, as a profiler does on a GPU.
+#pragma once
+
+#include <map>
+#include <set>
+#include <unordered_map>
+#include <vector>
+
+#include "gpu/vm/machine.h"
+#include "schema/counters.h"
+
+namespace warpschool::sim {
+
+class Profiler : public Observer {
+ public:
+  void on_grid_start(const Grid& grid) override;
+  [[nodiscard]] bool watches(Allocation::Kind /*kind*/) const override { return true; }
+  void on_access(const Access& access) override;
+  void on_request(const Request& request) override;
+  void on_tally(const Place& place, Tally what, std::uint64_t amount) override;
+
+  // Returns the kernels so far, in the order of their first launches, and starts afresh.
+  std::vector<KernelCounters> take(const Program& program);
+
+ private:
+  struct Kernel {
+    const Function* function = nullptr;
+    KernelCounters summary;
+    std::map<SiteId, Counters> lines;
+  };
+
+  Counters& counters_at(const Place& place) {
+    return kernel_of(*place.grid().launch->kernel).lines[place.site()];
+  }
+  Kernel& kernel_of(const Function& function);
+  unsigned merged_size(const Access& access);
+
+  std::vector<Kernel> kernels_;
+  std::size_t running_ = 0;
+  // For a shared access, the offsets of those beside it that go through the same pointer.
+  std::unordered_map<const Instruction*, std::set<std::uint64_t>> neighbours_;
+};
+
+}  // namespace warpschool::sim

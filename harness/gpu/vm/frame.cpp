@@ -1,0 +1,53 @@
+// Setting up a frame, at as little cost as a call can have.
+#include "gpu/vm/frame.h"
+
+#include "schema/config.h"
+
+namespace warpschool::sim {
+
+void Frame::start(const Code& function) {
+  code = &function;
+  caller = nullptr;
+  depth = 0;
+  live = 0;
+  caller_site = 0;
+  trusted = false;
+  tainted = false;
+  callees.clear();
+  allocas.clear();
+  if (registers.size() < function.register_rows) registers.resize(function.register_rows);
+  // Nothing writes to a constant: the decoder refuses one as a result.
+  banks = {registers.data(), const_cast<Row*>(function.constants.data())};
+  if (function.local_size == 0) return;
+  local.assign(local_offset(kWarpSize, 0), kPoisonByte);
+  local_definedness.reset(local.size(), false);
+}
+
+void Frame::set_taint(const Operand& reg, unsigned lane, Taint taint) {
+  if (taint.bytes == 0) {
+    define(reg, bit(lane));
+    return;
+  }
+  if (!tainted) {
+    tainted = true;
+    tainted_lanes.assign(code->register_rows, 0);
+    if (taints.size() < code->register_rows) taints.resize(code->register_rows);
+  }
+  tainted_lanes[reg.row] |= bit(lane);
+  taints[reg.row][lane] = taint;
+}
+
+Frame& FramePool::take(const Code& code) {
+  if (free_.empty()) free_.push_back(frames_.emplace_back(std::make_unique<Frame>()).get());
+  Frame& frame = *free_.back();
+  free_.pop_back();
+  frame.start(code);
+  return frame;
+}
+
+void FramePool::give_back_all() {
+  free_.clear();
+  for (const auto& frame : frames_) free_.push_back(frame.get());
+}
+
+}  // namespace warpschool::sim

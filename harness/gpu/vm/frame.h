@@ -1,0 +1,120 @@
+// One call of a function by one warp: its registers, its local memory, and what is undefined.
+//
+// Lanes that make the same call from the same frame share a frame, even if they arrive apart.
+// So two groups of lanes are at the same point exactly when frame and position are equal.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <cstring>
+#include <memory>
+#include <vector>
+
+#include "gpu/ir/instruction.h"
+#include "gpu/vm/definedness.h"
+
+namespace warpschool::sim {
+
+// Registers are read as whatever type an instruction names.
+template <class T>
+struct [[gnu::may_alias]] Lanes {
+  T at[kWarpSize];  // NOLINT(modernize-avoid-c-arrays): the attribute must cover the elements
+};
+
+// Sets some lanes of a row of words, with no branch for each.
+template <class Word, class T>
+[[gnu::always_inline]] inline void blend(Lanes<Word>& __restrict row, const Lanes<T>& values,
+                                         Mask lanes) {
+  if (lanes == kAllLanes) {
+    std::memcpy(&row, &values, sizeof row);
+    return;
+  }
+  for (unsigned lane = 0; lane < kWarpSize; ++lane) {
+    const Word keep = (lanes & kLaneBits[lane]) != 0 ? 0 : ~Word{0};
+    row.at[lane] = (row.at[lane] & keep) | (std::bit_cast<Word>(values.at[lane]) & ~keep);
+  }
+}
+
+struct Frame {
+  const Code* code = nullptr;
+  Frame* caller = nullptr;
+  std::uint32_t call_pc = 0;
+  unsigned depth = 0;
+  Mask live = 0;  // lanes that have entered and not returned
+  std::vector<Frame*> callees;
+  SiteId caller_site = 0;  // the user's line that led here
+  bool trusted = false;    // called on behalf of CUB or Thrust
+
+  std::array<Row*, 2> banks{};
+  std::vector<Row> registers;
+  std::vector<std::uint8_t> local;  // each lane's bytes in turn
+  Definedness local_definedness;
+  std::vector<Allocation*> allocas;
+
+  bool tainted = false;  // while false, the two tables below are not even set up
+  std::vector<Mask> tainted_lanes;
+  std::vector<PerLane<Taint>> taints;
+
+  void start(const Code& function);
+
+  template <class T>
+  [[nodiscard]] Lanes<T>& row(const Operand& operand) const {
+    return *reinterpret_cast<Lanes<T>*>(banks[operand.bank] + operand.row);
+  }
+  [[nodiscard]] Mask mask(const Operand& predicate) const {
+    return row<Mask>(predicate).at[0] ^ (predicate.negated ? kAllLanes : 0);
+  }
+  void set_mask(const Operand& predicate, Mask lanes, Mask value) const {
+    Mask& bits = row<Mask>(predicate).at[0];
+    bits = (bits & ~lanes) | (value & lanes);
+  }
+
+  [[nodiscard]] std::uint64_t get(const Operand& operand, unsigned lane) const {
+    if (operand.width == Operand::kMask) return mask(operand) >> lane & 1U;
+    return operand.type.extend(operand.width == Operand::kWide
+                                   ? row<std::uint64_t>(operand).at[lane]
+                                   : row<std::uint32_t>(operand).at[lane]);
+  }
+  void set(const Operand& operand, unsigned lane, std::uint64_t value) const {
+    value = operand.type.extend(value);
+    if (operand.width == Operand::kMask) {
+      set_mask(operand, bit(lane), value != 0 ? kAllLanes : 0);
+    } else if (operand.width == Operand::kWide) {
+      row<std::uint64_t>(operand).at[lane] = value;
+    } else {
+      row<std::uint32_t>(operand).at[lane] = static_cast<std::uint32_t>(value);
+    }
+  }
+
+  [[nodiscard]] Mask undefined_lanes(const Operand& operand) const {
+    return tainted && operand.bank == Operand::kRegisters ? tainted_lanes[operand.row] : 0;
+  }
+  // Only the bytes of the operand's type count.
+  [[nodiscard]] Taint taint(const Operand& operand, unsigned lane) const {
+    if (!has(undefined_lanes(operand), lane)) return {};
+    const Taint whole = taints[operand.row][lane];
+    return {static_cast<std::uint16_t>(whole.bytes & low_bits(operand.type.bytes())), whole.origin};
+  }
+  void define(const Operand& reg, Mask lanes) {
+    if (tainted) tainted_lanes[reg.row] &= ~lanes;
+  }
+  void set_taint(const Operand& reg, unsigned lane, Taint taint);
+
+  [[nodiscard]] std::size_t local_offset(unsigned lane, std::uint64_t offset) const {
+    return std::size_t{lane} * code->local_size + offset;
+  }
+};
+
+// Calls are frequent in a debug build, so frames are reused with their buffers.
+class FramePool {
+ public:
+  Frame& take(const Code& code);
+  void give_back(Frame& frame) { free_.push_back(&frame); }
+  void give_back_all();
+
+ private:
+  std::vector<std::unique_ptr<Frame>> frames_;
+  std::vector<Frame*> free_;
+};
+
+}  // namespace warpschool::sim

@@ -1,0 +1,304 @@
+// Blocks become resident in index order, as on every GPU: the decoupled look-back of CUB's scan
+// relies on that (Merrill and Garland, 2016). Among the resident ones, the order is the Shuffler's.
+#include "gpu/vm/grid_run.h"
+
+#include <algorithm>
+#include <cstring>
+#include <numeric>
+#include <utility>
+
+#include "gpu/vm/scheduler.h"
+#include "gpu/vm/termination.h"
+#include "gpu/vm/undefined.h"
+
+namespace warpschool::sim {
+namespace {
+
+// After a fault, other threads run on for a while, only so that the finding can count them.
+constexpr std::uint64_t kInstructionsAfterFault = 1U << 20U;
+constexpr std::uint64_t kIdleRoundsBeforeSuspicion = 16;
+constexpr std::uint64_t kPollingRoundsBeforeMoreBlocks = 256;
+// A block that has run this long is tested for an endless loop, and again at each doubling.
+constexpr std::uint64_t kInstructionsBeforeSuspicion = 1U << 19U;
+constexpr std::uint64_t kMostRoundsInCycle = 32;
+// Several cores pay for a grid with this much left, as judged from this much done.
+constexpr std::uint64_t kInstructionsBeforeSharing = 50'000;
+constexpr std::uint64_t kInstructionsWorthSharing = 2'000'000;
+constexpr std::uint64_t kGridWorkspaceBytes = 8;
+// Blocks that wait for earlier ones must all be held in memory, so a shuffle takes few at a time.
+constexpr std::uint64_t kMostShuffledBlocks = 64;
+
+bool has_ended(const Block& block) {
+  return std::ranges::all_of(block.warps, [](const Warp& warp) { return warp.alive == 0; });
+}
+
+bool is_runnable(const WarpSplit& split) {
+  return split.lanes != 0 && split.state <= WarpSplit::kYielded;
+}
+
+bool can_run(const Warp& warp) { return std::ranges::any_of(warp.splits, is_runnable); }
+
+std::size_t capacity_for(Machine& machine, const Launch& launch) {
+  const std::uint64_t shared =
+      machine.program.static_shared_bytes(*launch.kernel) + launch.dynamic_shared;
+  return std::size_t{machine.card().multiprocessors} *
+         std::max(1U, machine.card().resident_blocks(launch.threads.count(), shared));
+}
+
+Allocation* make_workspace(Machine& machine) {
+  Allocation* workspace = machine.memory.allocate(Allocation::kSymbol, kGridWorkspaceBytes, {});
+  if (workspace == nullptr) throw std::bad_alloc();
+  workspace->name = "the grid's barrier";
+  std::memset(workspace->bytes, 0, kGridWorkspaceBytes);
+  workspace->definedness.define(0, kGridWorkspaceBytes);
+  return workspace;
+}
+
+}  // namespace
+
+GridRun::GridRun(Grid& grid, Shuffler shuffler)
+    : grid_(grid),
+      machine_(*grid.machine),
+      launch_(*grid.launch),
+      code_(machine_.program.code_of(*launch_.kernel)),
+      shuffler_(shuffler),
+      most_resident_(capacity_for(machine_, launch_)),
+      // Workers hand back neither counters nor the history that other children are checked against.
+      may_share_(machine_.config.jobs > 1 && !machine_.config.counts && !machine_.config.traces &&
+                 grid.parent == nullptr && !launch_.cooperative),
+      suspicious_length_(kInstructionsBeforeSuspicion) {
+  if (launch_.cooperative) grid.workspace = make_workspace(machine_);
+  machine_.tell(&Observer::on_grid_start, grid);
+}
+
+RunState GridRun::advance(std::uint64_t budget) {
+  // Another stream, or the host, may have changed memory since the last round.
+  if (grid_.polls > 0) {
+    is_spinning_ = false;
+    idle_rounds_ = 0;
+    snapshot_.reset();
+  }
+  const std::uint64_t pause_at = grid_.instructions + budget;
+  const std::uint64_t done_before = blocks_done();
+  const std::uint64_t polls_before = grid_.polls;
+  std::uint64_t last_sound = grid_.instructions;
+  while (!started_.empty() || start_blocks(1)) {
+    run_round();
+    if (grid_.error == DeviceError::kNone) last_sound = grid_.instructions;
+    if (grid_.cut_short || grid_.instructions - last_sound > kInstructionsAfterFault) {
+      grid_.cut_short = true;
+      break;
+    }
+    if (is_worth_sharing() && share()) break;
+    if (is_spinning_) return RunState::kSpinning;
+    if (grid_.instructions < pause_at || grid_.error != DeviceError::kNone) continue;
+    machine_.platform.show_progress(grid_, blocks_done());
+    const bool may_be_waiting = blocks_done() == done_before && grid_.polls != polls_before;
+    return may_be_waiting ? RunState::kPolling : RunState::kPaused;
+  }
+  return end();
+}
+
+RunState GridRun::end() {
+  machine_.tell(&Observer::on_grid_end, grid_);
+  if (grid_.workspace != nullptr) machine_.memory.free(*grid_.workspace, {});
+  return RunState::kEnded;
+}
+
+std::uint64_t GridRun::blocks_left() const {
+  return launch_.blocks.count() - next_index_ + waiting_.size();
+}
+
+std::uint64_t GridRun::blocks_done() const {
+  return launch_.blocks.count() - blocks_left() - started_.size();
+}
+
+void GridRun::make_resident() {
+  std::uint64_t count = blocks_left();
+  // The last block never comes alone, or it would always run last.
+  if (shuffler_.order() != Order::kReverse && count > 2 * kMostShuffledBlocks)
+    count = kMostShuffledBlocks;
+  waiting_.resize(std::min<std::uint64_t>(count, most_resident_ - started_.size()));
+  std::iota(waiting_.begin(), waiting_.end(), next_index_);
+  next_index_ += waiting_.size();
+  shuffler_.arrange(std::span(waiting_));
+  std::ranges::reverse(waiting_);
+}
+
+bool GridRun::start_blocks(std::size_t count) {
+  count = std::min({count, most_resident_ - started_.size(), blocks_left()});
+  for (std::size_t i = 0; i < count; ++i) {
+    if (waiting_.empty()) make_resident();
+    start_block(waiting_.back());
+    waiting_.pop_back();
+  }
+  if (count > 0) snapshot_.reset();
+  return count > 0;
+}
+
+void GridRun::start_block(std::uint64_t index) {
+  auto block = std::make_unique<Block>(
+      Block{&grid_, static_cast<std::uint32_t>(grid_.first_serial + index),
+            launch_.blocks.position_of(index), std::exchange(spare_warps_, {})});
+  block->shuffler = block_seeds_.derive(index);
+  const std::uint64_t threads = launch_.threads.count();
+  block->warps.resize((threads + kWarpSize - 1) / kWarpSize);
+  for (unsigned w = 0; w < block->warps.size(); ++w) {
+    Warp& warp = block->warps[w];
+    warp = {.block = block.get(),
+            .index = w,
+            .alive = static_cast<Mask>(low_bits(threads - std::uint64_t{w} * kWarpSize)),
+            .splits = std::move(warp.splits)};
+    Frame& frame = machine_.frames.take(code_);
+    frame.live = warp.alive;
+    frame.trusted = code_.instructions[0].source == SourceKind::kAlgorithms;
+    taint_unset_registers(machine_, frame, warp.alive);
+    // A running split may divide 32 ways, and must not move while it does.
+    warp.splits.reserve(std::size_t{2} * kWarpSize);
+    warp.splits.assign(1, {&frame, 0, warp.alive});
+  }
+  started_.push_back(std::move(block));
+}
+
+bool GridRun::is_worth_sharing() const {
+  return may_share_ && started_.empty() && grid_.children.empty() &&
+         grid_.error == DeviceError::kNone && grid_.instructions >= kInstructionsBeforeSharing &&
+         blocks_left() > 1 &&
+         grid_.instructions / blocks_done() * blocks_left() >= kInstructionsWorthSharing;
+}
+
+// Only blocks that turn out to be independent are shared, so their order does not matter.
+bool GridRun::share() {
+  may_share_ = false;
+  return machine_.platform.run_in_parallel(grid_, blocks_left(), [this](std::uint64_t i) {
+    start_block(i < waiting_.size() ? waiting_[i] : next_index_ + i - waiting_.size());
+    while (!started_.empty() && grid_.error == DeviceError::kNone) {
+      run_round();
+      if (started_.size() > 1 || is_spinning_) throw Stalled();
+    }
+  });
+}
+
+// Returns whether a thread of the block is polling.
+bool GridRun::run_block(Block& block) {
+  // The limits are tested before a turn, when the block surely has a thread to point at.
+  const bool over_limit = block.instructions > machine_.config.limits.instructions;
+  if (over_limit || machine_.platform.is_time_up()) {
+    look_for_trapped_thread(block);
+    stall(over_limit ? Stall::kInstructionLimit : Stall::kTimeIsUp, block);
+  }
+  bool polling = false;
+  const Permutation turns = block.shuffler.permutation(block.warps.size());
+  for (unsigned i = 0; i < turns.size; ++i) {
+    const unsigned w = turns[i];
+    if (w < block.warps.size() && block.warps[w].alive != 0) polling |= run_warp(block.warps[w]);
+  }
+  if (!complete_barriers(block) && !has_ended(block) &&
+      std::ranges::none_of(block.warps, can_run) &&
+      std::ranges::none_of(block.warps, force_collective)) {
+    stall(Stall::kBlocked, block);
+  }
+  return polling;
+}
+
+void GridRun::run_round() {
+  const std::uint64_t changes = grid_.changes;
+  bool polling = false;
+  for (const auto& block : started_) polling |= run_block(*block);
+  const bool some_ended = std::erase_if(started_, [this](const std::unique_ptr<Block>& block) {
+                            if (!has_ended(*block)) return false;
+                            spare_warps_ = std::move(block->warps);
+                            return true;
+                          }) > 0;
+  if (some_ended || changes != grid_.changes) snapshot_.reset();
+  if (snapshot_) compare_with_snapshot(polling);
+  if (!some_ended) examine_long_block();
+  if (!polling || some_ended) {
+    idle_rounds_ = polling_rounds_ = 0;
+    return;
+  }
+  idle_rounds_ = changes == grid_.changes ? idle_rounds_ + 1 : 0;
+  if (++polling_rounds_ % kPollingRoundsBeforeMoreBlocks == 0 || idle_rounds_ > 1) {
+    if (start_blocks(started_.size())) idle_rounds_ = 0;
+  }
+  if (idle_rounds_ >= kIdleRoundsBeforeSuspicion && std::has_single_bit(idle_rounds_)) {
+    take_snapshot(idle_rounds_ / kIdleRoundsBeforeSuspicion);
+  }
+}
+
+void GridRun::examine_long_block() {
+  Block& oldest = *started_.front();
+  if (oldest.instructions < suspicious_length_) return;
+  suspicious_length_ = 2 * oldest.instructions;
+  look_for_trapped_thread(oldest);
+  take_snapshot(kMostRoundsInCycle);
+}
+
+void GridRun::look_for_trapped_thread(Block& block) {
+  for (Warp& warp : block.warps) {
+    for (WarpSplit& split : warp.splits) {
+      if (!is_runnable(split) || !cannot_reach_end(warp, split)) continue;
+      const Place place = place_of(warp, split).with(bit(first_lane(split.lanes)));
+      return stall(Stall::kTrapped, std::span(&place, 1));
+    }
+  }
+}
+
+void GridRun::take_snapshot(std::uint64_t rounds) {
+  snapshot_ = {steering_state(started_, code_), std::min(rounds, kMostRoundsInCycle), false};
+}
+
+void GridRun::compare_with_snapshot(bool polling) {
+  snapshot_->polled |= polling;
+  if (snapshot_->state != steering_state(started_, code_)) {
+    if (--snapshot_->rounds_left == 0) snapshot_.reset();
+  } else if (!snapshot_->polled) {
+    stall(Stall::kRepeating, *started_.front());
+  } else if (!start_blocks(started_.size())) {
+    // Only a grid that tests memory can be released by what others do.
+    is_spinning_ = grid_.polls > 0 && grid_.error == DeviceError::kNone;
+    if (!is_spinning_) give_up();
+  }
+}
+
+void GridRun::stall(Stall reason, const Block& block) {
+  std::vector<Place> places;
+  for (const bool running : {true, false}) {
+    for (const Warp& warp : block.warps) {
+      for (const WarpSplit& split : warp.splits) {
+        if (split.lanes != 0 && is_runnable(split) == running) {
+          places.push_back(place_of(warp, split));
+        }
+      }
+    }
+  }
+  stall(reason, places);
+}
+
+void GridRun::stall(Stall reason, std::span<const Place> places) {
+  // Threads that wait for one that faulted are that fault's consequence.
+  if (grid_.error != DeviceError::kNone) {
+    grid_.cut_short = true;
+    return;
+  }
+  machine_.tell(&Observer::on_stall, reason, places);
+  throw Stalled();
+}
+
+Allocation* Block::shared_variable(std::uint32_t number) {
+  if (number < shared.size() && shared[number]) return shared[number].get();
+  const std::vector<SharedVariable>& variables = grid->machine->program.shared_variables();
+  if (number == 0 || number >= variables.size()) return nullptr;
+  const bool dynamic = number == kDynamicSharedVariable;
+  shared.resize(std::max<std::size_t>(shared.size(), number + 1));
+  Allocation& allocation = *(shared[number] = std::make_unique<Allocation>());
+  allocation.kind = dynamic ? Allocation::kDynamicShared : Allocation::kStaticShared;
+  allocation.base = kSharedWindow + number * kSharedSpacing;
+  allocation.size = dynamic ? grid->launch->dynamic_shared : variables[number].size;
+  allocation.name = variables[number].name;
+  allocation.bytes = shared_bytes.emplace_back(allocation.size, kPoisonByte).data();
+  allocation.definedness.reset(allocation.size, !grid->machine->config.checks);
+  return &allocation;
+}
+
+}  // namespace warpschool::sim

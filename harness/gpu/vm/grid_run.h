@@ -1,0 +1,80 @@
+// A grid's run, which can be paused after any round and resumed.
+//
+// Blocks run one at a time, which keeps memory small. More are started only while those already
+// running wait for something, and never more than the card could hold at once. In a round, each
+// warp of each started block has one turn.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "gpu/vm/machine.h"
+
+namespace warpschool::sim {
+
+enum class RunState : std::uint8_t {
+  kEnded,
+  kPaused,    // it has used its budget
+  kPolling,   // likewise, and it may be waiting for another stream or for the host
+  kSpinning,  // it is proven to get no further until something else changes memory
+};
+
+class GridRun {
+ public:
+  GridRun(Grid& grid, Shuffler shuffler);
+
+  // Runs about `budget` warp instructions. Throws Stalled for a kernel that will never end.
+  RunState advance(std::uint64_t budget);
+
+  // For a spinning grid, when nothing else will change memory: reports it, and throws Stalled.
+  void give_up() { stall(Stall::kSpinning, *started_.front()); }
+
+  [[nodiscard]] const Grid& grid() const { return grid_; }
+
+ private:
+  // The threads' state at the end of a round. It lasts while memory and the set of blocks do.
+  struct Snapshot {
+    std::size_t state;
+    std::uint64_t rounds_left;  // in which it is compared
+    bool polled;
+  };
+
+  [[nodiscard]] std::uint64_t blocks_left() const;
+  [[nodiscard]] std::uint64_t blocks_done() const;
+  void make_resident();
+  bool start_blocks(std::size_t count);
+  void start_block(std::uint64_t index);
+  [[nodiscard]] bool is_worth_sharing() const;
+  bool share();
+  RunState end();
+
+  void run_round();
+  bool run_block(Block& block);
+  void examine_long_block();
+  void look_for_trapped_thread(Block& block);
+  void take_snapshot(std::uint64_t rounds);
+  void compare_with_snapshot(bool polling);
+  void stall(Stall reason, const Block& block);
+  void stall(Stall reason, std::span<const Place> places);
+
+  Grid& grid_;
+  Machine& machine_;
+  const Launch& launch_;
+  const Code& code_;
+  Shuffler shuffler_;
+  Shuffler block_seeds_ = shuffler_;
+  std::size_t most_resident_;
+  std::uint64_t next_index_ = 0;        // of the first block that is not yet resident
+  std::vector<std::uint64_t> waiting_;  // resident and not started; the last starts next
+  std::vector<std::unique_ptr<Block>> started_;
+  std::vector<Warp> spare_warps_;  // an ended block's, for their buffers
+  bool may_share_;
+  bool is_spinning_ = false;
+  std::uint64_t idle_rounds_ = 0;
+  std::uint64_t polling_rounds_ = 0;
+  std::uint64_t suspicious_length_;
+  std::optional<Snapshot> snapshot_;
+};
+
+}  // namespace warpschool::sim

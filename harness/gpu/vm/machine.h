@@ -1,0 +1,96 @@
+// The part of the simulated GPU that runs kernels: its memory, its code, and whoever watches it.
+#pragma once
+
+#include <cstdint>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+#include "gpu/vm/events.h"
+#include "gpu/vm/host.h"
+#include "schema/config.h"
+
+namespace warpschool::sim {
+
+// Thrown where the simulator could go on but has been told not to.
+class LimitReached : public std::runtime_error {
+ public:
+  explicit LimitReached(const evidence::LimitPassed& found) : runtime_error(""), passed(found) {}
+
+  evidence::LimitPassed passed;
+};
+
+// Thrown once observers have been told of a kernel that will never end.
+class Stalled : public std::exception {};
+
+// Is told of each access to global memory before it happens, and unlike an observer may change it.
+class Pager {
+ public:
+  virtual ~Pager() = default;
+  virtual void prepare(Allocation& allocation, std::uint64_t offset, std::uint64_t size,
+                       bool writes) = 0;
+};
+
+// Time is virtual. It passes with the instructions run, quickly enough that a timed wait soon ends,
+// and is no prediction of a card's speed.
+inline constexpr std::uint64_t kNanosecondsPerInstruction = 64;
+
+struct Machine {
+  Machine(Card card, DeviceConfig chosen, Host& its_host, Platform& its_platform)
+      : config(std::move(chosen)),
+        host(its_host),
+        platform(its_platform),
+        memory(its_host),
+        program(memory, card, its_platform),
+        card_(std::move(card)) {}
+
+  [[nodiscard]] const Card& card() const { return card_; }
+
+  // Why a GPU would refuse this launch, or nothing if it would not.
+  std::string refusal(const Launch& launch);
+
+  void flush_printed();
+
+  void add_observer(Observer& observer);
+
+  void prepare(Allocation& allocation, std::uint64_t offset, std::uint64_t size,
+               bool writes) const {
+    for (Pager* pager : pagers) pager->prepare(allocation, offset, size, writes);
+  }
+
+  void tell_of(const Access& access) const {
+    for (Observer* observer : watchers[access.allocation->kind]) observer->on_access(access);
+  }
+
+  template <class... Parameters, class... Arguments>
+  void tell(void (Observer::*event)(Parameters...), const Arguments&... arguments) {
+    for (Observer* observer : observers) (observer->*event)(arguments...);
+  }
+
+  DeviceConfig config;
+  Host& host;
+  Platform& platform;
+  Memory memory;
+  Program program;
+  Origins origins;
+  FramePool frames;
+  std::vector<Observer*> observers;
+  std::array<std::vector<Observer*>, Allocation::kKinds> watchers;  // of each kind of memory
+  std::vector<Pager*> pagers;
+  std::string printed;  // by kernels, and not yet passed to standard output
+  std::uint64_t heap_limit = 8U << 20U;
+  std::uint64_t heap_in_use = 0;
+  std::uint64_t clock = 0;         // in nanoseconds, for the running kernel
+  std::uint64_t instructions = 0;  // of all warps so far
+  std::uint64_t child_launches = 0;
+  // Counts what ties a block to the others, memory aside: findings, clock reads, prints, launches.
+  std::uint64_t side_effects = 0;
+  // During a rehearsal, the serial of its first allocation. Kernels cannot free an earlier one.
+  std::optional<std::uint64_t> rehearsal_start;
+  SiteId stopped_at = 0;  // the line to blame for what was thrown
+
+ private:
+  Card card_;
+};
+
+}  // namespace warpschool::sim

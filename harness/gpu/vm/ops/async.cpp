@@ -1,0 +1,151 @@
+// cp.async and mbarrier.
+//
+// A copy is as late as the manual lets it be: its destination is undefined from the moment it is
+// issued until its thread waits for it. So a missing wait is seen on every run.
+#include <algorithm>
+
+#include "gpu/vm/access.h"
+#include "gpu/vm/ops/ops.h"
+#include "gpu/vm/undefined.h"
+
+namespace warpschool::sim {
+namespace {
+
+// Reads the first `count` bytes of a lane's piece; the rest are zero.
+void read_source(Step& lane_step, I instruction, Addresses addresses, U64 count,
+                 PendingCopy& copy) {
+  const unsigned piece = count >= copy.size ? copy.size : 1;
+  for (unsigned done = 0; done < std::min<U64>(count, copy.size); done += piece) {
+    Payload payload(piece);
+    load(lane_step, instruction, addresses, payload);
+    std::memcpy(&copy.bytes[done], payload.of(copy.lane), piece);
+    const Taint taint = payload.taint(copy.lane);
+    if (taint.bytes != 0)
+      copy.taint = {static_cast<std::uint16_t>(copy.taint.bytes | taint.bytes << done),
+                    taint.origin};
+    addresses[copy.lane] += piece;
+  }
+}
+
+// Inputs: destination, source, the source's offset, and how much of it to read or whether not to.
+void run_copy(Step& step, I instruction) {
+  const unsigned size = instruction.size;
+  const Addresses targets = addresses_of(step, instruction, instruction.input(0),
+                                         ptx::Space::kShared, instruction.offset);
+  const Addresses sources =
+      addresses_of(step, instruction, instruction.input(1), ptx::Space::kGlobal,
+                   step.frame.get(instruction.input(2), 0));
+  const Place place = step.place(instruction);
+  Payload in_flight(size);
+  in_flight.bytes.fill(kPoisonByte);
+  Mask reading = 0;
+  for (const unsigned lane : each(step.lanes)) {
+    U64 count = step.frame.get(instruction.input(3), lane);
+    if (instruction.input(3).width == Operand::kMask) count = count != 0 ? 0 : size;
+    if (count != 0) reading |= bit(lane);
+    PendingCopy copy{place.site(), lane, step.warp.copy_groups[lane], targets[lane], size};
+    Step lane_step{step.warp, step.frame, step.split, bit(lane)};
+    read_source(lane_step, instruction, sources, count, copy);
+    copy.shared_loads = step.warp.shared_loads;
+    step.warp.pending_copies.push_back(copy);
+    in_flight.add_taint(lane, new_taint(place, {.kind = Origin::kPendingCopy}, low_bits(size)));
+  }
+  store(step, instruction, targets, in_flight);
+  step.machine().tell(&Observer::on_request, Request{place.with(reading), &sources, size});
+  step.tally(instruction, Tally::kAsyncCopyBytes, U64{size} * std::popcount(step.lanes));
+}
+
+// Delivers the copies of all but the `spared` newest groups. Spared is -1 for uncommitted ones too.
+void deliver_copies(Step& step, std::int64_t spared) {
+  std::erase_if(step.warp.pending_copies, [&](const PendingCopy& copy) {
+    const auto age = static_cast<std::int64_t>(step.warp.copy_groups[copy.lane] - copy.group);
+    if (!has(step.lanes, copy.lane) || age <= spared) return false;
+    Payload payload(copy.size);
+    std::memcpy(payload.of(copy.lane), copy.bytes.data(), copy.size);
+    payload.add_taint(copy.lane, copy.taint);
+    Addresses addresses;
+    addresses.fill(copy.address);
+    const Instruction issued{.opcode = Opcode::kCpAsyncCa, .site = copy.site};
+    Step lane_step{step.warp, step.frame, step.split, bit(copy.lane)};
+    store(lane_step, issued, addresses, payload);
+    if (copy.shared_loads != step.warp.shared_loads)
+      lane_step.tally(issued, Tally::kOverlappedCopyBytes, copy.size);
+    return true;
+  });
+}
+
+void run_commit(Step& step, I /*instruction*/) {
+  for (const unsigned lane : each(step.lanes)) ++step.warp.copy_groups[lane];
+}
+
+void run_wait(Step& step, I instruction) {
+  deliver_copies(step, static_cast<std::int64_t>(
+                           step.frame.get(instruction.input(0), first_lane(step.lanes))));
+}
+
+void run_wait_all(Step& step, I /*instruction*/) { deliver_copies(step, -1); }
+
+// An mbarrier's 64 bits are opaque to programs, so they hold this.
+struct BarrierState {
+  U64 pending : 21;
+  U64 expected : 21;
+  U64 phase : 22;
+};
+
+U64 advance(Opcode opcode, U64 bits, U64 count) {
+  if (opcode == Opcode::kMbarrierInit) return std::bit_cast<U64>(BarrierState{count, count, 0});
+  if (opcode != Opcode::kMbarrierArrive && opcode != Opcode::kMbarrierDrop) return bits;
+  auto state = std::bit_cast<BarrierState>(bits);
+  if (opcode == Opcode::kMbarrierDrop) state.expected -= count;
+  state.pending -= count;
+  if (state.pending == 0) {
+    state.pending = state.expected;
+    ++state.phase;
+  }
+  return std::bit_cast<U64>(state);
+}
+
+// Inputs: the barrier's address, and a count or the phase to test.
+void run_mbarrier(Step& step, I instruction) {
+  const Opcode opcode = instruction.opcode;
+  const Addresses addresses =
+      addresses_of(step, instruction, instruction.input(0), instruction.space, instruction.offset);
+  const auto operand = [&](unsigned lane) { return step.frame.get(instruction.input(1), lane); };
+  const bool tests = opcode == Opcode::kMbarrierTest || opcode == Opcode::kMbarrierParity;
+  Payload before(sizeof(U64));
+  if (tests) {
+    load(step, instruction, addresses, before);
+  } else {
+    update<U64>(step, instruction, addresses, before,
+                [&](unsigned lane, U64 bits) { return advance(opcode, bits, operand(lane)); });
+  }
+  step.warp.polled |= tests;
+  if (instruction.results == 0) return;
+  for (const unsigned lane : each(step.lanes)) {
+    U64 result = 0;
+    std::memcpy(&result, before.of(lane), sizeof result);
+    const U64 phase = std::bit_cast<BarrierState>(result).phase;
+    if (opcode == Opcode::kMbarrierTest)
+      result = static_cast<U64>(phase != std::bit_cast<BarrierState>(operand(lane)).phase);
+    if (opcode == Opcode::kMbarrierParity) result = (phase ^ operand(lane)) & 1U;
+    step.frame.set(instruction.operands[0], lane, result);
+    step.frame.set_taint(instruction.operands[0], lane, before.taint(lane));
+  }
+}
+
+U64 pending_count(I /*i*/, In in) { return std::bit_cast<BarrierState>(in[0]).pending; }
+
+}  // namespace
+
+Definitions async_definitions() {
+  using enum Opcode;
+  return {{kCpAsyncCa, run_copy},          {kCpAsyncCg, run_copy},
+          {kCpAsyncCommit, run_commit},    {kCpAsyncWait, run_wait},
+          {kCpAsyncWaitAll, run_wait_all}, {kCpAsyncArrive, run_mbarrier},
+          {kMbarrierInit, run_mbarrier},   {kMbarrierInval, run_mbarrier},
+          {kMbarrierArrive, run_mbarrier}, {kMbarrierDrop, run_mbarrier},
+          {kMbarrierTest, run_mbarrier},   {kMbarrierParity, run_mbarrier},
+          {kMbarrierCount, pending_count}};
+}
+
+}  // namespace warpschool::sim

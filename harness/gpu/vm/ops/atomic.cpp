@@ -1,0 +1,95 @@
+// Atomics and fences. Threads run one at a time here, so both matter most to the observers.
+#include "gpu/vm/access.h"
+#include "gpu/vm/ops/floats.h"
+#include "gpu/vm/ops/ops.h"
+
+namespace warpschool::sim {
+namespace {
+
+// Single-precision addition flushes subnormals in global memory, and keeps them in shared.
+U64 add_floats(Type type, U64 old, U64 operand, bool global) {
+  const Type element = type.element();
+  const bool flush = global && type == kF32;
+  return for_each_half(type, std::array{old, operand, U64{0}}.data(), [&](In in) {
+    const Real sum = sticky_sum(to_real(in[0], element, flush), to_real(in[1], element, flush));
+    const U64 bits = from_real(sum, element);
+    return flush ? from_real(to_real(bits, element, true), element) : bits;
+  });
+}
+
+U64 combine(I i, U64 old, U64 operand, U64 replacement, bool global) {
+  old = i.type.extend(old);
+  const bool less = i.type.is_signed()
+                        ? static_cast<std::int64_t>(old) < static_cast<std::int64_t>(operand)
+                        : old < operand;
+  switch (i.opcode) {
+    case Opcode::kAtomAdd:
+      return i.type.is_float() ? add_floats(i.type, old, operand, global) : old + operand;
+    case Opcode::kAtomInc:
+      return less ? old + 1 : 0;
+    case Opcode::kAtomDec:
+      return old == 0 || old > operand ? operand : old - 1;
+    case Opcode::kAtomXor:
+      return old ^ operand;
+    case Opcode::kAtomExch:
+      return operand;
+    case Opcode::kAtomCas:
+      return old == operand ? replacement : old;
+    case Opcode::kAtomMin:
+      return less ? old : operand;
+    case Opcode::kAtomMax:
+      return less ? operand : old;
+    case Opcode::kAtomAnd:
+      return old & operand;
+    default:
+      return old | operand;
+  }
+}
+
+// Inputs: the address, the operand, and for compare-and-swap the replacement.
+template <class Word>
+void run_atomic(Step& step, I instruction) {
+  const Operand& operand = instruction.input(1);
+  const Operand& last = instruction.operands.back();
+  Payload values(sizeof(Word));
+  for (const unsigned lane : each(step.lanes & step.frame.undefined_lanes(last))) {
+    values.add_taint(lane, step.frame.taint(last, lane));
+  }
+  const Addresses addresses =
+      addresses_of(step, instruction, instruction.input(0), instruction.space, instruction.offset);
+  if (instruction.opcode == Opcode::kAtomAdd && !instruction.type.is_float() &&
+      operand.width == sizeof(Word)) {
+    const Word* added = step.frame.row<Word>(operand).at;
+    update<Word>(step, instruction, addresses, values,
+                 [added](unsigned lane, Word old) { return old + added[lane]; });
+  } else {
+    update<Word>(step, instruction, addresses, values, [&](unsigned lane, U64 old) {
+      return combine(instruction, old, step.frame.get(operand, lane), step.frame.get(last, lane),
+                     !is_shared_address(addresses[lane]));
+    });
+  }
+  values.scatter(step.frame, std::span(instruction.operands).first(instruction.results),
+                 step.lanes);
+  step.warp.polled = true;
+}
+
+Semantics choose_atomic(I i) {
+  if (i.type.bytes() == 2) return {run_atomic<std::uint16_t>};
+  return {i.type.bytes() == 4 ? run_atomic<std::uint32_t> : run_atomic<U64>};
+}
+
+void run_fence(Step& step, I instruction) {
+  step.machine().tell(&Observer::on_fence, step.place(instruction), instruction.ordering.scope);
+}
+
+}  // namespace
+
+Definitions atomic_definitions() {
+  using enum Opcode;
+  return {{kAtomAdd, choose_atomic},  {kAtomInc, choose_atomic}, {kAtomDec, choose_atomic},
+          {kAtomMin, choose_atomic},  {kAtomMax, choose_atomic}, {kAtomAnd, choose_atomic},
+          {kAtomOr, choose_atomic},   {kAtomXor, choose_atomic}, {kAtomCas, choose_atomic},
+          {kAtomExch, choose_atomic}, {kFence, run_fence}};
+}
+
+}  // namespace warpschool::sim

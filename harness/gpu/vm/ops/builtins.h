@@ -1,0 +1,34 @@
+// The functions that device code may call without defining: printf, assert, malloc, launches.
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "gpu/vm/step.h"
+
+namespace warpschool::sim {
+
+// One thread's call of a builtin.
+class BuiltinCall {
+ public:
+  BuiltinCall(Step& step, const Instruction& instruction, unsigned lane);
+
+  // The argument's bytes from `offset` on, at most eight of them.
+  [[nodiscard]] std::uint64_t argument(std::size_t i, unsigned offset = 0) const;
+  std::uint64_t read(std::uint64_t address, unsigned size);
+  void write(std::uint64_t address, unsigned size, std::uint64_t value);
+  std::string read_string(std::uint64_t address);
+
+  [[nodiscard]] Place place() const { return step_.place(instruction_); }
+  [[nodiscard]] const Step& step() const { return step_; }
+
+ private:
+  Step step_;
+  const Instruction& instruction_;
+  unsigned lane_;
+};
+
+// vprintf(format, arguments). Returns the number of arguments that it used.
+std::uint64_t device_printf(BuiltinCall& call);
+
+}  // namespace warpschool::sim

@@ -1,0 +1,103 @@
+// The PTX ISA manual's "Comparison and Selection Instructions", and testp.
+#include <cmath>
+
+#include "gpu/vm/ops/floats.h"
+#include "gpu/vm/ops/lift.h"
+
+namespace warpschool::sim {
+namespace {
+
+// The lanes in which the comparison holds: of a whole warp's rows, or of rows of one value.
+template <class T, std::size_t kLanes>
+[[gnu::always_inline]] inline Mask compare(I i, const T (&a)[kLanes], const T (&b)[kLanes]) {
+  Mask less = 0;
+  Mask equal = 0;
+  Mask greater = 0;
+  for (unsigned lane = 0; lane < kLanes; ++lane) {
+    less |= -static_cast<Mask>(a[lane] < b[lane]) & kLaneBits[lane];
+    equal |= -static_cast<Mask>(a[lane] == b[lane]) & kLaneBits[lane];
+    greater |= -static_cast<Mask>(a[lane] > b[lane]) & kLaneBits[lane];
+  }
+  const unsigned outcomes = std::get<ComparisonForm>(i.form).outcomes;
+  const auto when = [&](unsigned outcome, Mask lanes) {
+    return (outcomes & outcome) != 0 ? lanes : 0;
+  };
+  return when(ComparisonForm::kLess, less) | when(ComparisonForm::kEqual, equal) |
+         when(ComparisonForm::kGreater, greater) |
+         when(ComparisonForm::kUnordered, ~(less | equal | greater));
+}
+
+U64 compare_lane(I i, In in) {
+  if (i.type.is_signed())
+    return compare<S64>(i, {static_cast<S64>(in[0])}, {static_cast<S64>(in[1])}) & 1U;
+  if (!i.type.is_float()) return compare<U64>(i, {in[0]}, {in[1]}) & 1U;
+  const Type type = i.type.element();
+  const unsigned shift = std::get<ComparisonForm>(i.form).upper_halves ? 16 : 0;
+  const auto input = [&](unsigned k) {
+    return to_real(type.extend(in[k] >> shift), type, i.flush_subnormals);
+  };
+  return compare<Real>(i, {input(0)}, {input(1)}) & 1U;
+}
+
+template <class T>
+[[gnu::always_inline]] inline void compare_warp(Step& step, I i) {
+  const Frame& frame = step.frame;
+  frame.set_mask(i.operands[0], step.lanes,
+                 compare(i, frame.row<T>(i.operands[1]).at, frame.row<T>(i.operands[2]).at));
+}
+
+template <class T>
+Semantics comparison_of(I i) {
+  const bool fits =
+      is_row_of<bool>(i.operands[0]) && is_row_of<T>(i.input(0)) && is_row_of<T>(i.input(1));
+  return {fits ? vectorised<compare_warp<T>>() : run_by_lane, compare_lane};
+}
+
+Semantics choose_comparison(I i) {
+  if (i.type == kF32 && !i.flush_subnormals) return comparison_of<float>(i);
+  if (i.type == kF64 && !i.flush_subnormals) return comparison_of<double>(i);
+  if (!i.type.is_integer()) return {run_by_lane, compare_lane};
+  if (i.type.bits == 64) return i.type.is_signed() ? comparison_of<S64>(i) : comparison_of<U64>(i);
+  return i.type.is_signed() ? comparison_of<S32>(i) : comparison_of<U32>(i);
+}
+
+// kSet: its inputs are the predicates of one comparison, or of one for each half of a pair.
+U64 truth_as_value(I i, In in) {
+  const U64 yes = i.type.is_float() ? from_real(1, i.type.element()) : ~U64{0};
+  return i.inputs() == 1 ? in[0] * yes : (in[0] * yes & 0xffffU) | in[1] * yes << 16U;
+}
+
+template <class T>
+T selected(T a, T b, bool first) {
+  const T take_a = first ? ~T{0} : 0;
+  return (a & take_a) | (b & ~take_a);
+}
+
+U64 selected_by_sign(I i, In in) {
+  const bool first = i.input(2).type == kF32 ? to_real(in[2], kF32, i.flush_subnormals) >= 0
+                                             : static_cast<S64>(in[2]) >= 0;
+  return selected(in[0], in[1], first);
+}
+
+U64 is_in_class(I i, In in) {
+  const Real value = to_real(in[0], i.type);
+  const bool subnormal = value != 0 && to_real(in[0], i.type, true) == 0;
+  const bool finite = std::isfinite(value);
+  const std::array by_class = {
+      finite,   std::isinf(value), !std::isnan(value), std::isnan(value), finite && !subnormal,
+      subnormal};
+  return by_class[static_cast<std::size_t>(std::get<FloatClass>(i.form))] ? 1 : 0;
+}
+
+}  // namespace
+
+Definitions comparison_definitions() {
+  using enum Opcode;
+  return {{kSetp, choose_comparison},
+          {kSet, truth_as_value},
+          {kSelp, by_width<selected<U32>, selected<U64>>},
+          {kSlct, selected_by_sign},
+          {kTestp, is_in_class}};
+}
+
+}  // namespace warpschool::sim

@@ -1,0 +1,133 @@
+// The registers through which a thread learns who and where it is.
+#include <algorithm>
+#include <string>
+
+#include "gpu/ptx/unsupported.h"
+#include "gpu/vm/ops/ops.h"
+#include "gpu/vm/step.h"
+
+namespace warpschool::sim {
+namespace {
+
+using S = const Step&;
+
+U64 now(S step) {
+  step.warp.polled = true;
+  ++step.machine().side_effects;
+  return step.machine().clock += kNanosecondsPerInstruction;
+}
+
+U64 workspace(S step) { return step.grid().workspace == nullptr ? 0 : step.grid().workspace->base; }
+const Card& card(S step) { return step.machine().card(); }
+const Launch& launch(S step) { return *step.grid().launch; }
+
+enum Varies : std::uint8_t { kByWarp, kByLane, kWithTime };
+
+struct SpecialRegister {
+  std::string_view name;
+  U64 (*read)(S step, unsigned lane);
+  Varies varies = kByWarp;
+};
+
+constexpr auto kSpecialRegisters = std::to_array<SpecialRegister>({
+    {"%tid.x", [](S s, unsigned lane) -> U64 { return s.warp.thread(lane) % launch(s).threads.x; },
+     kByLane},
+    {"%tid.y",
+     [](S s, unsigned lane) -> U64 {
+       return s.warp.thread(lane) / launch(s).threads.x % launch(s).threads.y;
+     },
+     kByLane},
+    {"%tid.z",
+     [](S s, unsigned lane) -> U64 {
+       return s.warp.thread(lane) / (launch(s).threads.x * launch(s).threads.y);
+     },
+     kByLane},
+    {"%ntid.x", [](S s, unsigned) -> U64 { return launch(s).threads.x; }},
+    {"%ntid.y", [](S s, unsigned) -> U64 { return launch(s).threads.y; }},
+    {"%ntid.z", [](S s, unsigned) -> U64 { return launch(s).threads.z; }},
+    {"%ctaid.x", [](S s, unsigned) -> U64 { return s.block().position.x; }},
+    {"%ctaid.y", [](S s, unsigned) -> U64 { return s.block().position.y; }},
+    {"%ctaid.z", [](S s, unsigned) -> U64 { return s.block().position.z; }},
+    {"%nctaid.x", [](S s, unsigned) -> U64 { return launch(s).blocks.x; }},
+    {"%nctaid.y", [](S s, unsigned) -> U64 { return launch(s).blocks.y; }},
+    {"%nctaid.z", [](S s, unsigned) -> U64 { return launch(s).blocks.z; }},
+    {"%laneid", [](S, unsigned lane) -> U64 { return lane; }, kByLane},
+    {"%lanemask_eq", [](S, unsigned lane) -> U64 { return bit(lane); }, kByLane},
+    {"%lanemask_lt", [](S, unsigned lane) { return low_bits(lane); }, kByLane},
+    {"%lanemask_le", [](S, unsigned lane) { return low_bits(lane + 1); }, kByLane},
+    {"%lanemask_gt", [](S, unsigned lane) { return ~low_bits(lane + 1); }, kByLane},
+    {"%lanemask_ge", [](S, unsigned lane) { return ~low_bits(lane); }, kByLane},
+    {"%warpid", [](S s, unsigned) -> U64 { return s.warp.index; }},
+    {"%nwarpid", [](S s, unsigned) -> U64 { return card(s).threads_per_multiprocessor / kWarpSize; }},
+    {"%smid", [](S s, unsigned) -> U64 { return s.block().serial % card(s).multiprocessors; }},
+    {"%nsmid", [](S s, unsigned) -> U64 { return card(s).multiprocessors; }},
+    {"%gridid", [](S s, unsigned) { return launch(s).child_number; }},
+    {"WARP_SZ", [](S, unsigned) -> U64 { return kWarpSize; }},
+    {"%clock", [](S s, unsigned) { return now(s); }, kWithTime},
+    {"%clock_hi", [](S s, unsigned) { return now(s) >> 32U; }, kWithTime},
+    {"%clock64", [](S s, unsigned) { return now(s); }, kWithTime},
+    {"%globaltimer", [](S s, unsigned) { return now(s); }, kWithTime},
+    {"%globaltimer_lo", [](S s, unsigned) { return now(s); }, kWithTime},
+    {"%globaltimer_hi", [](S s, unsigned) { return now(s) >> 32U; }, kWithTime},
+    {"%dynamic_smem_size", [](S s, unsigned) { return launch(s).dynamic_shared; }},
+    {"%total_smem_size",
+     [](S s, unsigned) {
+       return launch(s).dynamic_shared + launch(s).kernel->static_shared_bytes.value_or(0);
+     }},
+    // The driver leaves the address of a cooperative launch's workspace in these two.
+    {"%envreg1", [](S s, unsigned) { return workspace(s) >> 32U; }},
+    {"%envreg2", [](S s, unsigned) { return workspace(s); }},
+    {"%reserved_smem_offset_1", [](S, unsigned) { return kReservedSharedVariable * kSharedSpacing; }},
+});
+
+// The first three registers above are the same in every block, so a grid works them out once.
+const Row& thread_indices(S step, unsigned axis) {
+  constexpr unsigned kAxes = 3;
+  std::vector<Row>& rows = step.grid().thread_indices;
+  for (std::size_t row = rows.size(); row < std::size_t{step.warp.index + 1} * kAxes; ++row) {
+    rows.emplace_back();
+    for (unsigned lane = 0; lane < kWarpSize; ++lane) {
+      const Dim at = launch(step).threads.position_of(row / kAxes * kWarpSize + lane);
+      rows[row].words[lane] = std::array{at.x, at.y, at.z}[row % kAxes];
+    }
+  }
+  return rows[step.warp.index * kAxes + axis];
+}
+
+}  // namespace
+
+void run_special_register(Step& step, I instruction) {
+  const std::uint32_t id = instruction.index<SpecialRegisterId>();
+  const SpecialRegister& special = kSpecialRegisters[id];
+  const Operand& result = instruction.operands[0];
+  if (result.width == Operand::kNarrow && result.type.bits == 32 && step.lanes == kAllLanes) {
+    auto& row = step.frame.row<std::uint32_t>(result).at;
+    if (special.varies != kByLane) {
+      std::ranges::fill(row, special.read(step, 0));
+      return;
+    }
+    if (id < 3) {
+      std::memcpy(row, &thread_indices(step, id), sizeof row);
+      return;
+    }
+  }
+  for (const unsigned lane : each(step.lanes))
+    step.frame.set(result, lane, special.read(step, lane));
+}
+
+std::optional<U64> fixed_special_register(const Step& step, const Instruction& instruction,
+                                          unsigned lane) {
+  if (instruction.opcode != Opcode::kReadSpecial) return std::nullopt;
+  const SpecialRegister& special = kSpecialRegisters[instruction.index<SpecialRegisterId>()];
+  if (special.varies == kWithTime) return std::nullopt;
+  return special.read(step, lane);
+}
+
+SpecialRegisterId find_special_register(std::string_view name) {
+  const auto* special = std::ranges::find(kSpecialRegisters, name, &SpecialRegister::name);
+  if (special == kSpecialRegisters.end())
+    throw Unsupported("the PTX name `" + plain_name(name) + "`");
+  return static_cast<SpecialRegisterId>(special - kSpecialRegisters.begin());
+}
+
+}  // namespace warpschool::sim

@@ -1,0 +1,253 @@
+// Linking is lazy: a name is resolved, and a variable placed, when code first refers to it.
+#include "gpu/vm/program.h"
+
+#include <cxxabi.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <cstring>
+#include <set>
+
+#include "gpu/ir/decoder.h"
+#include "gpu/ptx/unsupported.h"
+#include "gpu/vm/ops/ops.h"
+
+namespace warpschool::sim {
+namespace {
+
+constexpr std::uint64_t kFunctionSpacing = 16;
+constexpr std::size_t kMostSharedVariables = 4000;
+
+// The compiler numbers its own constants, such as `$str$1`, differently in each build.
+bool is_same_variable(const ptx::Variable* a, const ptx::Variable* b) {
+  const auto value = [](const ptx::Operand& each) { return std::pair(each.name, each.value); };
+  return a != nullptr && b != nullptr && a->space == b->space && a->size() == b->size() &&
+         std::ranges::equal(a->initialiser, b->initialiser, {}, value, value);
+}
+
+bool may_signal_host(const Instruction& instruction) {
+  const Ordering& ordering = instruction.ordering;
+  return instruction.opcode != Opcode::kLd && instruction.space != ptx::Space::kShared &&
+         (ordering.is_volatile || (ordering.atomic && ordering.scope == Scope::kSystem));
+}
+
+bool can_tell_order(const Code& code) {
+  const auto is_strong = [](const Instruction& instruction) {
+    return instruction.space != ptx::Space::kShared &&
+           (instruction.ordering.atomic || instruction.ordering.is_volatile);
+  };
+  const auto prints = [](const CallSite& call) { return call.name == "vprintf"; };
+  return std::ranges::any_of(code.instructions, is_strong) ||
+         std::ranges::any_of(code.calls, prints);
+}
+
+// The program, as one module's functions see it.
+class ModuleLinkage : public Linkage {
+ public:
+  ModuleLinkage(Program& program, const Module& module) : program_(program), module_(module) {}
+
+  const ptx::Variable* find_shared_variable(std::string_view name) override {
+    const Symbol* symbol = program_.find(module_, name);
+    const ptx::Variable* variable = symbol == nullptr ? nullptr : symbol->variable;
+    return variable != nullptr && variable->space == ptx::Space::kShared ? variable : nullptr;
+  }
+  Function* find_function(std::string_view name) override {
+    const Symbol* symbol = program_.find(module_, name);
+    return symbol == nullptr ? nullptr : symbol->function;
+  }
+  std::optional<std::uint64_t> find_address(std::string_view name) override {
+    Symbol* symbol = program_.find(module_, name);
+    return symbol == nullptr ? std::nullopt : std::optional(program_.address_of(*symbol));
+  }
+  std::uint32_t shared_variable_number(const ptx::Variable& variable) override {
+    return program_.shared_variable_number(variable);
+  }
+  std::uint32_t builtin(std::string_view name) override { return find_builtin(name); }
+  SpecialRegisterId special_register(std::string_view name) override {
+    return find_special_register(name);
+  }
+  SourceKind source_kind(const ptx::Location& location) override {
+    const auto kind = module_.source_kinds.find(location.file);
+    return kind == module_.source_kinds.end() ? SourceKind::kSystem : kind->second;
+  }
+  SiteId site_of(const ptx::Location& location) override {
+    return program_.site_of(module_, location);
+  }
+
+ private:
+  Program& program_;
+  const Module& module_;
+};
+
+}  // namespace
+
+std::string demangle(std::string_view name) {
+  std::string text(name);
+  if (!name.starts_with("_Z")) return text;
+  const std::unique_ptr<char, void (*)(void*)> demangled(
+      abi::__cxa_demangle(text.c_str(), nullptr, nullptr, nullptr), std::free);
+  return demangled ? demangled.get() : text;
+}
+
+std::string plain_name(std::string_view name) {
+  std::string outside_brackets;
+  int depth = 0;
+  for (const char c : demangle(name)) {
+    if (c == '<' || c == '(') ++depth;
+    if (depth == 0) outside_brackets += c;
+    if (c == '>' || c == ')') --depth;
+  }
+  return outside_brackets.substr(outside_brackets.find_last_of(": ") + 1);
+}
+
+Program::Program(Memory& memory, const Card& card, Platform& platform)
+    : memory_(memory), platform_(platform), shared_(kReservedSharedVariable) {
+  shared_.push_back({"reserved shared memory", card.shared_reserved_per_block});
+}
+
+void Program::define(Module& module, std::string_view name, bool exported, const Symbol& symbol) {
+  Symbol* kept = &symbols_.emplace_back(symbol);
+  module.symbols[name] =
+      exported ? exported_[module.is_optimised_build ? 1 : 0].try_emplace(name, kept).first->second
+               : kept;
+}
+
+Module& Program::load(std::string text, bool relocatable) {
+  return add_module(std::move(text), relocatable, false);
+}
+
+void Program::load_optimised(std::string text, bool relocatable, const Module& original) {
+  for (const auto& [name, symbol] : add_module(std::move(text), relocatable, true).symbols) {
+    const auto twin = original.symbols.find(name);
+    if (twin == original.symbols.end()) continue;
+    Symbol& first = *twin->second;
+    if (symbol->function != nullptr && first.function != nullptr) {
+      first.function->optimised = symbol->function;
+      symbol->function->address = first.function->address;
+    } else if (is_same_variable(symbol->variable, first.variable)) {
+      symbol->original = &first;
+    }
+  }
+}
+
+Module& Program::add_module(std::string text, bool relocatable, bool is_optimised_build) {
+  Module& module =
+      modules_.emplace_back(Module{ptx::parse_module(texts_.emplace_back(std::move(text)))});
+  module.is_optimised_build = is_optimised_build;
+  for (const auto& [number, path] : module.syntax.files) {
+    module.source_kinds[number] = platform_.source_kind(path);
+  }
+  for (const ptx::Function& syntax : module.syntax.functions) {
+    const std::uint64_t address = kFunctionBase + functions_.size() * kFunctionSpacing;
+    Function& function = functions_.emplace_back(Function{&syntax, &module, address});
+    define(module, syntax.name, relocatable && syntax.is_visible, {&function, nullptr, &module});
+  }
+  for (const ptx::Variable& variable : module.syntax.variables) {
+    if (variable.is_extern && variable.space != ptx::Space::kShared) continue;
+    define(module, variable.name, relocatable && variable.is_visible,
+           {nullptr, &variable, &module});
+  }
+  return module;
+}
+
+Symbol* Program::find(const Module& module, std::string_view name) {
+  if (const auto own = module.symbols.find(name); own != module.symbols.end()) return own->second;
+  const auto& exported = exported_[module.is_optimised_build ? 1 : 0];
+  const auto other = exported.find(name);
+  return other == exported.end() ? nullptr : other->second;
+}
+
+Allocation& Program::allocation_of(Symbol& symbol) {
+  if (symbol.original != nullptr) return allocation_of(*symbol.original);
+  if (symbol.allocation != nullptr) return *symbol.allocation;
+  const ptx::Variable& variable = *symbol.variable;
+  Allocation::Kind kind = variable.is_managed ? Allocation::kManaged : Allocation::kSymbol;
+  if (variable.space == ptx::Space::kConst) kind = Allocation::kConstant;
+  symbol.allocation = memory_.allocate(kind, variable.size(), {});
+  if (symbol.allocation == nullptr) throw std::bad_alloc();
+  symbol.allocation->name = plain_name(variable.name);
+  initialise(symbol);
+  return *symbol.allocation;
+}
+
+void Program::initialise(Symbol& symbol) {
+  Allocation& allocation = *symbol.allocation;
+  std::memset(allocation.bytes, 0, allocation.size);
+  allocation.definedness.reset(allocation.size, true);
+  const Type type = symbol.variable->type;
+  std::uint8_t* element = allocation.bytes;
+  for (const ptx::Operand& operand : symbol.variable->initialiser) {
+    std::uint64_t value = constant_bits(operand, type);
+    // A virtual table may name a function that only a pure virtual call would reach.
+    if (Symbol* target = find(*symbol.module, operand.name)) value += address_of(*target);
+    if (operand.byte_mask != 0) value >>= std::countr_zero(operand.byte_mask);
+    std::memcpy(element, &value, std::min<std::size_t>(type.bytes(), sizeof value));
+    element += type.bytes();
+  }
+}
+
+void Program::initialise_all() {
+  for (Symbol& symbol : symbols_) {
+    if (symbol.allocation != nullptr) initialise(symbol);
+  }
+}
+
+std::uint64_t Program::address_of(Symbol& symbol) {
+  return symbol.function != nullptr ? symbol.function->address : allocation_of(symbol).base;
+}
+
+Function* Program::function_at(std::uint64_t address) {
+  const std::uint64_t index = (address - kFunctionBase) / kFunctionSpacing;
+  if (index >= functions_.size() || address % kFunctionSpacing != 0) return nullptr;
+  Function& function = functions_[index];
+  return prefers_optimised_ && function.optimised != nullptr ? function.optimised : &function;
+}
+
+const Code& Program::code_of(Function& function) {
+  if (function.code) return *function.code;
+  ModuleLinkage linkage(*this, *function.module);
+  function.code =
+      std::make_unique<Code>(decode(linkage, *function.syntax, function.module->syntax.is_debug));
+  bind_semantics(*function.code);
+  return *function.code;
+}
+
+std::uint64_t Program::static_shared_bytes(Function& kernel) {
+  if (kernel.static_shared_bytes) return *kernel.static_shared_bytes;
+  std::set<std::uint32_t> variables;
+  std::set<Function*> seen = {&kernel};
+  for (std::vector<Function*> open = {&kernel}; !open.empty();) {
+    const Code& code = code_of(*open.back());
+    open.pop_back();
+    variables.insert(code.shared_variables.begin(), code.shared_variables.end());
+    kernel.signals_host |= std::ranges::any_of(code.instructions, may_signal_host);
+    kernel.is_order_sensitive |= can_tell_order(code);
+    if (code.dynamic_shared_names.size() > 1) kernel.aliased_arrays = code.dynamic_shared_names;
+    for (const CallSite& call : code.calls) {
+      if (call.callee != nullptr && seen.insert(call.callee).second) open.push_back(call.callee);
+    }
+  }
+  std::uint64_t total = 0;
+  for (const std::uint32_t variable : variables) total += shared_[variable].size;
+  kernel.static_shared_bytes = total;
+  return total;
+}
+
+std::uint32_t Program::shared_variable_number(const ptx::Variable& variable) {
+  if (variable.is_extern) return kDynamicSharedVariable;
+  // The place of its name in the module's text identifies a declaration.
+  const auto [entry, is_new] = shared_numbers_.try_emplace(variable.name.data(), shared_.size());
+  if (entry->second > kMostSharedVariables) throw Unsupported("over 4000 __shared__ variables");
+  if (is_new) shared_.push_back({plain_name(variable.name), variable.size()});
+  return entry->second;
+}
+
+SiteId Program::site_of(const Module& module, const ptx::Location& location) {
+  const SourceLine line{module.syntax.files.at(location.file), static_cast<int>(location.line),
+                        static_cast<int>(location.column)};
+  const auto [entry, is_new] = sites_.try_emplace(line, lines_.size());
+  if (is_new) lines_.push_back(line);
+  return entry->second;
+}
+
+}  // namespace warpschool::sim

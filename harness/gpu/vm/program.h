@@ -1,0 +1,116 @@
+// All the device code of a process: its modules linked together, with their variables in memory.
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+#include "gpu/ir/instruction.h"
+#include "gpu/ptx/syntax.h"
+#include "gpu/vm/memory.h"
+#include "schema/card.h"
+#include "schema/source_kind.h"
+
+namespace warpschool::sim {
+
+struct Module;
+
+struct Function {
+  const ptx::Function* syntax = nullptr;
+  Module* module = nullptr;
+  std::uint64_t address = 0;
+  std::unique_ptr<Code> code;  // decoded when first needed
+  std::optional<std::uint64_t> static_shared_bytes;
+  // The extern __shared__ arrays of a function that it calls, if one has several.
+  std::vector<std::string_view> aliased_arrays;
+  std::optional<std::uint64_t> max_dynamic_shared;  // by cudaFuncSetAttribute
+  int preferred_carveout = -1;
+  bool signals_host = false;        // it or a callee has a store that the host may be polling for
+  bool is_order_sensitive = false;  // it or a callee has an atomic, a flag or a printf
+  Function* optimised = nullptr;    // the same function in the optimised build, if there is one
+};
+
+struct Symbol {
+  Function* function = nullptr;
+  const ptx::Variable* variable = nullptr;
+  Module* module = nullptr;
+  Allocation* allocation = nullptr;  // made when first needed
+  Symbol* original = nullptr;  // for a variable of the optimised build: the one that it stands for
+};
+
+struct Module {
+  ptx::Module syntax;
+  std::unordered_map<std::string_view, Symbol*> symbols;
+  std::map<std::uint64_t, SourceKind> source_kinds;
+  bool is_optimised_build = false;
+};
+
+struct SourceLine {
+  std::string_view file;
+  int line = 0;
+  int column = 0;
+
+  auto operator<=>(const SourceLine&) const = default;
+};
+
+struct SharedVariable {
+  std::string name;
+  std::uint64_t size = 0;
+};
+
+// "scale(float*, int)" for a mangled name, and just "scale".
+std::string demangle(std::string_view name);
+std::string plain_name(std::string_view name);
+
+class Program {
+ public:
+  Program(Memory& memory, const Card& card, Platform& platform);
+
+  // Only relocatable modules see one another's symbols.
+  Module& load(std::string text, bool relocatable);
+  // Loads another build of `original`, which shares its variables and its functions' addresses.
+  void load_optimised(std::string text, bool relocatable, const Module& original);
+  Symbol* find(const Module& module, std::string_view name);
+  Allocation& allocation_of(Symbol& symbol);
+  std::uint64_t address_of(Symbol& symbol);
+  Function* function_at(std::uint64_t address);
+  // While set, an address leads to a function's optimised build.
+  void prefer_optimised(bool prefers) { prefers_optimised_ = prefers; }
+  const Code& code_of(Function& function);
+  std::uint64_t static_shared_bytes(Function& kernel);
+
+  // Gives a __device__ variable its first value again.
+  void initialise(Symbol& symbol);
+  void initialise_all();
+
+  std::uint32_t shared_variable_number(const ptx::Variable& variable);
+  [[nodiscard]] const std::vector<SharedVariable>& shared_variables() const { return shared_; }
+
+  SiteId site_of(const Module& module, const ptx::Location& location);
+  [[nodiscard]] const SourceLine& line_at(SiteId site) const { return lines_[site]; }
+
+ private:
+  Module& add_module(std::string text, bool relocatable, bool is_optimised_build);
+  void define(Module& module, std::string_view name, bool exported, const Symbol& symbol);
+
+  Memory& memory_;
+  Platform& platform_;
+  std::deque<std::string> texts_;
+  std::deque<Module> modules_;
+  std::deque<Function> functions_;
+  std::deque<Symbol> symbols_;
+  std::array<std::unordered_map<std::string_view, Symbol*>, 2> exported_;  // by build
+  bool prefers_optimised_ = false;
+  std::vector<SharedVariable> shared_;
+  std::unordered_map<const char*, std::uint32_t> shared_numbers_;
+  std::vector<SourceLine> lines_{1};
+  std::map<SourceLine, SiteId> sites_;
+};
+
+}  // namespace warpschool::sim

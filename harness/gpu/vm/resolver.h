@@ -1,0 +1,230 @@
+// Sorts the lanes of one access by the memory that they touch, and refuses those that fault.
+//
+// It is all in this header so that its usual path becomes part of each load and store.
+#pragma once
+
+#include <algorithm>
+#include <optional>
+#include <utility>
+
+#include "gpu/vm/access.h"
+
+namespace warpschool::sim {
+
+// Lanes whose addresses all fall in one piece of memory.
+struct Region {
+  Mask lanes = 0;
+  Allocation* allocation = nullptr;  // null for local memory
+  std::uint8_t* bytes = nullptr;
+  Definedness* definedness = nullptr;
+  std::uint64_t base = 0;  // the address of bytes[0]
+  bool consecutive = false;
+  // Offsets between which all the lanes' bytes lie. Both are 0 if that is not known.
+  std::uint64_t low = 0;
+  std::uint64_t high = 0;
+
+  // A quick test, which may say no where a look at each lane would say yes.
+  [[nodiscard]] bool is_defined() const {
+    constexpr std::uint64_t kWidestSpan = 2048;
+    return definedness->all_defined() ||
+           (high - low - 1 < kWidestSpan && definedness->find_undefined(low, high) == high);
+  }
+};
+
+// What some lanes' offsets from `base` have in common, found without a branch.
+struct Spread {
+  std::uint64_t outside = 0;   // its top bit is set if one is past `last`
+  std::uint64_t any_bits = 0;  // those set in some offset
+  std::uint64_t all_bits = ~std::uint64_t{0};
+  std::uint64_t gaps = 0;  // 0 if each of all 32 is `size` after the one before
+};
+
+[[gnu::always_inline]] inline Spread spread_of(const Addresses& addresses, Mask lanes,
+                                               std::uint64_t base, std::uint64_t last,
+                                               std::uint64_t size) {
+  Spread spread;
+  std::uint64_t next = addresses[0];
+  for (unsigned lane = 0; lane < kWarpSize; ++lane, next += size) {
+    const std::uint64_t counts = -std::uint64_t{(lanes & kLaneBits[lane]) != 0};
+    const std::uint64_t offset = addresses[lane] - base;
+    spread.outside |= (offset | (last - offset)) & counts;
+    spread.any_bits |= offset & counts;
+    spread.all_bits &= offset | ~counts;
+    spread.gaps |= addresses[lane] ^ next;
+  }
+  return spread;
+}
+
+class Resolver {
+ public:
+  Resolver(Step& step, const Instruction& instruction, const Addresses& addresses, unsigned size,
+           AccessKind kind)
+      : step_(step),
+        instruction_(instruction),
+        addresses_(addresses),
+        size_(size),
+        kind_(kind),
+        remaining_(step.lanes & ~step.warp.killed) {}
+
+  // Finds the next group of lanes that may go ahead, refusing any on the way.
+  [[gnu::always_inline]] bool next(Region& region) {
+    if (remaining_ == 0 || !(take_all(region) || take_some(region))) return false;
+    if (!step_.machine().pagers.empty()) prepare(region);
+    return true;
+  }
+
+  [[gnu::always_inline]] void announce(const Region& region, Mask changing,
+                                       const std::uint8_t* old_values = nullptr) const {
+    if (region.allocation == nullptr) return tally_local(step_, instruction_, kind_, size_);
+    if (region.allocation->kind == Allocation::kParameters) return;
+    const Access access{step_.place(instruction_).with(region.lanes),
+                        region.allocation,
+                        &addresses_,
+                        size_,
+                        kind_,
+                        instruction_.ordering,
+                        changing,
+                        region.consecutive,
+                        old_values};
+    step_.machine().tell_of(access);
+    if (access.is_strong() && kind_ != AccessKind::kStore && changing == 0 &&
+        !region.allocation->is_shared()) {
+      ++step_.grid().polls;
+      step_.grid().polls_host |= region.allocation->host_visible();
+    }
+    if (kind_ == AccessKind::kLoad) {
+      if (region.allocation->is_shared()) ++step_.warp.shared_loads;
+      return;
+    }
+    step_.warp.strayed |= step_.warp.awaited & region.lanes;
+    if (changing != 0) ++step_.grid().changes;
+  }
+
+ private:
+  [[gnu::noinline]] void prepare(const Region& region) const {
+    if (region.allocation == nullptr || region.allocation->kind >= Allocation::kParameters) return;
+    const Access access{step_.place(instruction_).with(region.lanes), region.allocation,
+                        &addresses_, size_};
+    access.for_each_run([&](std::uint64_t offset, std::uint64_t size) {
+      step_.machine().prepare(*region.allocation, offset, size, kind_ != AccessKind::kLoad);
+    });
+  }
+
+  [[nodiscard]] Allocation* nearest(std::uint64_t address) const {
+    if (is_shared_address(address))
+      return step_.block().shared_variable(shared_variable_at(address));
+    if (address - kParameterBase < kSharedSpacing) return &step_.grid().parameters;
+    return step_.machine().memory.nearest(address);
+  }
+
+  [[nodiscard]] Fault fault(unsigned lane, Fault::Reason reason) const {
+    return {step_.place(instruction_).with(bit(lane)), reason, kind_, addresses_[lane], size_};
+  }
+
+  [[nodiscard]] Region refuse(const Fault& fault) const {
+    step_.machine().tell(&Observer::on_fault, fault);
+    if (fault.reason == Fault::kMisaligned) {
+      step_.kill(fault.place.lanes, DeviceError::kMisalignedAddress);
+    } else if (fault.reason == Fault::kNowhere || fault.reason == Fault::kReadOnly) {
+      step_.kill(fault.place.lanes, DeviceError::kIllegalAddress);
+    }
+    return {};
+  }
+
+  [[nodiscard, gnu::always_inline]] std::optional<Fault::Reason> objection(
+      const Allocation* allocation, std::uint64_t address) const {
+    if (allocation == nullptr) return Fault::kNowhere;
+    if (allocation->freed) return Fault::kFreed;
+    if ((address & (size_ - 1)) != 0) return Fault::kMisaligned;
+    if (!allocation->holds(address, size_)) return Fault::kOutOfBounds;
+    if (allocation->kind == Allocation::kConstant && kind_ != AccessKind::kLoad) {
+      return Fault::kReadOnly;
+    }
+    return std::nullopt;
+  }
+
+  // The usual access, which lies wholly in one allocation.
+  [[gnu::always_inline]] bool take_all(Region& region) {
+    const std::uint64_t first = addresses_[first_lane(remaining_)];
+    Allocation* allocation = LocalAddress::matches(first) ? nullptr : nearest(first);
+    if (objection(allocation, first)) return false;
+    const std::uint64_t base = allocation->base;
+    const std::uint64_t last = allocation->size - size_;
+    // Told apart so that the compiler drops the masks from the commoner one.
+    const Spread spread = remaining_ == kAllLanes
+                              ? spread_of(addresses_, kAllLanes, base, last, size_)
+                              : spread_of(addresses_, remaining_, base, last, size_);
+    if (spread.outside >> 63U != 0 || ((spread.any_bits | base) & (size_ - 1)) != 0) return false;
+    region.consecutive = remaining_ == kAllLanes && spread.gaps == 0;
+    region.lanes = std::exchange(remaining_, 0);
+    region.allocation = allocation;
+    region.bytes = allocation->bytes;
+    region.definedness = &allocation->definedness;
+    region.base = base;
+    region.low = region.consecutive ? first - base : spread.all_bits;
+    region.high = region.consecutive ? region.low + std::uint64_t{kWarpSize} * size_
+                                     : std::min(spread.any_bits + size_, allocation->size);
+    return true;
+  }
+
+  [[gnu::noinline]] bool take_some(Region& region) {
+    while (remaining_ != 0) {
+      const unsigned lane = first_lane(remaining_);
+      region = LocalAddress::matches(addresses_[lane]) ? resolve_local(lane) : resolve(lane);
+      remaining_ &= ~(region.lanes | bit(lane));
+      if (region.lanes != 0) return true;
+    }
+    return false;
+  }
+
+  [[nodiscard]] Mask lanes_within(const Allocation& allocation) const {
+    const std::uint64_t last = allocation.size - size_;
+    const std::uint64_t misalignment = size_ - 1;
+    Mask within = 0;
+    for (const unsigned lane : each(remaining_)) {
+      const std::uint64_t address = addresses_[lane];
+      if (address - allocation.base <= last && (address & misalignment) == 0) within |= bit(lane);
+    }
+    return within;
+  }
+
+  [[nodiscard]] Region resolve(unsigned lane) const {
+    Allocation* allocation = nearest(addresses_[lane]);
+    if (const auto reason = objection(allocation, addresses_[lane])) {
+      Fault refused = fault(lane, *reason);
+      refused.allocation = allocation;
+      return refuse(refused);
+    }
+    return {lanes_within(*allocation), allocation, allocation->bytes, &allocation->definedness,
+            allocation->base};
+  }
+
+  [[nodiscard]] Region resolve_local(unsigned lane) const {
+    const LocalAddress address = LocalAddress::decode(addresses_[lane]);
+    Frame* frame = &step_.frame;
+    while (frame->depth > address.depth) frame = frame->caller;
+    if (address.thread != step_.warp.thread(lane) || frame->depth != address.depth ||
+        address.object >= frame->code->local_objects.size()) {
+      return refuse(fault(lane, Fault::kForeignStack));
+    }
+    const LocalObject object = frame->code->local_objects[address.object];
+    const bool aligned = (address.offset & (size_ - 1)) == 0;
+    if (!aligned || address.offset < object.start || address.offset + size_ > object.end) {
+      Fault refused = fault(lane, aligned ? Fault::kOutOfBounds : Fault::kMisaligned);
+      refused.local_size = object.end - object.start;
+      refused.local_offset = address.offset - object.start;
+      return refuse(refused);
+    }
+    return {bit(lane), nullptr, frame->local.data(), &frame->local_definedness,
+            addresses_[lane] - frame->local_offset(lane, address.offset)};
+  }
+
+  Step& step_;
+  const Instruction& instruction_;
+  const Addresses& addresses_;
+  unsigned size_;
+  AccessKind kind_;
+  Mask remaining_;
+};
+
+}  // namespace warpschool::sim

@@ -1,0 +1,33 @@
+// What an instruction's handler is given: the lanes that run it, and all that they can reach.
+#pragma once
+
+#include "gpu/vm/machine.h"
+
+namespace warpschool::sim {
+
+struct Step {
+  Warp& warp;
+  Frame& frame;
+  // For a control instruction, `lanes` are all of this split's, and the handler moves it on.
+  WarpSplit& split;
+  Mask lanes;
+
+  [[nodiscard]] Block& block() const { return *warp.block; }
+  [[nodiscard]] Grid& grid() const { return *warp.block->grid; }
+  [[nodiscard]] Machine& machine() const { return *warp.block->grid->machine; }
+  [[nodiscard]] Place place(const Instruction& instruction) const {
+    return {&warp, &frame, &instruction, lanes};
+  }
+
+  void tally(const Instruction& instruction, Tally what, std::uint64_t amount = 1) const {
+    machine().tell(&Observer::on_tally, place(instruction), what, amount);
+  }
+
+  // Ends these threads, and the kernel with an error.
+  void kill(Mask victims, DeviceError error) const {
+    warp.killed |= victims;
+    if (grid().error == DeviceError::kNone) grid().error = error;
+  }
+};
+
+}  // namespace warpschool::sim

@@ -1,0 +1,164 @@
+// The state of a running kernel: a grid of blocks of warps.
+//
+// A warp split is a set of a warp's lanes that are at the same point. Splits divide at branches,
+// wait on their own, and merge when they meet, which is a GPU's independent thread scheduling.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <memory>
+#include <vector>
+
+#include "gpu/vm/attachments.h"
+#include "gpu/vm/frame.h"
+#include "gpu/vm/memory.h"
+#include "gpu/vm/order.h"
+#include "gpu/vm/program.h"
+#include "schema/card.h"
+
+namespace warpschool::sim {
+
+struct Block;
+struct Grid;
+struct Machine;
+
+struct WarpSplit {
+  enum State : std::uint8_t { kReady, kYielded, kAtCollective, kAtBarrier };
+
+  Frame* frame = nullptr;
+  std::uint32_t pc = 0;
+  Mask lanes = 0;
+  State state = kReady;
+  std::uint8_t barrier = 0;
+
+  [[nodiscard]] const Instruction& instruction() const { return frame->code->instructions[pc]; }
+};
+
+// One thread's cp.async, whose bytes arrive only when the thread waits for them.
+struct PendingCopy {
+  SiteId site = 0;
+  unsigned lane = 0;
+  std::uint64_t group = 0;
+  std::uint64_t address = 0;
+  unsigned size = 0;
+  std::array<std::uint8_t, 16> bytes{};
+  Taint taint;
+  std::uint32_t shared_loads = 0;  // its warp's, when it was issued
+};
+
+inline constexpr unsigned kBarrierCount = 16;
+
+struct Warp {
+  Block* block = nullptr;
+  unsigned index = 0;
+  Mask alive = 0;
+  Mask returned_early = 0;
+  SiteId returned_at = 0;
+  Mask killed = 0;  // by a fault; the scheduler has yet to take them out of their split
+  std::vector<WarpSplit> splits;
+  std::array<Mask, kBarrierCount> arrived{};
+  std::vector<PendingCopy> pending_copies;
+  PerLane<std::uint32_t> copy_groups{};
+  std::uint32_t shared_loads = 0;
+  bool polled = false;  // since its last loop, it looked at what another thread may change
+  std::uint64_t changes_at_loop = 0;
+  Mask awaited = 0;  // lanes that a waiting collective names
+  Mask strayed = 0;  // those of them that went on to store to memory instead
+
+  [[nodiscard]] unsigned thread(unsigned lane) const { return index * kWarpSize + lane; }
+};
+
+struct Block {
+  Grid* grid = nullptr;
+  std::uint32_t serial = 0;  // unique among a launch and its children
+  Dim position;
+  std::vector<Warp> warps;
+  std::vector<std::unique_ptr<Allocation>> shared;  // by variable number, made on first touch
+  std::vector<std::vector<std::uint8_t>> shared_bytes;
+  std::array<std::uint32_t, kBarrierCount> barrier_threads{};  // 0 stands for the whole block
+  std::uint32_t barriers_in_use = 0;
+  std::uint64_t instructions = 0;
+  Shuffler shuffler;
+  Attachments attachments;
+
+  // Null if there is no such variable.
+  Allocation* shared_variable(std::uint32_t number);
+};
+
+struct Launch {
+  Function* kernel = nullptr;
+  Dim blocks;
+  Dim threads;
+  std::uint64_t dynamic_shared = 0;
+  std::vector<std::uint8_t> arguments;
+  bool cooperative = false;
+  Call call;
+  // For a child: its number among the launches made on the device.
+  std::uint64_t child_number = 0;
+  std::uint64_t stream = 0;  // equal for children of one parent that run one after another
+  bool is_tail = false;
+  // A copy or a memset issued by a kernel takes its turn among the children, with no kernel.
+  std::function<void()> transfer;
+};
+
+// The errors that end a kernel, and that every later runtime call returns.
+enum class DeviceError : std::uint8_t {
+  kNone,
+  kIllegalAddress,
+  kMisalignedAddress,
+  kIllegalInstruction,
+  kAssert,
+  kTrap,
+};
+
+struct Grid {
+  Machine* machine = nullptr;
+  const Launch* launch = nullptr;
+  const Grid* parent = nullptr;  // if it may run while its parent does
+  std::uint32_t first_serial = 0;
+  Allocation parameters;
+  std::vector<Row> thread_indices;  // x, y and z of each warp, as far as they have been read
+  Allocation* workspace = nullptr;  // where cooperative groups keep the grid's barrier
+  std::map<std::uint64_t, Launch> prepared_children;  // by the address of their arguments
+  std::vector<Launch> children;
+  bool orders_by_events = false;  // some of its children wait for other streams
+  std::uint64_t changes = 0;      // stores that changed memory which other threads can see
+  std::uint64_t polls = 0;        // atomic or volatile looks at global memory that changed nothing
+  bool polls_host = false;        // some of them were at memory that the host can write
+  std::uint64_t instructions = 0;
+  DeviceError error = DeviceError::kNone;
+  bool cut_short = false;  // some threads never ran
+  Attachments attachments;
+
+  [[nodiscard]] bool owns(std::uint32_t serial) const {
+    return serial - first_serial < launch->blocks.count();
+  }
+};
+
+// Some lanes at one instruction: the "who and where" of every event.
+struct Place {
+  const Warp* warp = nullptr;
+  const Frame* frame = nullptr;
+  const Instruction* instruction = nullptr;
+  Mask lanes = 0;
+
+  [[nodiscard]] const Block& block() const { return *warp->block; }
+  [[nodiscard]] const Grid& grid() const { return *warp->block->grid; }
+  [[nodiscard]] SiteId site() const {
+    return instruction->site != 0 ? instruction->site : frame->caller_site;
+  }
+  [[nodiscard]] bool trusted() const {
+    return instruction->source == SourceKind::kSystem
+               ? frame->trusted
+               : instruction->source == SourceKind::kAlgorithms;
+  }
+  [[nodiscard]] Place with(Mask other) const { return {warp, frame, instruction, other}; }
+};
+
+inline Place place_of(const Warp& warp, const WarpSplit& split) {
+  return {&warp, split.frame, &split.instruction(), split.lanes};
+}
+
+}  // namespace warpschool::sim

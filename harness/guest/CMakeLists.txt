@@ -1,0 +1,40 @@
+# What is linked into a program that runs on the simulator: a stand-in for the CUDA runtime, and the
+# hooks on its host code.
+
+# Before glibc 2.34 the functions of threads are in a library of their own.
+find_package(Threads REQUIRED)
+
+file(GLOB sources CONFIGURE_DEPENDS *.cpp api/*.cpp)
+
+# A stand-in for the runtime that has these headers.
+function(add_stand_in library headers)
+  add_library(${library} SHARED ${sources})
+  optimise(${library} 1)
+  target_include_directories(${library} SYSTEM PRIVATE "${headers}")
+  target_link_libraries(${library} PRIVATE guest_parts fmt::fmt Threads::Threads ${CMAKE_DL_LIBS})
+  target_link_options(${library} PRIVATE "LINKER:--no-undefined" "LINKER:-Bsymbolic-functions"
+                      "SHELL:-Xlinker \"--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map\"")
+endfunction()
+
+# The server's copies of these may be built with a sanitizer, which a learner's program lacks.
+add_library(guest_parts STATIC ../schema/channel.cpp ../gpu/ptx/fatbin.cpp)
+optimise(guest_parts 1)
+target_link_libraries(guest_parts PRIVATE fmt::fmt)
+
+add_stand_in(warpschool_cudart "${WARPSCHOOL_CUDA_INCLUDE}")
+# A toolkit that takes another's place may have older files, which make would not see as a change.
+target_compile_definitions(warpschool_cudart PRIVATE WARPSCHOOL_CUDA_RELEASE=${WARPSCHOOL_CUDA_RELEASE})
+if(WARPSCHOOL_OTHER_CUDA_MAJOR)
+  add_stand_in(warpschool_cudart_other "${WARPSCHOOL_OTHER_CUDA_INCLUDE}")
+  add_dependencies(warpschool_cudart warpschool_cudart_other)
+endif()
+
+# Linked into each simulated program, with the options in warpschool_hooks.flags.
+file(GLOB hooks CONFIGURE_DEPENDS hooks/*.cpp)
+add_library(warpschool_hooks STATIC ${hooks})
+target_compile_options(warpschool_hooks PRIVATE -O2)
+set(wrapped memcpy memmove memset memcmp malloc calloc _Znwm _Znam sleep usleep nanosleep)
+list(TRANSFORM wrapped PREPEND "-Wl,--wrap=")
+list(JOIN wrapped "\n" wrapped)
+file(CONFIGURE OUTPUT "${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/warpschool_hooks.flags"
+     CONTENT "${wrapped}\n")

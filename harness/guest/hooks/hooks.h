@@ -1,0 +1,30 @@
+// What the hooks, which are linked into the program, share with the stand-in runtime.
+//
+// Host code is compiled so that each load and store calls a hook. The hook looks at this watch,
+// and calls into the runtime only for the rare access that may be a mistake.
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+
+namespace warpschool::guest {
+
+struct HostWatch {
+  // Spans the managed and pinned memory while work is in flight; otherwise empty.
+  std::atomic<std::uint64_t> start;
+  std::atomic<std::uint64_t> size;
+  // Whether the host can reach bytes that the device never wrote.
+  std::atomic<bool> has_undefined;
+};
+
+}  // namespace warpschool::guest
+
+extern "C" {
+extern warpschool::guest::HostWatch warpschoolHostWatch;
+void warpschoolHostAccess(const void* bytes, std::uint64_t size, bool writes);
+void warpschoolHostReadsPoison(const void* bytes);
+void warpschoolHostSleeps(std::uint64_t nanoseconds);
+void warpschoolHostAllocated(const void* bytes, std::uint64_t size, const void* return_address);
+void warpschoolHostFreed(const void* bytes);
+void warpschoolRegisterRelocatable(void (*register_entities)(void**), void* wrapper);
+}

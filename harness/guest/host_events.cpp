@@ -1,0 +1,56 @@
+// Tells the device what the host's own code does: the runtime's side of guest/hooks/, and the exit.
+#include "guest/client.h"
+#include "guest/hooks/hooks.h"
+#include "guest/host_functions.h"
+
+using namespace warpschool;
+using namespace warpschool::guest;
+
+namespace {
+
+// This library is unloaded after the program's own static objects have been destroyed.
+[[gnu::destructor]] void tell_of_exit() {
+  Client& link = client();
+  const std::scoped_lock lock(link.mutex);
+  link.has_exited = true;
+  if (link.connection.is_open()) link.tell(command::HostExits{});
+}
+
+}  // namespace
+
+HostWatch warpschoolHostWatch;
+
+// The checks for `is_exchanging` matter if the program has an allocator of its own, since the
+// client's allocations then run code with hooks.
+
+void warpschoolHostAccess(const void* bytes, std::uint64_t size, bool writes) {
+  const command::HostAccess access{address_of(bytes), size, writes};
+  if (size == 0) return;
+  if (is_service_thread()) return record_access(access);
+  Client& link = client();
+  const std::scoped_lock lock(link.mutex);
+  if (!link.is_exchanging && link.must_tell_of(access))
+    link.note_quiet(std::get<answer::Range>(link.tell(access).answer), writes);
+}
+
+void warpschoolHostReadsPoison(const void* bytes) {
+  Client& link = client();
+  const std::scoped_lock lock(link.mutex);
+  if (!link.is_exchanging) link.tell(command::HostReadsPoison{address_of(bytes), 1});
+}
+
+void warpschoolHostSleeps(std::uint64_t nanoseconds) {
+  Client& link = client();
+  const std::scoped_lock lock(link.mutex);
+  if (link.connection.is_open() && !link.is_exchanging) link.tell(command::HostSleeps{nanoseconds});
+}
+
+void warpschoolHostAllocated(const void* bytes, std::uint64_t size, const void* return_address) {
+  if (bytes != nullptr)
+    return note_host_allocation({address_of(bytes), size, address_of(return_address)});
+  Client& link = client();
+  const std::scoped_lock lock(link.mutex);
+  if (!link.is_forked) link.tell(command::HostOutOfMemory{size});
+}
+
+void warpschoolHostFreed(const void* bytes) { note_host_free(address_of(bytes)); }

@@ -1,0 +1,76 @@
+// The lines to blame are those whose threads saw other values in the two runs: see OrderDigest.
+#include "judge/other_orders.h"
+
+#include <algorithm>
+
+#include "runner/sites.h"
+
+namespace warpschool {
+namespace {
+
+// The likeliest cause first, and among equals the one that ran first.
+std::vector<OrderDigest> differing_lines(const CaseRun& usual, const CaseRun& other) {
+  std::vector<OrderDigest> lines;
+  for (const OrderDigest& digest : other.order_digests) {
+    const auto is_same = [&](const OrderDigest& known) {
+      return known.hash == digest.hash && known.site.line == digest.site.line;
+    };
+    if (digest.site.line != 0 && std::ranges::none_of(usual.order_digests, is_same))
+      lines.push_back(digest);
+  }
+  std::ranges::stable_sort(lines, {}, &OrderDigest::action);
+  return lines;
+}
+
+Diagnosis blame_order(const Diagnosis& wrong, const CaseRun& usual, const CaseRun& other,
+                      Order order) {
+  evidence::OrderDependent found{.is_reversed = order == Order::kReverse};
+  if (const auto* result = std::get_if<evidence::WrongResult>(&wrong.evidence))
+    found.result = *result;
+  Diagnosis finding{{FindingId::kOrderDependent}, wrong.case_name};
+  for (OrderDigest& line : differing_lines(usual, other)) {
+    if (finding.sites.size() == kMaxSites) break;
+    if (std::ranges::count(finding.sites, line.site.line, &Site::line) > 0) continue;
+    if (!found.action) found.action = line.action;
+    line.site.role = finding.sites.empty() ? "access" : "other access";
+    finding.sites.push_back(std::move(line.site));
+  }
+  finding.evidence = std::move(found);
+  return finding;
+}
+
+bool can_tell_order(const Run& usual, const Run& reference) {
+  return std::ranges::any_of(reference.cases, [&](const CaseRun& model) {
+    const CaseRun* current = usual.completed(model.name);
+    return current != nullptr && !current->order_digests.empty();
+  });
+}
+
+}  // namespace
+
+Findings errors_in_other_orders(const Run& usual, const Run& reference,
+                                const std::function<Run(Order)>& run_in) {
+  Findings errors;
+  if (!can_tell_order(usual, reference)) return errors;
+  for (const Order order : {Order::kReverse, Order::kShuffled}) {
+    const Run other = run_in(order);
+    for (Diagnosis& error : findings_of(other, reference)) {
+      const auto is_same_case = [&](const Diagnosis& known) {
+        return known.severity == Severity::kError && known.case_name == error.case_name;
+      };
+      if (error.severity != Severity::kError || std::ranges::any_of(errors, is_same_case) ||
+          std::ranges::any_of(usual.findings, is_same_case))
+        continue;
+      if (error.id == FindingId::kWrongResult) {
+        const std::string& name = error.case_name;
+        errors.push_back(blame_order(error, *usual.completed(name), *other.completed(name), order));
+      } else {
+        error.circumstances.push_back(Circumstance::kSeenInAnotherOrderOnly);
+        errors.push_back(std::move(error));
+      }
+    }
+  }
+  return errors;
+}
+
+}  // namespace warpschool

@@ -1,0 +1,82 @@
+// The bounds are far above what a run produces, and low enough that no sum or product overflows.
+#include "runner/bounds.h"
+
+#include <algorithm>
+#include <bit>
+
+#include "schema/command.h"
+
+namespace warpschool {
+namespace {
+
+constexpr std::int64_t kLargestCount = std::int64_t{1} << 40U;
+constexpr std::int64_t kLargestMeasure = std::int64_t{1} << 53U;
+constexpr std::int64_t kMostResidentWarps = 64;
+constexpr std::size_t kMostSites = 64;
+
+void clamp(std::int64_t& number, std::int64_t least, std::int64_t most) {
+  number = std::clamp(number, least, most);
+}
+
+void bound(Site& site) {
+  site.line = std::max(site.line, 0);
+  site.column = std::max(site.column, 0);
+  if (site.host_frames.size() > kDeepestTrace) site.host_frames.resize(kDeepestTrace);
+}
+
+bool is_number_within(const OutputField& field, std::size_t element_size) {
+  const std::size_t smallest = field.kind == NumberKind::kFloat ? sizeof(float) : 1;
+  return field.kind <= NumberKind::kFloat && std::has_single_bit(field.size) &&
+         field.size >= smallest && field.size <= std::min(sizeof(double), element_size) &&
+         field.offset <= element_size - field.size;
+}
+
+bool has_name(const Measure& measure) {
+  static const std::vector<Measure> kFixed = fixed_measures();
+  if (measure.kind == Measure::kCalls) return measure.variant == 0;
+  return std::ranges::find(kFixed, measure) != kFixed.end();
+}
+
+}  // namespace
+
+bool bound(Finding& finding) {
+  if (finding.sites.size() > kMostSites) finding.sites.resize(kMostSites);
+  for (Site& site : finding.sites) bound(site);
+  return finding.severity <= Severity::kNote && finding.id <= finding_policies().back().id;
+}
+
+bool bound(Output& output) {
+  std::size_t bytes = output.element_size;
+  for (const std::size_t extent : output.shape) {
+    if (__builtin_mul_overflow(bytes, extent, &bytes)) return false;
+  }
+  const auto fits = [&](const OutputField& field) {
+    return is_number_within(field, output.element_size);
+  };
+  return !output.fields.empty() && std::ranges::all_of(output.fields, fits) &&
+         bytes == output.bytes.size() && (output.initial.empty() || output.initial.size() == bytes);
+}
+
+void bound(Fact& fact) {
+  bound(fact.site);
+  for (auto& [name, number] : fact.numbers) clamp(number, -kLargestInFact, kLargestInFact);
+  for (std::int64_t& number : fact.list) clamp(number, -kLargestInFact, kLargestInFact);
+}
+
+void bound(KernelCounters& kernel) {
+  clamp(kernel.launches, 0, kLargestCount);
+  clamp(kernel.warps_per_block, 0, kMostResidentWarps);
+  clamp(kernel.resident_blocks, 0, kMostResidentWarps);
+  kernel.registers = kernel.spill_bytes = 0;
+  for (LineCounters& line : kernel.lines) {
+    line.line = std::max(line.line, 0);
+    for (std::int64_t& count : line.counters) clamp(count, 0, kLargestCount);
+  }
+}
+
+void bound(Measures& measures) {
+  std::erase_if(measures, [](const auto& entry) { return !has_name(entry.first); });
+  for (auto& [measure, value] : measures) clamp(value, -kLargestMeasure, kLargestMeasure);
+}
+
+}  // namespace warpschool

@@ -1,0 +1,64 @@
+// All that configures a simulated device. Its parent process hands this to it, and the program that
+// uses the device never sees it.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace warpschool {
+
+// In which order streams, resident blocks, a block's warps and the lanes of one atomic take turns.
+enum class Order : std::uint8_t { kIndex, kReverse, kShuffled };
+
+struct Limits {
+  std::uint64_t instructions = 4'000'000'000;
+  std::uint64_t mebibytes = 4096;
+  std::uint64_t threads = 1U << 28U;
+  std::uint64_t call_depth = 512;
+
+  [[nodiscard]] std::uint64_t bytes() const {
+    return std::min<std::uint64_t>(mebibytes, 1U << 20U) << 20U;
+  }
+};
+
+struct DeviceConfig {
+  Limits limits;
+  Order order = Order::kIndex;
+  std::uint64_t seed = 0;      // of a shuffled order
+  std::uint64_t jobs = 1;      // cores that a long launch may use
+  bool checks = true;          // for races and undefined values
+  bool counts = false;         // each line's cost to the memory system
+  bool traces = false;         // a sample of the run, for a page
+  bool digests_order = false;  // what atomics and flags gave their threads: see OrderDigest
+  bool skips_kernels = false;  // a launch only records the memory that it could have read
+  bool shows_progress = false;
+  std::string toolkit_include;  // so that NVIDIA's headers are not taken for the user's code
+  // Another build of the program's modules. If there is one, it is the code that is counted.
+  std::vector<std::string> optimised_ptx;
+};
+
+// A limit, as an option of `warpschool run`.
+struct LimitOption {
+  const char* flag;
+  std::uint64_t Limits::*value;
+  const char* meaning;
+};
+
+inline constexpr LimitOption kInstructionLimit{"--max-instructions", &Limits::instructions,
+                                               "warp instructions that one block may run"};
+inline constexpr LimitOption kMemoryLimit{"--max-memory", &Limits::mebibytes,
+                                          "MiB of simulated device memory"};
+inline constexpr LimitOption kThreadLimit{"--max-threads", &Limits::threads,
+                                          "threads in one launch"};
+inline constexpr LimitOption kCallDepthLimit{"--max-call-depth", &Limits::call_depth,
+                                             "nested device calls"};
+
+inline constexpr LimitOption kLimitOptions[] = {kInstructionLimit, kMemoryLimit, kThreadLimit,
+                                                kCallDepthLimit};
+
+// Fresh device memory and the outputs of a case both start filled with this byte.
+inline constexpr unsigned char kPoisonByte = 0xcd;
+
+}  // namespace warpschool

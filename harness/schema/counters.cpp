@@ -1,0 +1,33 @@
+// Sums and occupancy, worked out from what the device has counted.
+#include "schema/counters.h"
+
+#include <algorithm>
+
+namespace warpschool {
+namespace {
+
+// A multiprocessor has four register files, and gives a warp its registers eight a thread.
+constexpr std::int64_t kRegisterFiles = 4;
+constexpr std::int64_t kRegistersPerLane = 512;
+constexpr std::int64_t kRegisterStep = 8;
+constexpr std::int64_t kResidentWarps = 64;
+
+}  // namespace
+
+Counters KernelCounters::total() const {
+  Counters sum{};
+  for (const LineCounters& line : lines) {
+    for (std::size_t i = 0; i < sum.size(); ++i) sum[i] += line.counters[i];
+  }
+  return sum;
+}
+
+std::int64_t KernelCounters::occupancy_percent() const {
+  if (registers == 0 || warps_per_block == 0) return 0;
+  const std::int64_t allotted = (registers + kRegisterStep - 1) / kRegisterStep * kRegisterStep;
+  const std::int64_t warps = kRegistersPerLane / allotted * kRegisterFiles;
+  return std::min(resident_blocks, warps / warps_per_block) * warps_per_block * 100 /
+         kResidentWarps;
+}
+
+}  // namespace warpschool

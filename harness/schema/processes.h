@@ -1,0 +1,28 @@
+// What the three processes of a run agree on: the parent, the guest (the user's program) and the
+// server (the simulated device). docs/architecture.md draws them.
+#pragma once
+
+#include <csignal>
+
+namespace warpschool {
+
+// In the folder of our libraries.
+inline constexpr const char* kServerProgram = "warpschool_server";
+
+// The file to which a server, or a lesson's program on a GPU, appends its records.
+inline constexpr int kResultsDescriptor = 100;
+// The memory that a guest shares with its server: see channel.h.
+inline constexpr int kSharedMemoryDescriptor = 101;
+
+// The guest takes the words for error codes from the toolkit that has this include folder.
+inline constexpr const char* kToolkitIncludeVariable = "WARPSCHOOL_TOOLKIT_INCLUDE";
+
+// Asks a guest and its server to report where they are, as a `timeout`, and to exit.
+inline constexpr int kTimeIsUpSignal = SIGXCPU;
+// Tells a server that its guest has ended.
+inline constexpr int kGuestEndedSignal = SIGHUP;
+
+// The exit status of a process that could not write its records.
+inline constexpr int kExitResultsLost = 113;
+
+}  // namespace warpschool

@@ -1,0 +1,59 @@
+// The records in which a device tells its parent what it has found and counted.
+#pragma once
+
+#include <variant>
+
+#include "schema/codec.h"
+#include "schema/counters.h"
+#include "schema/facts.h"
+#include "schema/finding.h"
+#include "schema/measure.h"
+#include "schema/work.h"
+
+namespace warpschool {
+
+// One line's atomics, or its loads of flags: the only places where a kernel that has no race can
+// tell in which order its threads ran.
+struct OrderDigest {
+  Site site;
+  evidence::OrderDependent::Action action = evidence::OrderDependent::kUpdates;
+  std::uint64_t hash = 0;  // of which thread found which value there
+};
+
+namespace record {
+
+struct Found {
+  Finding finding;
+  Facts figure;
+};
+
+struct TestEnded {
+  Measures measures;
+  Measures drivers_measures;  // see command::MarkDriverCalls
+  std::vector<OrderDigest> order_digests;
+};
+
+// The bytes of one allocation that a skipped kernel could have read.
+struct MemoryImage {
+  Bytes bytes;
+};
+
+// The optimised code has something that the simulator lacks. The program's own code runs on.
+struct CountingStopped {
+  std::string feature;
+};
+
+struct FromGuest {
+  Bytes bytes;
+};
+
+}  // namespace record
+
+// A Fact is part of the trace.
+using Record = std::variant<record::Found, Fact, KernelCounters, record::TestEnded,
+                            record::MemoryImage, record::CountingStopped, record::FromGuest>;
+
+template <>
+inline constexpr std::size_t kSendable<evidence::Any> = evidence::kFromDevice;
+
+}  // namespace warpschool

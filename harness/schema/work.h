@@ -1,0 +1,106 @@
+// What a stream or a graph's node can be given to do, as plain data.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <variant>
+#include <vector>
+
+#include "schema/card.h"
+
+namespace warpschool {
+
+using Address = std::uint64_t;
+// Names a stream, an event, a graph, a node or an instantiated graph. The device chooses it.
+using Handle = std::uint64_t;
+using Bytes = std::vector<std::uint8_t>;
+
+// The legacy default stream. A thread's own default stream is created like any other.
+inline constexpr Handle kDefaultStream = 0;
+
+namespace work {
+
+struct Nothing {};
+
+struct Kernel {
+  Address function = 0;  // as in command::BindKernel
+  Dim blocks;
+  Dim threads;
+  std::uint64_t dynamic_shared = 0;
+  bool is_cooperative = false;
+  Bytes arguments;
+};
+
+// Every copy and memset is a box: slices of rows of bytes.
+struct Extent {
+  std::uint64_t width = 0;
+  std::uint64_t height = 1;
+  std::uint64_t depth = 1;
+
+  [[nodiscard]] bool is_empty() const { return width == 0 || height == 0 || depth == 0; }
+};
+
+// Where a box lies.
+struct Side {
+  Address address = 0;
+  std::uint64_t pitch = 0;
+  std::uint64_t slice_pitch = 0;
+
+  [[nodiscard]] Address row(std::uint64_t y, std::uint64_t z) const {
+    return address + y * pitch + z * slice_pitch;
+  }
+};
+
+struct Copy {
+  // NOLINTNEXTLINE(performance-enum-size): it holds whatever a program passes as a cudaMemcpyKind
+  enum Kind : std::uint32_t { kHostToHost, kHostToDevice, kDeviceToHost, kDeviceToDevice, kAny };
+
+  Side to;
+  Side from;
+  Extent extent;
+  Kind kind = kAny;
+};
+
+struct Fill {
+  Side to;
+  Extent extent;
+  std::uint32_t value = 0;
+  std::uint32_t element_size = 1;
+};
+
+struct HostFunction {
+  Address function = 0;
+  Address data = 0;
+  // Set for a stream's callback, which is given this handle, and is called even after an error.
+  std::optional<Address> callback_stream;
+};
+
+struct ChildGraph {
+  Handle graph = 0;
+};
+
+// In a capture, these two become edges unless they are external.
+struct WaitForEvent {
+  Handle event = 0;
+  bool is_external = false;
+};
+
+struct RecordEvent {
+  Handle event = 0;
+  bool is_external = false;
+};
+
+struct Allocate {
+  std::uint64_t size = 0;
+  Address destination = 0;  // as in command::Allocate
+};
+
+struct Free {
+  Address address = 0;
+};
+
+using Any = std::variant<Nothing, Kernel, Copy, Fill, HostFunction, ChildGraph, WaitForEvent,
+                         RecordEvent, Allocate, Free>;
+
+}  // namespace work
+}  // namespace warpschool

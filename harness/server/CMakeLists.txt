@@ -1,0 +1,12 @@
+# The device's process. All but its `main` is a library, which tests and the fuzzer use too.
+file(GLOB sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" *.cpp)
+list(REMOVE_ITEM sources main.cpp)
+add_library(server STATIC ${sources})
+target_link_libraries(server PUBLIC device)
+optimise(server 1)
+
+add_executable(warpschool_server main.cpp)
+target_link_libraries(warpschool_server PRIVATE server)
+target_compile_options(warpschool_server PRIVATE -O1)
+set_target_properties(warpschool_server PROPERTIES
+                      RUNTIME_OUTPUT_DIRECTORY "${CMAKE_LIBRARY_OUTPUT_DIRECTORY}")

@@ -1,0 +1,223 @@
+// Each worker is a forked copy of the process, with all its checkers, and so needs no locks.
+//
+// The run is speculative. It is dropped as soon as a worker has a finding, prints, launches,
+// allocates, reads the clock or synchronises through global memory, and also if two workers turn
+// out to have met on a byte. Otherwise the blocks were independent and clean, and their writes are
+// copied back. So results and findings are always those of running the blocks in order.
+#include "server/workers.h"
+
+#include <poll.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <atomic>
+#include <cerrno>
+#include <cstring>
+
+#include "server/coverage.h"
+
+namespace warpschool::sim {
+namespace {
+
+constexpr std::uint64_t kTurnsPerWorker = 16;
+constexpr int kReportMilliseconds = 100;
+
+// Memory that stays shared across a fork. Untouched pages cost nothing.
+template <class T>
+class ForkSharedArray {
+ public:
+  explicit ForkSharedArray(std::size_t count)
+      : bytes_(count * sizeof(T)),
+        start_(mmap(nullptr, bytes_, PROT_READ | PROT_WRITE,
+                    MAP_SHARED | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0)) {}
+  ForkSharedArray(const ForkSharedArray&) = delete;
+  ForkSharedArray& operator=(const ForkSharedArray&) = delete;
+  ~ForkSharedArray() {
+    if (get() != nullptr) munmap(start_, bytes_);
+  }
+
+  [[nodiscard]] T* get() const { return start_ == MAP_FAILED ? nullptr : static_cast<T*>(start_); }
+
+ private:
+  std::size_t bytes_;
+  void* start_;
+};
+
+struct ControlBlock {
+  std::atomic<std::uint64_t> taken;
+  std::atomic<std::uint64_t> done;
+  std::atomic<std::uint64_t> instructions;
+  std::atomic<std::uint64_t> pages;
+  std::atomic<std::uint64_t> written_pages;
+  std::atomic<std::uint64_t> finished_workers;
+  std::atomic<bool> dropped;
+};
+
+struct HandedPage {
+  Coverage::Page page;
+  std::uint64_t content;  // an index, if anything was written
+};
+
+using Content = std::array<std::uint8_t, Coverage::kPageBytes>;
+
+// All that a block can do to the machine, apart from using memory.
+auto side_effects(const Grid& grid) {
+  const Machine& machine = *grid.machine;
+  return std::tuple(machine.side_effects, machine.child_launches, machine.memory.next_serial(),
+                    grid.children.size(), grid.error, grid.cut_short);
+}
+
+class SpeculativeRun {
+ public:
+  SpeculativeRun(Grid& grid, std::uint64_t count)
+      : grid_(grid),
+        machine_(*grid.machine),
+        count_(count),
+        workers_(std::min(machine_.config.jobs, count_)),
+        capacity_(workers_ * pages_in(machine_.memory)),
+        pages_(capacity_),
+        contents_(capacity_) {}
+
+  bool run(const std::function<void(std::uint64_t)>& run_block,
+           const std::function<bool()>& isolate) {
+    std::array<int, 2> alive{};
+    if (control_.get() == nullptr || pages_.get() == nullptr || contents_.get() == nullptr ||
+        pipe(alive.data()) != 0) {
+      return false;
+    }
+    std::vector<pid_t> started;
+    for (std::uint64_t i = 0; i < workers_; ++i) {
+      const pid_t pid = fork();
+      if (pid == 0) work(run_block, isolate);
+      if (pid > 0) started.push_back(pid);
+    }
+    close(alive[1]);
+    // The pipe hangs up when the last worker has gone.
+    pollfd watched{alive[0], POLLIN};
+    while (poll(&watched, 1, kReportMilliseconds) <= 0 && !control().dropped &&
+           !machine_.platform.is_time_up()) {
+      machine_.platform.show_progress(grid_,
+                                      grid_.launch->blocks.count() - count_ + control().done);
+    }
+    close(alive[0]);
+    const bool complete = control().finished_workers == started.size() && control().done == count_;
+    for (const pid_t pid : started) {
+      if (!complete && waitpid(pid, nullptr, WNOHANG) == 0) kill(pid, SIGKILL);
+      while (waitpid(pid, nullptr, 0) < 0 && errno == EINTR) {
+      }
+    }
+    if (!complete || !are_independent()) return false;
+    take_over();
+    return true;
+  }
+
+ private:
+  static std::uint64_t pages_in(const Memory& memory) {
+    std::uint64_t pages = 1;
+    for (const auto& [base, allocation] : memory.live()) {
+      pages += allocation->size / Coverage::kPageBytes + 1;
+    }
+    return pages;
+  }
+
+  [[nodiscard]] ControlBlock& control() const { return *control_.get(); }
+  [[nodiscard]] std::span<const HandedPage> handed() const {
+    return {pages_.get(), control().pages};
+  }
+
+  [[noreturn]] void drop() const {
+    control().dropped = true;
+    _exit(0);
+  }
+
+  [[noreturn]] void work(const std::function<void(std::uint64_t)>& run_block,
+                         const std::function<bool()>& isolate) const try {
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    if (!isolate()) drop();
+    const std::uint64_t instructions_before = machine_.instructions;
+    const auto before = side_effects(grid_);
+    Coverage coverage([this] { drop(); });
+    machine_.add_observer(coverage);
+    const std::uint64_t turn = count_ / (workers_ * kTurnsPerWorker) + 1;
+    for (std::uint64_t at = 0; (at = control().taken.fetch_add(turn)) < count_;) {
+      const std::uint64_t end = std::min(at + turn, count_);
+      for (std::uint64_t block = at; block < end; ++block) {
+        run_block(block);
+        if (side_effects(grid_) != before) drop();
+      }
+      control().done += end - at;
+    }
+    for (const Coverage::Page* page : coverage.pages()) hand_over(*page);
+    control().instructions += machine_.instructions - instructions_before;
+    ++control().finished_workers;
+    _exit(0);
+  } catch (...) {
+    drop();
+  }
+
+  void hand_over(const Coverage::Page& page) const {
+    // What has been freed was a call's own, and does not exist in the parent.
+    if (page.allocation->freed) return;
+    HandedPage& handed = pages_.get()[control().pages++];
+    handed.page = page;
+    if (!page.is_written()) return;
+    handed.content = control().written_pages++;
+    Coverage::for_each_run(page.written, [&](std::uint64_t start, std::uint64_t size) {
+      const std::uint64_t offset = page.offset + start;
+      if (page.allocation->definedness.find_undefined(offset, offset + size) != offset + size)
+        drop();
+      std::memcpy(&contents_.get()[handed.content][start], page.allocation->bytes + offset, size);
+    });
+  }
+
+  [[nodiscard]] bool are_independent() const {
+    std::map<std::pair<const Allocation*, std::uint64_t>, Coverage::Page> so_far;
+    return std::ranges::all_of(handed(), [&](const HandedPage& each) {
+      return so_far[{each.page.allocation, each.page.offset}].join(each.page);
+    });
+  }
+
+  // The observers here learn of the workers' accesses in bulk.
+  void take_over() {
+    grid_.instructions += control().instructions;
+    machine_.instructions += control().instructions;
+    machine_.clock += control().instructions * kNanosecondsPerInstruction;
+    for (const auto& [page, content] : handed()) {
+      Allocation& allocation = *machine_.memory.nearest(page.allocation->base);
+      Coverage::for_each_run(page.read, [&, &page = page](std::uint64_t start, std::uint64_t size) {
+        machine_.tell(&Observer::on_transfer,
+                      Transfer{&allocation, page.offset + start, size, false, true});
+      });
+      const Content& bytes = contents_.get()[content];
+      Coverage::for_each_run(
+          page.written, [&, &page = page](std::uint64_t start, std::uint64_t size) {
+            const std::uint64_t offset = page.offset + start;
+            std::memcpy(allocation.bytes + offset, &bytes[start], size);
+            allocation.definedness.define(offset, size);
+            machine_.tell(&Observer::on_transfer, Transfer{&allocation, offset, size, true, true});
+          });
+    }
+  }
+
+  Grid& grid_;
+  Machine& machine_;
+  std::uint64_t count_;
+  std::uint64_t workers_;
+  std::uint64_t capacity_;
+  ForkSharedArray<ControlBlock> control_{1};
+  ForkSharedArray<HandedPage> pages_;
+  ForkSharedArray<Content> contents_;
+};
+
+}  // namespace
+
+bool run_on_workers(Grid& grid, std::uint64_t count,
+                    const std::function<void(std::uint64_t)>& run_block,
+                    const std::function<bool()>& isolate) {
+  return SpeculativeRun(grid, count).run(run_block, isolate);
+}
+
+}  // namespace warpschool::sim
