@@ -2,8 +2,8 @@
 #
 # What CMake finds is the only test of what is missing, so the two cannot disagree. Afterwards
 # these exist: fmt::fmt, nlohmann_json::nlohmann_json, CLI11::CLI11, tomlplusplus::tomlplusplus,
-# WARPSCHOOL_NVCC, WARPSCHOOL_CUDA_INCLUDE, with the grader LibArchive::LibArchive, and with tests
-# Catch2::Catch2WithMain.
+# xxhash::xxhash, WARPSCHOOL_NVCC, WARPSCHOOL_CUDA_INCLUDE, with the
+# grader LibArchive::LibArchive, and with tests Catch2::Catch2WithMain.
 
 include("${CMAKE_CURRENT_LIST_DIR}/Nvcc.cmake")
 
@@ -18,6 +18,26 @@ macro(find_library_package name package oldest)
     list(APPEND missing ${name})
   endif()
 endmacro()
+
+# Makes NAME::NAME for a C library that installs no CMake package, from one of its headers and the
+# libraries to link, if any.
+function(find_c_library name header)
+  set(fetched "${PROJECT_SOURCE_DIR}/.deps/${name}")
+  list(PREPEND CMAKE_PREFIX_PATH "${fetched}" "${fetched}/usr")
+  find_path(include_folder ${header} NO_CACHE)
+  set(files "")
+  foreach(library IN LISTS ARGN)
+    find_library(file_of_${library} ${library} NO_CACHE)
+    list(APPEND files "${file_of_${library}}")
+  endforeach()
+  if(NOT include_folder OR files MATCHES "-NOTFOUND")
+    set(missing ${missing} ${name} PARENT_SCOPE)
+  elseif(NOT TARGET ${name}::${name})
+    add_library(${name}::${name} INTERFACE IMPORTED)
+    target_include_directories(${name}::${name} INTERFACE "${include_folder}")
+    target_link_libraries(${name}::${name} INTERFACE ${files})
+  endif()
+endfunction()
 
 # conda-forge's libfmt needs the libstdc++ of GCC 11. RHEL 8 and Ubuntu 20.04 have an older one,
 # whichever compiler is used, so there only its headers are taken.
@@ -40,6 +60,7 @@ macro(find_dependencies)
   find_library_package(json nlohmann_json 3)
   find_library_package(cli11 CLI11 2)
   find_library_package(toml tomlplusplus 3)
+  find_c_library(xxhash xxhash.h)
   if(WARPSCHOOL_GRADER)
     # It installs no CMake package, and what CMake's own module found before may be gone.
     list(APPEND CMAKE_PREFIX_PATH "${PROJECT_SOURCE_DIR}/.deps/archive"

@@ -30,7 +30,8 @@ struct LessonRecord {
 // By topic, so that a lesson keeps its record if a release gives it another number.
 using LessonRecords = std::map<std::string, LessonRecord>;
 
-// The same on every machine and in every release, unlike std::hash.
+// 64-bit FNV-1a. Progress files and workspaces hold it for texts that may be gone, so it cannot be
+// exchanged for content_hash().
 std::string fingerprint(std::string_view text);
 
 // Progress is never worth a verdict: whatever goes wrong with it is told to `warn`, not thrown.

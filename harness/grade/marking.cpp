@@ -11,6 +11,7 @@
 #include "grade/workers.h"
 #include "judge/examiner.h"
 #include "os/error.h"
+#include "os/hash.h"
 #include "os/interrupt.h"
 #include "toolchain/clash.h"
 

@@ -9,6 +9,7 @@
 #include "grade/gradebook.h"
 #include "grade/workers.h"
 #include "os/error.h"
+#include "os/hash.h"
 #include "os/interrupt.h"
 #include "os/process.h"
 

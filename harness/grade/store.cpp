@@ -8,6 +8,7 @@
 #include "grade/names.h"
 #include "os/error.h"
 #include "os/file_lock.h"
+#include "os/hash.h"
 #include "os/staged_file.h"
 #include "report/finding_text.h"
 #include "report/report.h"
@@ -25,6 +26,12 @@ constexpr std::size_t kMaxTextBytes = 16000;
 
 std::optional<std::string> content_of(const fs::path& path) {
   return fs::exists(path) ? std::optional(read_file(path)) : std::nullopt;
+}
+
+// What release 0.1 used in place of content_hash(). Its answers and sheets are recognised by this,
+// and nothing new is named by it.
+std::string hash_of_release_0_1(std::string_view text) {
+  return fmt::format("{:016x}", std::hash<std::string_view>()(text));
 }
 
 }  // namespace
@@ -75,6 +82,8 @@ void Store::remember(const std::string& name, std::string_view text) const {
 }
 
 std::string Store::keep_answer(const std::string& text) const {
+  // Feedback that was handed back names the file, so an answer stays under the id that it has.
+  if (std::string id = hash_of_release_0_1(text); content_of(answer(id)) == text) return id;
   for (std::string id = content_hash(text);; id += "x") {
     const std::optional<std::string> kept = content_of(answer(id));
     if (!kept) publish(answer(id), text);
@@ -99,7 +108,8 @@ void Store::publish(const fs::path& name, std::string_view bytes) const {
 
 void Store::set_aside_if_edited(const std::string& name, const std::string& content) const {
   const std::string print = content_hash(content);
-  if (contains(recall(name).value_or(""), print)) return;
+  const std::string published = recall(name).value_or("");
+  if (contains(published, print) || contains(published, hash_of_release_0_1(content))) return;
   const fs::path aside = folder_ / fmt::format("edited-{}-{}", print.substr(0, 6), name);
   fs::rename(folder_ / name, aside);
   fmt::print(stderr, "{} had been edited, and is kept as {}\n", name, display_path(aside));

@@ -10,6 +10,7 @@
 #include <mutex>
 
 #include "os/error.h"
+#include "os/hash.h"
 #include "os/text.h"
 
 namespace warpschool {

@@ -180,10 +180,6 @@ std::string lookalike_in(std::string_view line) {
   return "";
 }
 
-std::string content_hash(std::string_view text) {
-  return fmt::format("{:016x}", std::hash<std::string_view>()(text));
-}
-
 std::string printable(std::string_view bytes) {
   std::string text;
   while (!bytes.empty()) {

@@ -39,9 +39,6 @@ std::string nearest(std::string_view word, const Strings& candidates);
 // processor has them: "a no-break space". Empty if there is none.
 std::string lookalike_in(std::string_view line);
 
-// Tells changed text from unchanged. It is no defence against someone who wants a collision.
-std::string content_hash(std::string_view text);
-
 // Valid UTF-8 that is safe for a terminal, XML and JSON. Control characters other than tab and
 // line feed, those that change the direction of text, and bytes that are not UTF-8, become U+FFFD.
 std::string printable(std::string_view bytes);

@@ -3,6 +3,7 @@
 #include <set>
 
 #include "course/progress.h"
+#include "os/hash.h"
 #include "tests/catch.h"
 #include "tests/ordeal.h"
 
@@ -124,6 +125,25 @@ TEST_CASE("grade goes on in a released folder of results") {
   }
   CHECK(contains(warpschool(arguments).err, " 0 new answers"));
   CHECK(read_file(out / "grades.csv") == read_file(released("marks/grades.csv")));
+}
+
+TEST_CASE("an edited sheet of a released folder is told from the others, which are replaced") {
+  const Scratch scratch;
+  const fs::path out = scratch.path() / "marks";
+  copy_over(released("marks"), out);
+  write_file(out / "grades.csv", "edited by hand");
+  // With another lesson, the sheets change.
+  const Reply reply = warpschool({"grade", released("class"), "--out", out, "--lessons", "1",
+                                  "--device", "sim", "--jobs", "1"});
+  INFO(reply.err);
+  REQUIRE(reply.status == 0);
+  Strings set_aside;
+  for (const auto& [name, content] : files_below(out)) {
+    if (name.starts_with("edited-")) set_aside.push_back(content);
+  }
+  CHECK(set_aside == Strings{"edited by hand"});
+  CHECK(read_file(out / "marks.csv") != read_file(released("marks/marks.csv")));
+  CHECK(read_file(out / ".state/marks.csv") == content_hash(read_file(out / "marks.csv")));
 }
 
 }  // namespace

@@ -5,6 +5,7 @@
 #include "toolchain/cache.h"
 
 #include "os/error.h"
+#include "os/hash.h"
 #include "toolchain/link.h"
 #include "toolchain/shelf.h"
 

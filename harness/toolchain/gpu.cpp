@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "os/error.h"
+#include "os/hash.h"
 #include "os/pattern.h"
 #include "toolchain/shelf.h"
 

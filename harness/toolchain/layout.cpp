@@ -1,11 +1,10 @@
 // cmake/Install.cmake makes the layout that this file recognises.
 #include "toolchain/layout.h"
 
-#include <fmt/format.h>
-
 #include <cstdlib>
 
 #include "configured.h"
+#include "os/hash.h"
 
 namespace warpschool {
 namespace {
@@ -31,7 +30,7 @@ Layout find_layout() {
   }
   const fs::path shared = users_cache() / "warpschool";
   // Objects are remembered by the paths of their headers, so each installation keeps its own.
-  const std::string own = fmt::format("{:016x}", fs::hash_value(prefix));
+  const std::string own = content_hash(prefix.string());
   return {
       prefix, prefix / "share/warpschool", prefix / "lib/warpschool", shared / own, shared / "deps",
       true};

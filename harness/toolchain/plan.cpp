@@ -2,6 +2,8 @@
 // So it is kept, with the job's own folder taken out.
 #include "toolchain/plan.h"
 
+#include "os/hash.h"
+
 namespace warpschool {
 namespace {
 

@@ -3,6 +3,7 @@
 #include "toolchain/precompiled.h"
 
 #include "os/error.h"
+#include "os/hash.h"
 
 namespace warpschool {
 namespace {

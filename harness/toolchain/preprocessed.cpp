@@ -7,6 +7,7 @@
 #include <set>
 
 #include "os/error.h"
+#include "os/hash.h"
 
 namespace warpschool {
 namespace {

@@ -10,6 +10,7 @@
 
 #include "configured.h"
 #include "os/error.h"
+#include "os/hash.h"
 #include "toolchain/shelf.h"
 #include "toolchain/trial.h"
 
