@@ -2,7 +2,7 @@
 #
 # What CMake finds is the only test of what is missing, so the two cannot disagree. Afterwards
 # these exist: fmt::fmt, nlohmann_json::nlohmann_json, CLI11::CLI11, tomlplusplus::tomlplusplus,
-# xxhash::xxhash, WARPSCHOOL_NVCC, WARPSCHOOL_CUDA_INCLUDE, with the
+# xxhash::xxhash, pcre2::pcre2, WARPSCHOOL_NVCC, WARPSCHOOL_CUDA_INCLUDE, with the
 # grader LibArchive::LibArchive, and with tests Catch2::Catch2WithMain.
 
 include("${CMAKE_CURRENT_LIST_DIR}/Nvcc.cmake")
@@ -61,6 +61,7 @@ macro(find_dependencies)
   find_library_package(cli11 CLI11 2)
   find_library_package(toml tomlplusplus 3)
   find_c_library(xxhash xxhash.h)
+  find_c_library(pcre2 pcre2.h pcre2-8)
   if(WARPSCHOOL_GRADER)
     # It installs no CMake package, and what CMake's own module found before may be gone.
     list(APPEND CMAKE_PREFIX_PATH "${PROJECT_SOURCE_DIR}/.deps/archive"

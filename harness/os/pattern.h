@@ -1,4 +1,4 @@
-// ECMAScript regular expressions. <regex> is slow to compile, so only one file includes it.
+// ECMAScript regular expressions over bytes, safe to use on text that someone else chose.
 #pragma once
 
 #include <cstddef>
@@ -13,7 +13,7 @@ namespace warpschool {
 
 struct Match {
   std::size_t offset = 0;
-  Strings groups;  // the whole match first
+  Strings groups;  // the whole match first; one that took no part is empty
 };
 
 class Pattern {
@@ -21,7 +21,8 @@ class Pattern {
   // Throws an Error if the expression is malformed.
   explicit Pattern(const std::string& expression);
 
-  // A match of over 4 KiB may be missed or cut short.
+  // The first match in the whole text. A search that passes its limit of steps or of memory
+  // (docs/limits.md) finds nothing.
   std::optional<Match> search(std::string_view text) const;
 
  private:

@@ -185,11 +185,6 @@ std::vector<Trial> trials_of_reading() {
          return of_manifest("[[note]]\nname = 'n'\nmessage = 'm'\npattern = '" +
                             padded(repeated("(", 490) + repeated(")", 490), n) + "'");
        }},
-      {"Text that a regular expression matches", "4 KiB", 4097, "cut",
-       [](Size n) {
-         return cut_if(!Pattern("a *b").search(padded("", 4095) + padded("a", n - 1) + "b" +
-                                               padded("", kMiB / 16)));
-       }},
       {"Points of a lesson", "1,000,000", 1'000'000, ":2: points are a number from 0 to 1000000",
        [](Size n) { return of_manifest(fmt::format("points = {}", n)); }},
       {"Size of the progress file", "1 MiB", kMiB, "set aside",

@@ -9,7 +9,7 @@ make_system() {
   make_bare_system "$system" trixie --components=main,non-free
   install_in "$system" g++ g++-13 cmake make libcu++-dev libcub-dev libthrust-dev \
     libfmt-dev nlohmann-json3-dev libcli11-dev libtomlplusplus-dev libarchive-dev \
-    libxxhash-dev
+    libxxhash-dev libpcre2-dev
   # Without the driver, and the gigabytes of libraries that no lesson uses.
   says 0 '' inside "$system" root 'cd /tmp; apt-get update
     apt-get download nvidia-cuda-toolkit nvidia-cuda-dev libcudart12
