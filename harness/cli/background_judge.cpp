@@ -39,11 +39,12 @@ std::optional<Judged> BackgroundJudge::poll() {
 
 // A release or an author may change a lesson while it is open.
 void BackgroundJudge::open(const Lesson& lesson) {
-  const std::string edition = lesson.folder.string() + stamp_of(lesson.cases()) +
-                              stamp_of(lesson.solution()) + stamp_of(lesson.folder / "lesson.toml");
-  if (examiner_ && edition == edition_) return;
+  const std::string lesson_fingerprint =
+      lesson.folder.string() + fingerprint_of_file(lesson.cases()) +
+      fingerprint_of_file(lesson.solution()) + fingerprint_of_file(lesson.folder / "lesson.toml");
+  if (examiner_ && lesson_fingerprint == lesson_fingerprint_) return;
   examiner_.reset();
-  edition_ = edition;
+  lesson_fingerprint_ = lesson_fingerprint;
   lesson_ = find_lesson(lesson.course(), lesson.folder.filename().string());
   examiner_.emplace(toolchain_, lesson_, device_, seed_).prepare();
 }

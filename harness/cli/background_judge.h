@@ -52,7 +52,7 @@ class BackgroundJudge {
   std::optional<Job> waiting_;
   std::atomic<bool> cancelled_ = false;
   // These three are the judging thread's.
-  std::string edition_;
+  std::string lesson_fingerprint_;
   Lesson lesson_;
   std::optional<Examiner> examiner_;
   // Last, since it waits for that thread.

@@ -1,4 +1,4 @@
-// A save has ended once the file's stamp has stood still for a moment.
+// A save has ended once the file's fingerprint has stood still for a moment.
 #include "cli/saves.h"
 
 #include <sys/stat.h>
@@ -7,7 +7,7 @@
 
 namespace warpschool {
 
-std::string stamp_of(const fs::path& path) {
+std::string fingerprint_of_file(const fs::path& path) {
   struct stat state {};
   if (stat(path.c_str(), &state) != 0) return "";
   return fmt::format("{} {} {}.{} {}.{};", state.st_ino, state.st_size, state.st_mtim.tv_sec,
@@ -17,8 +17,8 @@ std::string stamp_of(const fs::path& path) {
 bool Saves::has_ended(const std::optional<Source>& known) {
   using namespace std::chrono_literals;
   const Clock::time_point now = Clock::now();
-  if (std::string stamp = stamp_of(path_); stamp != stamp_) {
-    stamp_ = std::move(stamp);
+  if (std::string fingerprint = fingerprint_of_file(path_); fingerprint != fingerprint_) {
+    fingerprint_ = std::move(fingerprint);
     under_way_ = true;
     since_ = now;
   }
@@ -28,7 +28,7 @@ bool Saves::has_ended(const std::optional<Source>& known) {
     return false;
   }
   if (std::exchange(under_way_, false)) return true;
-  // Some drives keep coarse times, so that two quick saves can have one stamp.
+  // Some drives keep coarse times, so that two quick saves can have one fingerprint.
   if (!known || now - since_ < 1s) return false;
   since_ = now;
   return differs_from(*known);

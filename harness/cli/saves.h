@@ -13,11 +13,12 @@
 namespace warpschool {
 
 // Differs after any write or replacement that the file system keeps a trace of. Empty: no file.
-std::string stamp_of(const fs::path& path);
+std::string fingerprint_of_file(const fs::path& path);
 
 class Saves {
  public:
-  explicit Saves(fs::path path = {}) : path_(std::move(path)), stamp_(stamp_of(path_)) {}
+  explicit Saves(fs::path path = {})
+      : path_(std::move(path)), fingerprint_(fingerprint_of_file(path_)) {}
 
   bool is_under_way() const { return under_way_; }
 
@@ -30,7 +31,7 @@ class Saves {
   bool differs_from(const Source& known) const;
 
   fs::path path_;
-  std::string stamp_;
+  std::string fingerprint_;
   bool under_way_ = false;
   Clock::time_point since_ = Clock::now();
 };

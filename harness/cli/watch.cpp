@@ -124,11 +124,11 @@ class Watch {
     if (next != nullptr && next->number != screen_.lesson.number) {
       open(*next);
     } else {
-      tell(next == nullptr ? "Every lesson is passed." : "This is the only lesson left.");
+      notify(next == nullptr ? "Every lesson is passed." : "This is the only lesson left.");
     }
   }
 
-  void tell(const std::string& notice) {
+  void notify(const std::string& notice) {
     screen_.notice = printable(trim(notice));
     screen_.turn_to(View::kVerdict);
   }
@@ -136,9 +136,9 @@ class Watch {
   // The picture of the finding at once, and the page when one more run has traced the answer.
   void draw_pictures() {
     if (judge_.is_busy()) {
-      tell("Press p again when this check has ended.");
+      notify("Press p again when this check has ended.");
     } else if (!screen_.judged.verdict || screen_.judged.verdict->cases.empty()) {
-      tell("Pictures are drawn from a run, and this file has not run yet.");
+      notify("Pictures are drawn from a run, and this file has not run yet.");
     } else {
       screen_.judged.page.clear();
       judge_.submit({screen_.lesson, *answer_, true});
@@ -160,7 +160,7 @@ class Watch {
     } else if (key == "q" || key == "\x04") {
       quitting_ = true;
     } else if (key == "h") {
-      tell(take_next_hint(progress_, screen_.lesson));
+      notify(take_next_hint(progress_, screen_.lesson));
     } else if (key == "r") {
       check();
     } else if (key == "n") {
@@ -174,10 +174,10 @@ class Watch {
     } else if (key == "enter" && screen_.view() == View::kList) {
       open(screen_.lessons.at(screen_.choice));
     } else if (key == "l" || key == "p" || key == "escape") {
-      tell(screen_.view() == View::kVerdict ? "" : screen_.notice);
+      notify(screen_.view() == View::kVerdict ? "" : screen_.notice);
     }
   } catch (const std::runtime_error& error) {
-    tell(error.what());
+    notify(error.what());
   }
 
   WatchScreen screen_{wants_colour(stdout)};

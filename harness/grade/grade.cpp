@@ -199,7 +199,7 @@ class Grading {
     for (const Student& student : people.students) {
       for (const auto& [lesson, answer] : student.answers) tasks.insert({lesson, answer.id});
     }
-    std::erase_if(tasks, [&](const Task& task) { return is_settled(exam_, store_, task); });
+    std::erase_if(tasks, [&](const Task& task) { return has_final_mark(exam_, store_, task); });
     return {tasks.begin(), tasks.end()};
   }
 
@@ -253,7 +253,7 @@ int grade_share(const Arguments& arguments, const fs::path& course) {
   const Exam exam(toolchain, Syllabus(arguments, course).lessons,
                   chosen_device(arguments, toolchain), chosen_seed(arguments));
   std::vector<Task> tasks = share_of_plan(arguments.get("--plan"));
-  std::erase_if(tasks, [&](const Task& task) { return is_settled(exam, store, task); });
+  std::erase_if(tasks, [&](const Task& task) { return has_final_mark(exam, store, task); });
   const char* cores = std::getenv("SLURM_CPUS_PER_TASK");
   mark_all(exam, store, tasks, cores == nullptr ? 1 : std::stoul(cores));
   return 0;

@@ -24,7 +24,7 @@ double seconds_since(Clock::time_point start) {
   return std::chrono::duration<double>(Clock::now() - start).count();
 }
 
-std::string fingerprint_of_files(const fs::path& folder) {
+std::string hash_of_lesson_files(const fs::path& folder) {
   std::map<std::string, std::string> prints;
   for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
     const std::string name = entry.path().filename();
@@ -122,8 +122,8 @@ Exam::Exam(Toolchain toolchain, const std::vector<Lesson>& lessons, Device devic
   }
   for (const Lesson& lesson : lessons) {
     lessons_.emplace(lesson.number, lesson);
-    keys_[lesson.number] = content_hash(common + fingerprint_of_files(lesson.folder) +
-                                        fingerprint_of_files(lesson.solution_folder));
+    keys_[lesson.number] = content_hash(common + hash_of_lesson_files(lesson.folder) +
+                                        hash_of_lesson_files(lesson.solution_folder));
   }
 }
 
@@ -168,13 +168,13 @@ void mark_all(const Exam& exam, const Store& store, const std::vector<Task>& tas
     meter.advance((*marked).exchange(0));
   }
   for (std::size_t i = 0; i < std::min<std::size_t>(*next, tasks.size()); ++i) {
-    if (is_settled(exam, store, tasks[i])) continue;
+    if (has_final_mark(exam, store, tasks[i])) continue;
     mark_alone(exam, store, tasks[i]);
     meter.advance();
   }
 }
 
-bool is_settled(const Exam& exam, const Store& store, const Task& task) {
+bool has_final_mark(const Exam& exam, const Store& store, const Task& task) {
   const std::optional<Mark> mark = store.mark(exam.key_of(task));
   return mark && mark->verdict != kFault;
 }

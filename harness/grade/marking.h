@@ -65,6 +65,6 @@ void mark_all(const Exam& exam, const Store& store, const std::vector<Task>& tas
               std::size_t jobs, double seconds = 0);
 
 // Whether the task has a mark that another try could not change.
-bool is_settled(const Exam& exam, const Store& store, const Task& task);
+bool has_final_mark(const Exam& exam, const Store& store, const Task& task);
 
 }  // namespace warpschool

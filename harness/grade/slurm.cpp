@@ -86,7 +86,8 @@ void wait_for(const std::string& job, const Exam& exam, const Store& store,
   int silent = 0;
   for (double pause = 1;; pause = std::min(pause * 1.2, kMaxPollSeconds)) {
     const std::optional<bool> queued = is_queued(job);
-    meter.advance(std::erase_if(tasks, [&](auto& task) { return is_settled(exam, store, task); }));
+    meter.advance(
+        std::erase_if(tasks, [&](auto& task) { return has_final_mark(exam, store, task); }));
     if (queued == false) break;
     silent = queued ? 0 : silent + 1;
     if (silent > kMaxSilentPolls) throw Error("squeue does not answer; run this again to go on");

@@ -3,8 +3,8 @@
 
 #include "tests/catch.h"
 #include "tests/support.h"
+#include "toolchain/file_cache.h"
 #include "toolchain/link.h"
-#include "toolchain/shelf.h"
 
 namespace warpschool::testing {
 namespace {
@@ -49,7 +49,7 @@ TEST_CASE("a program is kept until an object or one of the harness's libraries c
     REQUIRE(program.succeeded);
     CHECK(run_process({.arguments = {program.file}}).status == 7);
     return std::ranges::count_if(
-        fs::directory_iterator(shelf_of_builds(tools.cache).folder),
+        fs::directory_iterator(build_cache(tools.cache).folder),
         [](const fs::directory_entry& entry) { return entry.path().extension() == ".program"; });
   };
   CHECK(programs_after_linking("exit(7);") == 1);
@@ -60,29 +60,29 @@ TEST_CASE("a program is kept until an object or one of the harness's libraries c
   CHECK(programs_after_linking("exit(7);") == 3);
 }
 
-TEST_CASE("a shelf past its count or its size drops what was used longest ago") {
+TEST_CASE("a cache past its count or its size drops what was used longest ago") {
   const Scratch home;
-  const Shelf shelf{home.path(), 3, 100};
+  const FileCache cache{home.path(), 3, 100};
   auto age = std::chrono::hours(9);
   for (const char* name : {"a", "b", "c"}) {
-    shelf.write(name, std::string(20, 'x'));
+    cache.write(name, std::string(20, 'x'));
     fs::last_write_time(home.path() / name, fs::file_time_type::clock::now() - --age);
   }
-  REQUIRE(shelf.has("a"));
-  shelf.write("d", std::string(45, 'x'));
-  CHECK_FALSE(shelf.has("b"));
+  REQUIRE(cache.has("a"));
+  cache.write("d", std::string(45, 'x'));
+  CHECK_FALSE(cache.has("b"));
   CHECK(fs::exists(home.path() / "c"));
-  shelf.write("e", std::string(45, 'x'));
+  cache.write("e", std::string(45, 'x'));
   CHECK(std::distance(fs::directory_iterator(home.path()), {}) == 2);
-  shelf.write("huge", std::string(51, 'x'));
-  CHECK_FALSE(shelf.has("huge"));
-  CHECK(shelf.has("e"));
+  cache.write("huge", std::string(51, 'x'));
+  CHECK_FALSE(cache.has("huge"));
+  CHECK(cache.has("e"));
 }
 
-TEST_CASE("a file that a power cut left empty is not on the shelf") {
+TEST_CASE("a file that a power cut left empty is not in the cache") {
   const Scratch home;
   write_file(home.path() / "a", "");
-  CHECK_FALSE(Shelf{home.path(), 3, 100}.read("a"));
+  CHECK_FALSE(FileCache{home.path(), 3, 100}.read("a"));
 }
 
 }  // namespace

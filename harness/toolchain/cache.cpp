@@ -6,8 +6,8 @@
 
 #include "os/error.h"
 #include "os/hash.h"
+#include "toolchain/file_cache.h"
 #include "toolchain/link.h"
-#include "toolchain/shelf.h"
 
 namespace warpschool {
 namespace {
@@ -21,16 +21,19 @@ std::string key_of(const Compilation& compilation) {
 }
 
 std::string object_name(const std::string& key, const Built& built) {
-  return key + "-" + content_hash(stamps(built.included) + stamps(built.header_files)) + ".o";
+  return key + "-" +
+         content_hash(fingerprint_of_files(built.included) +
+                      fingerprint_of_files(built.header_files)) +
+         ".o";
 }
 
-bool fetch(const Shelf& shelf, const std::string& key, Built& built) {
-  const std::string lists = shelf.read(key).value_or("");
+bool fetch(const FileCache& cache, const std::string& key, Built& built) {
+  const std::string lists = cache.read(key).value_or("");
   const std::size_t middle = lists.find('\0');
   if (middle == std::string::npos) return false;
   built.included = split(lists.substr(0, middle), '\n');
   built.header_files = split(lists.substr(middle + 1), '\n');
-  const std::optional<std::string> object = shelf.read(object_name(key, built));
+  const std::optional<std::string> object = cache.read(object_name(key, built));
   if (object) write_file(built.file, *object);
   return object.has_value();
 }
@@ -38,35 +41,35 @@ bool fetch(const Shelf& shelf, const std::string& key, Built& built) {
 }  // namespace
 
 Built compile_cached(const Compilation& compilation) {
-  const Shelf shelf = shelf_of_builds(compilation.cache);
+  const FileCache cache = build_cache(compilation.cache);
   const std::string key = key_of(compilation);
   Built built{compilation.object, true};
-  if (fetch(shelf, key, built)) return built;
+  if (fetch(cache, key, built)) return built;
   built = compile(compilation);
   if (built.succeeded) {
-    shelf.write(object_name(key, built), read_file(built.file));
-    shelf.write(key, join(built.included, "\n") + '\0' + join(built.header_files, "\n"));
+    cache.write(object_name(key, built), read_file(built.file));
+    cache.write(key, join(built.included, "\n") + '\0' + join(built.header_files, "\n"));
   }
   return built;
 }
 
 Built link_cached(const Toolchain& toolchain, const Scratch& scratch, const Strings& objects,
                   const Target& target) {
-  std::string key =
-      target.gpu_architecture + state_of_tools(toolchain) + stamps(lesson_libraries(toolchain));
+  std::string key = target.gpu_architecture + state_of_tools(toolchain) +
+                    fingerprint_of_files(lesson_libraries(toolchain));
   for (const std::string& object : objects) key += content_hash(read_file(object));
   const std::string name = content_hash(key) + ".program";
-  const Shelf shelf = shelf_of_builds(toolchain.cache);
+  const FileCache cache = build_cache(toolchain.cache);
   const fs::path program = prepare_program_folder(toolchain, scratch);
   // Were this process to write it, a child that another thread has just forked could hold it
   // open, and a file that is open for writing cannot be run.
-  if (shelf.has(name) &&
-      run_process({.arguments = {"install", "-m", "700", shelf.folder / name, program}})
+  if (cache.has(name) &&
+      run_process({.arguments = {"install", "-m", "700", cache.folder / name, program}})
           .succeeded()) {
     return {program, true};
   }
   Built built = link_lesson(toolchain, scratch, objects, target);
-  if (built.succeeded) shelf.write(name, read_file(built.file));
+  if (built.succeeded) cache.write(name, read_file(built.file));
   return built;
 }
 

@@ -12,7 +12,7 @@
 #include "os/encoding.h"
 #include "os/error.h"
 #include "toolchain/expansion.h"
-#include "toolchain/shelf.h"
+#include "toolchain/file_cache.h"
 #include "toolchain/steps.h"
 
 namespace warpschool {
@@ -112,11 +112,11 @@ Strings included_files(const Compilation& compilation, std::string& log) {
   std::set<std::string> named = take_included(log);
   for (const std::string& path : read_by_assembler(compilation)) named.insert(path);
   const fs::path& folder = compilation.command.folder;
-  const fs::path shelf = real_path(shelf_of_headers(compilation.cache).folder);
+  const fs::path headers = real_path(header_cache(compilation.cache).folder);
   std::set<std::string> files;
   for (const std::string& path : named) {
     const fs::path real = real_path(folder / path);
-    if (!is_inside(real, folder) && !is_inside(real, shelf)) files.insert(real);
+    if (!is_inside(real, folder) && !is_inside(real, headers)) files.insert(real);
   }
   return {files.begin(), files.end()};
 }
@@ -133,9 +133,9 @@ std::optional<evidence::BuildLimit> limit_passed(const Command& command, const O
 }  // namespace
 
 std::string state_of_tools(const Toolchain& toolchain) {
-  std::string state =
-      stamps({toolchain.program(), toolchain.nvcc, real_path(toolchain.nvcc).string() + ".profile",
-              toolchain.host_compiler, toolchain.cuda_include / "cuda_runtime.h"});
+  std::string state = fingerprint_of_files(
+      {toolchain.program(), toolchain.nvcc, real_path(toolchain.nvcc).string() + ".profile",
+       toolchain.host_compiler, toolchain.cuda_include / "cuda_runtime.h"});
   for (const char* name : {"NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS", "CUDAFE_FLAGS", "PTXAS_FLAGS",
                            "CPATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH"}) {
     const char* value = std::getenv(name);

@@ -6,8 +6,8 @@
 
 #include "os/error.h"
 #include "toolchain/compile.h"
+#include "toolchain/file_cache.h"
 #include "toolchain/includes.h"
-#include "toolchain/shelf.h"
 
 namespace warpschool {
 namespace {
@@ -97,7 +97,7 @@ void confine(const Toolchain& toolchain, Command& command, const fs::path& folde
   Confinement& confinement = command.confinement;
   confinement.sandbox = Sandbox{guest, folder, toolchain.readable_in_sandbox};
   if (guest == Sandbox::Guest::kTool) {
-    confinement.sandbox->readable.push_back(shelf_of_headers(toolchain.cache).folder);
+    confinement.sandbox->readable.push_back(header_cache(toolchain.cache).folder);
   }
   if (guest == Sandbox::Guest::kGpuProgram) admit_gpu(*confinement.sandbox);
   confinement.stay_in_group = true;

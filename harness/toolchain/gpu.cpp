@@ -6,7 +6,7 @@
 #include "os/error.h"
 #include "os/hash.h"
 #include "os/pattern.h"
-#include "toolchain/shelf.h"
+#include "toolchain/file_cache.h"
 
 namespace warpschool {
 namespace {
@@ -39,12 +39,13 @@ std::string recall_driver(const Toolchain& toolchain) {
   if (!fs::exists(boot) || (!fs::exists(devices[0]) && !fs::exists(devices[1]))) {
     return ask_driver(toolchain);
   }
-  const Shelf shelf = shelf_of_builds(toolchain.cache);
+  const FileCache cache = build_cache(toolchain.cache);
   const std::string name =
-      content_hash(read_file(boot) + stamps(devices) + state_of_environment()) + ".gpu";
-  if (const std::optional<std::string> kept = shelf.read(name)) return *kept;
+      content_hash(read_file(boot) + fingerprint_of_files(devices) + state_of_environment()) +
+      ".gpu";
+  if (const std::optional<std::string> kept = cache.read(name)) return *kept;
   std::string answer = ask_driver(toolchain);
-  shelf.write(name, answer);
+  cache.write(name, answer);
   return answer;
 }
 

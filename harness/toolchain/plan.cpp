@@ -18,11 +18,11 @@ std::string listing_of(const Compilation& compilation, const fs::path& folder) {
   key += ask.folder.empty() ? real_path(compilation.source).string() : "";
   key += ask.confinement.sandbox ? "confined" : "";
   const std::string name = content_hash(key + state_of_environment()) + ".plan";
-  const Shelf shelf = shelf_of_builds(compilation.cache);
-  if (const auto kept = shelf.read(name)) return replace_all(*kept, kJobFolder, job);
+  const FileCache cache = build_cache(compilation.cache);
+  if (const auto kept = cache.read(name)) return replace_all(*kept, kJobFolder, job);
   const Outcome outcome = run_process(ask);
   if (!outcome.succeeded()) return "";
-  shelf.write(name, replace_all(outcome.output, job, kJobFolder));
+  cache.write(name, replace_all(outcome.output, job, kJobFolder));
   return outcome.output;
 }
 
@@ -38,7 +38,7 @@ Plan read_plan(const Compilation& compilation) {
   Plan plan{.base = compilation.command,
             .folder = compilation.object.string() + ".steps",
             .tools = compilation.tools,
-            .headers = shelf_of_headers(compilation.cache)};
+            .headers = header_cache(compilation.cache)};
   fs::remove_all(plan.folder);
   fs::create_directory(plan.folder);
   fs::create_directory_symlink(fs::absolute(plan.headers.folder), plan.folder / "headers");

@@ -4,7 +4,7 @@
 #include <string>
 
 #include "toolchain/compile.h"
-#include "toolchain/shelf.h"
+#include "toolchain/file_cache.h"
 
 namespace warpschool {
 
@@ -13,7 +13,7 @@ struct Plan {
   Command base;       // the compilation's limits, with nvcc's environment
   fs::path folder;    // of the steps' intermediate files
   std::string tools;  // see state_of_tools()
-  Shelf headers;
+  FileCache headers;
 
   Command command_for(const std::string& shell_line) const;
   // For naming a file of `headers` in a step.

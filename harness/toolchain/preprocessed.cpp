@@ -69,8 +69,8 @@ Strings files_marked_in(const std::string& text) {
 }
 
 // Like an object, the text and the macros are named by the state of the files that were read.
-std::string edition_of(const std::string& key, const Strings& files) {
-  return key + "-" + content_hash(stamps(files));
+std::string cache_key_of(const std::string& key, const Strings& files) {
+  return key + "-" + content_hash(fingerprint_of_files(files));
 }
 
 void preprocess_header(const Plan& plan, const std::string& options, const std::string& key) {
@@ -88,21 +88,21 @@ void preprocess_header(const Plan& plan, const std::string& options, const std::
   if (!span) return;
   const std::string text = whole.substr(span->first, span->second - span->first);
   const Strings files = files_marked_in(text);
-  const std::string edition = edition_of(key, files);
-  plan.headers.write(edition + kTextSuffix, text);
+  const std::string cache_key = cache_key_of(key, files);
+  plan.headers.write(cache_key + kTextSuffix, text);
   plan.headers.write(
-      edition + kMacrosSuffix,
+      cache_key + kMacrosSuffix,
       changes_of_macros(made("before"), made("after"), system_definitions(made("places"))));
   plan.headers.write(key, join(files, "\n"));
 }
 
-std::optional<ShortPreprocessing> from_shelf(const Plan& plan, const std::string& step,
+std::optional<ShortPreprocessing> from_cache(const Plan& plan, const std::string& step,
                                              const std::string& key) {
   const Strings files = split(plan.headers.read(key).value_or(""), '\n');
-  const std::string edition = edition_of(key, files);
-  std::optional<std::string> text = plan.headers.read(edition + kTextSuffix);
-  if (!text || !plan.headers.has(edition + kMacrosSuffix)) return std::nullopt;
-  const fs::path macros = plan.plain_path_of(edition + kMacrosSuffix);
+  const std::string cache_key = cache_key_of(key, files);
+  std::optional<std::string> text = plan.headers.read(cache_key + kTextSuffix);
+  if (!text || !plan.headers.has(cache_key + kMacrosSuffix)) return std::nullopt;
+  const fs::path macros = plan.plain_path_of(cache_key + kMacrosSuffix);
   return ShortPreprocessing{replace_all(step, kRuntimeInclude, "-include " + macros.string()),
                             std::move(*text), files};
 }
@@ -126,11 +126,11 @@ std::optional<ShortPreprocessing> shorten_preprocessing(const Plan& plan, const 
     return std::nullopt;
   }
   const std::string key = content_hash(options + plan.tools);
-  if (auto ready = from_shelf(plan, step, key)) return ready;
+  if (auto ready = from_cache(plan, step, key)) return ready;
   // Where nothing can be kept, making it would only cost more.
   if (!plan.headers.is_writable()) return std::nullopt;
   preprocess_header(plan, options, key);
-  return from_shelf(plan, step, key);
+  return from_cache(plan, step, key);
 }
 
 }  // namespace warpschool

@@ -11,24 +11,25 @@
 #include "configured.h"
 #include "os/error.h"
 #include "os/hash.h"
-#include "toolchain/shelf.h"
+#include "toolchain/file_cache.h"
 #include "toolchain/trial.h"
 
 namespace warpschool {
 namespace {
 
 Trial recall_trial(const Toolchain& toolchain, HostChoice choice) {
-  const Shelf shelf = shelf_of_builds(toolchain.cache);
+  const FileCache cache = build_cache(toolchain.cache);
   const std::string name =
-      content_hash(fmt::format("{}{} {}", stamps({toolchain.nvcc, toolchain.host_compiler}),
+      content_hash(fmt::format("{}{} {}",
+                               fingerprint_of_files({toolchain.nvcc, toolchain.host_compiler}),
                                gnu_get_libc_version(), choice == HostChoice::kOrOlder)) +
       ".trial";
-  if (const std::optional<std::string> answer = shelf.read(name)) {
+  if (const std::optional<std::string> answer = cache.read(name)) {
     Trial kept = read_trial(*answer);
     if (fs::exists(kept.headers) && fs::exists(kept.host_compiler)) return kept;
   }
   Trial trial = try_toolchain(toolchain, choice);
-  if (trial.passed()) shelf.write(name, trial.answer);
+  if (trial.passed()) cache.write(name, trial.answer);
   return trial;
 }
 

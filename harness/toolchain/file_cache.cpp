@@ -1,5 +1,5 @@
 // A file's time of modification stands for its last use.
-#include "toolchain/shelf.h"
+#include "toolchain/file_cache.h"
 
 #include <sys/stat.h>
 #include <unistd.h>
@@ -12,12 +12,12 @@
 namespace warpschool {
 namespace {
 
-constexpr std::uintmax_t kShelfMebibyte = std::uintmax_t{1} << 20U;
+constexpr std::uintmax_t kCacheMebibyte = std::uintmax_t{1} << 20U;
 
 // What a killed check left half written is dropped in its turn, like any other file.
-void drop_oldest(const Shelf& shelf) {
+void drop_oldest(const FileCache& cache) {
   std::multimap<double, std::pair<fs::path, std::uintmax_t>, std::greater<>> newest_first;
-  for (const fs::directory_entry& entry : fs::directory_iterator(shelf.folder)) {
+  for (const fs::directory_entry& entry : fs::directory_iterator(cache.folder)) {
     struct stat state {};
     if (lstat(entry.path().c_str(), &state) != 0) continue;
     newest_first.emplace(static_cast<double>(state.st_mtim.tv_sec) +
@@ -28,13 +28,13 @@ void drop_oldest(const Shelf& shelf) {
   std::uintmax_t bytes = 0;
   for (const auto& [time, file] : newest_first) {
     bytes += file.second;
-    if (++files > shelf.most_files || bytes > shelf.most_bytes) fs::remove_all(file.first);
+    if (++files > cache.most_files || bytes > cache.most_bytes) fs::remove_all(file.first);
   }
 }
 
 }  // namespace
 
-bool Shelf::has(const std::string& name) const {
+bool FileCache::has(const std::string& name) const {
   std::error_code failure;
   // A power cut can leave a renamed file empty.
   if (fs::file_size(folder / name, failure) == 0 || failure) return false;
@@ -42,19 +42,19 @@ bool Shelf::has(const std::string& name) const {
   return true;
 }
 
-std::optional<std::string> Shelf::read(const std::string& name) const try {
+std::optional<std::string> FileCache::read(const std::string& name) const try {
   return has(name) ? std::optional(read_file(folder / name)) : std::nullopt;
 } catch (const Error&) {
   return std::nullopt;
 }
 
-bool Shelf::is_writable() const {
+bool FileCache::is_writable() const {
   std::error_code failure;
   fs::create_directories(folder, failure);
   return access(folder.c_str(), W_OK) == 0;
 }
 
-void Shelf::write(const std::string& name, std::string_view bytes) const {
+void FileCache::write(const std::string& name, std::string_view bytes) const {
   if (bytes.size() > most_bytes / 2) return;
   try {
     fs::create_directories(folder);
@@ -65,12 +65,12 @@ void Shelf::write(const std::string& name, std::string_view bytes) const {
   }
 }
 
-Shelf shelf_of_builds(const fs::path& cache) {
-  return {cache / "builds", 1000, 256 * kShelfMebibyte};
+FileCache build_cache(const fs::path& root) {
+  return {root / "builds", 1000, 256 * kCacheMebibyte};
 }
 
-Shelf shelf_of_headers(const fs::path& cache) {
-  return {cache / "headers", 100, 256 * kShelfMebibyte};
+FileCache header_cache(const fs::path& root) {
+  return {root / "headers", 100, 256 * kCacheMebibyte};
 }
 
 std::string state_of_environment() {
@@ -83,7 +83,7 @@ std::string state_of_environment() {
   return state;
 }
 
-std::string stamps(const Strings& paths) {
+std::string fingerprint_of_files(const Strings& paths) {
   std::string text;
   for (const std::string& path : paths) {
     struct stat state {};

@@ -1,7 +1,7 @@
 // A folder of files that can all be made again, kept within a count and a size.
 //
 // A file appears by rename and never changes, which makes concurrent checks and kills harmless.
-// Nothing here throws: a shelf that cannot be read or written only costs time.
+// Nothing here throws: a cache that cannot be read or written only costs time.
 #pragma once
 
 #include <cstdint>
@@ -13,7 +13,7 @@
 
 namespace warpschool {
 
-struct Shelf {
+struct FileCache {
   fs::path folder;
   std::size_t most_files;
   std::uintmax_t most_bytes;
@@ -26,12 +26,12 @@ struct Shelf {
 };
 
 // Objects, programs and nvcc's plans.
-Shelf shelf_of_builds(const fs::path& cache);
+FileCache build_cache(const fs::path& root);
 // What is made from the runtime's header. Unlike the other, a confined compiler may read it.
-Shelf shelf_of_headers(const fs::path& cache);
+FileCache header_cache(const fs::path& root);
 
 // For a key: differs after any change to one of these files.
-std::string stamps(const Strings& paths);
+std::string fingerprint_of_files(const Strings& paths);
 // Likewise for the variables of the environment, apart from a few that no tool reads for a choice.
 std::string state_of_environment();
 
