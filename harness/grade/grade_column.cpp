@@ -13,9 +13,9 @@
 namespace warpschool {
 namespace {
 
-using Test = std::function<bool(const std::string& heading)>;
+using HeadingPredicate = std::function<bool(const std::string& heading)>;
 
-Strings headings_that(const Roster& roster, const Test& fits) {
+Strings headings_that(const Roster& roster, const HeadingPredicate& fits) {
   Strings headings = roster.headings();
   std::erase_if(headings, std::not_fn(fits));
   return headings;
@@ -23,7 +23,7 @@ Strings headings_that(const Roster& roster, const Test& fits) {
 
 std::string listed(const Strings& texts) { return "`" + join(texts, "` and `") + "`"; }
 
-std::optional<std::size_t> only_column(const Roster& roster, const Test& fits) {
+std::optional<std::size_t> only_column(const Roster& roster, const HeadingPredicate& fits) {
   const Strings found = headings_that(roster, fits);
   if (found.empty()) return std::nullopt;
   if (found.size() > 1) {
@@ -71,13 +71,13 @@ std::optional<std::size_t> column_index(const Roster& roster, const std::string&
   return only_column(roster, [](auto& heading) { return folded(heading) == "grade"; });
 }
 
-struct Number {
+struct ParsedNumber {
   double value = 0;
   bool has_decimal_comma = false;
 };
 
 // "100", "100.00", "12,5", "1,000.00", "1.000,00" or "1 000,00". Empty for anything else.
-std::optional<Number> number_in(const std::string& cell) {
+std::optional<ParsedNumber> number_in(const std::string& cell) {
   static const Pattern kPlain(R"(^(\d{1,9})()(?:([.,])(\d{0,9}))?$)");
   static const Pattern kGrouped(R"(^(\d{1,3}([.,' ])\d{3})(?:(?!\2)([.,])(\d{0,9}))?$)");
   const std::string text = replace_all(cell, "\u202f", " ");
@@ -86,7 +86,7 @@ std::optional<Number> number_in(const std::string& cell) {
   if (!match) return std::nullopt;
   std::string whole = match->groups[1];
   std::erase_if(whole, [](char c) { return c < '0' || c > '9'; });
-  return Number{std::stod(whole + "." + match->groups[4]), match->groups[3] == ","};
+  return ParsedNumber{std::stod(whole + "." + match->groups[4]), match->groups[3] == ","};
 }
 
 // The cells that say what the marks are out of.
@@ -111,9 +111,9 @@ Strings maxima_of(const Roster& roster, std::optional<std::size_t> grade) {
   return {cells.begin(), cells.end()};
 }
 
-Number read_maximum(const std::string& cell) {
+ParsedNumber read_maximum(const std::string& cell) {
   static const Pattern kOneOrAThousand(R"(^[1-9][.,]\d{3}$)");
-  const std::optional<Number> number = number_in(cell);
+  const std::optional<ParsedNumber> number = number_in(cell);
   if (!number || number->value == 0) {
     throw Error("it gives the maximum grade as `{}`, and marks need a number of points above 0",
                 one_line(cell));
@@ -132,7 +132,7 @@ GradeColumn find_grade_column(const Roster& roster, const std::string& title,
   GradeColumn column{column_index(roster, title, chosen)};
   for (const std::string& cell : maxima_of(roster, column.index)) {
     if (cell.empty()) continue;
-    const Number maximum = read_maximum(cell);
+    const ParsedNumber maximum = read_maximum(cell);
     if (column.maximum.value_or(maximum.value) != maximum.value) {
       throw Error("it gives the maximum grade as both {:g} and {:g}", *column.maximum,
                   maximum.value);

@@ -145,16 +145,16 @@ int hand_out(const Arguments& arguments) {
 
   // Made aside first, so that a failure leaves no half of a hand-out to be sent by mistake.
   const Scratch scratch;
-  const fs::path draft = scratch.path() / "handout";
+  const fs::path staging = scratch.path() / "handout";
   copy_course(toolchain, syllabus, lessons, with_sources,
-              service.empty() ? draft : draft / "warpschool");
+              service.empty() ? staging : staging / "warpschool");
   if (!service.empty()) {
-    copy_tree(toolchain.checkout / "templates" / service, draft, fillings_for(lessons));
-    write_file(draft / "assignment.toml", assignment_file(syllabus));
+    copy_tree(toolchain.checkout / "templates" / service, staging, fillings_for(lessons));
+    write_file(staging / "assignment.toml", assignment_file(syllabus));
   }
-  if (!with_sources) require_no_solution_in(draft, lessons);
+  if (!with_sources) require_no_solution_in(staging, lessons);
   fs::create_directories(out);
-  fs::copy(draft, out, fs::copy_options::recursive);
+  fs::copy(staging, out, fs::copy_options::recursive);
   print(stdout, printable(fmt::format("{} holds {}, {}. Its README.md says how to use it.\n",
                                       display_path(out), counted(lessons.size(), "lesson"),
                                       with_sources ? "with the solutions: keep it from students"

@@ -17,7 +17,7 @@ namespace {
 using Json = nlohmann::ordered_json;
 
 // One student's one lesson.
-struct Test {
+struct AutograderTest {
   const Gradebook::Column& column;
   const Gradebook::Cell& cell;
   std::string name;
@@ -26,8 +26,8 @@ struct Test {
   bool passed() const { return cell.status == "pass"; }
 };
 
-std::vector<Test> tests_of(const Gradebook& book, const Gradebook::Row& row) {
-  std::vector<Test> tests;
+std::vector<AutograderTest> tests_of(const Gradebook& book, const Gradebook::Row& row) {
+  std::vector<AutograderTest> tests;
   for (std::size_t i = 0; i < row.cells.size(); ++i) {
     const Gradebook::Column& column = book.columns[i];
     tests.push_back({column, row.cells[i],
@@ -37,9 +37,9 @@ std::vector<Test> tests_of(const Gradebook& book, const Gradebook::Row& row) {
   return tests;
 }
 
-std::string why_no_mark(const std::vector<Test>& tests) {
+std::string why_no_mark(const std::vector<AutograderTest>& tests) {
   std::string text = "This submission has no mark.\n";
-  for (const Test& test : tests) {
+  for (const AutograderTest& test : tests) {
     if (!test.cell.points) text += "\n" + test.name + "\n" + test.feedback;
   }
   return text;
@@ -52,7 +52,7 @@ std::string variable(const char* name) {
 
 // Without a score, Gradescope reports a failure of the autograder.
 Json gradescope(const Gradebook& book, const Gradebook::Row& row) {
-  const std::vector<Test> tests = tests_of(book, row);
+  const std::vector<AutograderTest> tests = tests_of(book, row);
   // The standard format at this level renders HTML.
   Json json = {{"output_format", "text"}, {"test_output_format", "text"}};
   if (!row.total) {
@@ -60,7 +60,7 @@ Json gradescope(const Gradebook& book, const Gradebook::Row& row) {
     return json;
   }
   json["score"] = *row.total;
-  for (const Test& test : tests) {
+  for (const AutograderTest& test : tests) {
     json["tests"].push_back({{"name", test.name},
                              {"score", *test.cell.points},
                              {"max_score", test.column.points},
@@ -71,10 +71,10 @@ Json gradescope(const Gradebook& book, const Gradebook::Row& row) {
 }
 
 Json prairielearn(const Gradebook& book, const Gradebook::Row& row) {
-  const std::vector<Test> tests = tests_of(book, row);
+  const std::vector<AutograderTest> tests = tests_of(book, row);
   if (!row.total) return {{"gradable", false}, {"output", why_no_mark(tests)}};
   Json json = {{"gradable", true}, {"score", book.most > 0 ? *row.total / book.most : 0}};
-  for (const Test& test : tests) {
+  for (const AutograderTest& test : tests) {
     json["tests"].push_back({{"name", test.name},
                              {"points", *test.cell.points},
                              {"max_points", test.column.points},
@@ -95,7 +95,7 @@ std::string time_now() {
 //
 // The service records a score for every run, and 0 of 0 if it is given none. So the lessons that
 // have a mark keep it, and one that has none says so in its name and has earned nothing yet.
-Json classroom50_result(const std::vector<Test>& tests) {
+Json classroom50_result(const std::vector<AutograderTest>& tests) {
   const std::string review = variable("REVIEW_URL");
   Json json = {{"schema", "classroom50/result/v1"},
                {"classroom", variable("CLASSROOM")},
@@ -107,7 +107,7 @@ Json classroom50_result(const std::vector<Test>& tests) {
                {"datetime", time_now()}};
   long score = 0;
   long most = 0;
-  for (const Test& test : tests) {
+  for (const AutograderTest& test : tests) {
     const long possible = std::lround(std::ceil(test.column.points));
     const long earned = test.passed() ? possible : static_cast<long>(test.cell.points.value_or(0));
     json["tests"].push_back({{"test-name", test.name + (test.cell.points ? "" : " (no mark yet)")},
@@ -123,7 +123,8 @@ Json classroom50_result(const std::vector<Test>& tests) {
   return json;
 }
 
-std::string verdict_row(const Test& test, const std::string& points, const std::string& most) {
+std::string verdict_row(const AutograderTest& test, const std::string& points,
+                        const std::string& most) {
   return fmt::format("<tr><td>{}</td><td>{}</td><td>{}</td><td>{}</td></tr>\n",
                      markup_escaped(test.name), markup_escaped(test.cell.status), points, most);
 }
@@ -138,9 +139,9 @@ std::string verdict_table(const Gradebook& book, const std::string& score,
 
 // What each lesson's verdict says, for those that did not pass, cut off at about `most_bytes`.
 // Markdown is not read inside these HTML blocks, so escaping for HTML is enough.
-std::string findings_html(const std::vector<Test>& tests, std::size_t most_bytes) {
+std::string findings_html(const std::vector<AutograderTest>& tests, std::size_t most_bytes) {
   std::string html;
-  for (const Test& test : tests) {
+  for (const AutograderTest& test : tests) {
     if (test.passed()) continue;
     const std::string block = fmt::format("\n<h3>{}</h3>\n\n<pre>{}</pre>\n",
                                           markup_escaped(test.name), markup_escaped(test.feedback));
@@ -155,7 +156,7 @@ std::string findings_html(const std::vector<Test>& tests, std::size_t most_bytes
 
 // The notes of the submission's release, which are all that a student sees of the result.
 std::string classroom50_release_body(const Gradebook& book, const Gradebook::Row& row,
-                                     const std::vector<Test>& tests, const Json& result) {
+                                     const std::vector<AutograderTest>& tests, const Json& result) {
   // GitHub refuses a release whose notes have more than 125,000 characters.
   constexpr std::size_t kMaxFindingsBytes = 100'000;
   std::string rows;
@@ -173,7 +174,7 @@ std::string classroom50_release_body(const Gradebook& book, const Gradebook::Row
 }
 
 std::string classroom50(const Gradebook& book, const Gradebook::Row& row) {
-  const std::vector<Test> tests = tests_of(book, row);
+  const std::vector<AutograderTest> tests = tests_of(book, row);
   const Json result = classroom50_result(tests);
   std::string text = result.dump(2) + "\n";
   book.store->publish("release-body.md", classroom50_release_body(book, row, tests, result));
@@ -193,7 +194,7 @@ std::string workflow_property(const std::string& text) {
 }
 
 // Ten of each kind are shown for a step, so each lesson gets one: its first finding.
-std::string annotation(const Gradebook& book, const Test& test) {
+std::string annotation(const Gradebook& book, const AutograderTest& test) {
   constexpr std::size_t kMaxMessage = 3500;
   const std::optional<Mark> mark =
       test.cell.answer == nullptr ? std::nullopt : book.store->mark(test.cell.key);
@@ -211,12 +212,12 @@ std::string annotation(const Gradebook& book, const Test& test) {
 }
 
 void add_step_summary(const Gradebook& book, const Gradebook::Row& row,
-                      const std::vector<Test>& tests) {
+                      const std::vector<AutograderTest>& tests) {
   constexpr std::size_t kMaxFindingsBytes = 900'000;
   const char* path = std::getenv("GITHUB_STEP_SUMMARY");
   if (path == nullptr || *path == '\0') return;
   std::string rows;
-  for (const Test& test : tests) {
+  for (const AutograderTest& test : tests) {
     rows += verdict_row(test, points_text(test.cell.points), points_text(test.column.points));
   }
   const std::string score =
@@ -227,10 +228,10 @@ void add_step_summary(const Gradebook& book, const Gradebook::Row& row,
 
 // A student's text appears only inside commands, as the runner finds `##[` anywhere in other lines.
 std::string github(const Gradebook& book, const Gradebook::Row& row) {
-  const std::vector<Test> tests = tests_of(book, row);
+  const std::vector<AutograderTest> tests = tests_of(book, row);
   add_step_summary(book, row, tests);
   std::string text;
-  for (const Test& test : tests) {
+  for (const AutograderTest& test : tests) {
     text += fmt::format("Lesson {}: {}\n", test.column.number, test.cell.status) +
             annotation(book, test);
   }
@@ -240,7 +241,7 @@ std::string github(const Gradebook& book, const Gradebook::Row& row) {
 std::string junit_suite(const Gradebook& book, const Gradebook::Row& row) {
   std::map<std::string, int> counts;
   std::string cases;
-  for (const Test& test : tests_of(book, row)) {
+  for (const AutograderTest& test : tests_of(book, row)) {
     const Gradebook::Cell& cell = test.cell;
     cases += fmt::format("    <testcase classname=\"{}\" name=\"{}\">\n", markup_escaped(row.name),
                          markup_escaped(test.name));

@@ -55,9 +55,10 @@ std::string wrapped(std::string_view text, std::size_t indent, std::size_t page_
   return lines;
 }
 
-class Writer {
+class FindingFormatter {
  public:
-  Writer(const Diagnosis& finding, const Wording& words, const Verdict& verdict, Palette palette)
+  FindingFormatter(const Diagnosis& finding, const Wording& words, const Verdict& verdict,
+                   Palette palette)
       : finding_(finding), words_(words), verdict_(verdict), palette_(palette) {
     for (const Site& site : finding.sites) {
       gutter_ = std::max(gutter_, std::to_string(site.line).size());
@@ -178,7 +179,7 @@ class Writer {
 
 std::string finding_text(const Diagnosis& finding, const Wording& words, const Verdict& verdict,
                          Palette palette) {
-  return Writer(finding, words, verdict, palette).write();
+  return FindingFormatter(finding, words, verdict, palette).write();
 }
 
 }  // namespace warpschool

@@ -11,24 +11,24 @@ namespace {
 
 constexpr std::size_t kSourceBytes = 40;
 
-struct Column {
+struct CounterColumn {
   const char* space;
   const char* unit;
   Counter first;
   bool has_stores;  // which are the counter after `first`
 };
 
-constexpr Column kColumns[] = {{"global", "requests", kGlobalLoadRequests, true},
-                               {"global", "sectors", kGlobalLoadSectors, true},
-                               {"shared", "requests", kSharedLoadRequests, true},
-                               {"shared", "conflicts", kSharedLoadConflicts, true},
-                               {"global", "atomics", kGlobalAtomics, false},
-                               {"shared", "atomics", kSharedAtomics, false},
-                               {"local", "bytes", kLocalLoadBytes, true},
-                               {"divergent", "branches", kDivergentBranches, false}};
+constexpr CounterColumn kColumns[] = {{"global", "requests", kGlobalLoadRequests, true},
+                                      {"global", "sectors", kGlobalLoadSectors, true},
+                                      {"shared", "requests", kSharedLoadRequests, true},
+                                      {"shared", "conflicts", kSharedLoadConflicts, true},
+                                      {"global", "atomics", kGlobalAtomics, false},
+                                      {"shared", "atomics", kSharedAtomics, false},
+                                      {"local", "bytes", kLocalLoadBytes, true},
+                                      {"divergent", "branches", kDivergentBranches, false}};
 
 // Empty for zero.
-std::string cell(const Column& column, const Counters& counters) {
+std::string cell(const CounterColumn& column, const Counters& counters) {
   const std::int64_t first = counters[column.first];
   const std::int64_t stores = column.has_stores ? counters[column.first + 1] : 0;
   if (first == 0 && stores == 0) return "";
@@ -49,7 +49,7 @@ std::string table_text(const Verdict& verdict, const KernelCounters& kernel) {
   Strings rows = {"      ", "  line"};
   for (const LineCounters& line : kernel.lines) rows.push_back(fmt::format("{:6}", line.line));
   rows.emplace_back("   all");
-  for (const Column& column : kColumns) {
+  for (const CounterColumn& column : kColumns) {
     if (cell(column, total).empty()) continue;
     Strings cells = {column.space, column.unit};
     for (const LineCounters& line : kernel.lines) cells.push_back(cell(column, line.counters));
