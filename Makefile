@@ -46,7 +46,7 @@ test-sanitized:
 	@scripts/test-sanitized thread
 
 test-pages: all
-	@harness/tests/pages/page_test.py
+	@scripts/with-playwright harness/tests/pages/page_test.py
 
 test-services test-slurm: all
 	@harness/tests/$(@:test-%=%).sh

@@ -88,12 +88,11 @@ STORE = line_of("transpose.cu", "out[(")
 class PageTest(unittest.TestCase):
     def tearDown(self):
         browser.screenshot(OUT / f"{self._testMethodName.removeprefix('test_')}.png")
-        self.assertEqual(browser.complaints(), [])
+        self.assertEqual(browser.complaints, [])
         # Chromium's filter for colour blindness is a data: address.
-        asked = [event["request"]["url"] for event in browser.events_of("Network.requestWillBeSent")]
-        self.assertEqual([url for url in asked if not url.startswith("data:")],
+        self.assertEqual([url for url in browser.requests if not url.startswith("data:")],
                          [browser.value("location.href")])
-        self.assertEqual(browser.events_of("Page.javascriptDialogOpening"), [])
+        self.assertEqual(browser.dialogs, [])
         self.assertFalse(browser.value("document.documentElement.scrollWidth > innerWidth"))
         self.assertNotRegex(browser.text("#run"), "undefined|NaN|null")
 
@@ -260,8 +259,8 @@ class PageTest(unittest.TestCase):
     def test_nothing_rests_on_hue(self):
         browser.open(lesson_page("narrow-view", 4, "height, whole.stride, address_of",
                                  "height, width, address_of"))
-        browser.call("Emulation.setEmulatedVisionDeficiency", type="achromatopsia")
-        self.addCleanup(browser.call, "Emulation.setEmulatedVisionDeficiency", type="none")
+        browser.emulate_vision("achromatopsia")
+        self.addCleanup(browser.emulate_vision, "none")
         marks = browser.each(".map .cell")
         wrong, count = re.search(r"wrong in (\d+) of (\d+)", browser.text("#finding-0")).groups()
         self.assertEqual((marks.count("✕") + marks.count("?"), len(marks)), (int(wrong), int(count)))
