@@ -2,8 +2,8 @@
 #
 # What CMake finds is the only test of what is missing, so the two cannot disagree. Afterwards
 # these exist: fmt::fmt, nlohmann_json::nlohmann_json, CLI11::CLI11, tomlplusplus::tomlplusplus,
-# xxhash::xxhash, pcre2::pcre2, WARPSCHOOL_NVCC, WARPSCHOOL_CUDA_INCLUDE, with the
-# grader LibArchive::LibArchive, and with tests Catch2::Catch2WithMain.
+# xxhash::xxhash, pcre2::pcre2, WARPSCHOOL_NVCC, WARPSCHOOL_CUDA_INCLUDE, with the grader
+# LibArchive::LibArchive, and with tests Catch2::Catch2WithMain.
 
 include("${CMAKE_CURRENT_LIST_DIR}/Nvcc.cmake")
 

@@ -25,6 +25,7 @@ constexpr std::size_t kStepsPerByte = 20;
 constexpr std::uint32_t kBacktrackingKibibytes = 64 * 1024;
 
 // \uHHHH, `[^]`, a backreference to a group that took no part, and `$` only at the very end.
+// Unlike ECMAScript's, `.` also matches a carriage return, but decode_text() leaves none.
 constexpr std::uint32_t kLikeEcmaScript =
     PCRE2_ALT_BSUX | PCRE2_ALLOW_EMPTY_CLASS | PCRE2_MATCH_UNSET_BACKREF | PCRE2_DOLLAR_ENDONLY;
 
@@ -136,8 +137,8 @@ std::optional<Match> Pattern::search(std::string_view text) const {
   Match match{bounds[0], Strings(pcre2_get_ovector_count(found.get()))};
   for (std::size_t group = 0; group < static_cast<std::size_t>(groups_set); ++group) {
     const std::size_t start = bounds[2 * group];
-    if (start != PCRE2_UNSET)
-      match.groups[group] = text.substr(start, bounds[2 * group + 1] - start);
+    if (start == PCRE2_UNSET) continue;
+    match.groups[group] = text.substr(start, bounds[2 * group + 1] - start);
   }
   return match;
 }

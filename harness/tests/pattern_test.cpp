@@ -1,9 +1,9 @@
 // The syntax that manifests may use, and what a long or hostile text does to a search.
 #include "os/pattern.h"
-#include "os/error.h"
 
 #include <ctime>
 
+#include "os/error.h"
 #include "tests/catch.h"
 
 namespace warpschool::testing {
