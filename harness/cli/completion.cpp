@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "cli/common.h"
+#include "os/unicode.h"
 
 namespace warpschool {
 namespace {

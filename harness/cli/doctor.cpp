@@ -10,6 +10,7 @@
 #include "judge/program.h"
 #include "os/error.h"
 #include "os/pattern.h"
+#include "os/unicode.h"
 #include "report/finding_text.h"
 #include "report/wording/wording.h"
 #include "toolchain/clash.h"

@@ -5,6 +5,7 @@
 #include <exception>
 
 #include "os/interrupt.h"
+#include "os/unicode.h"
 
 namespace warpschool {
 

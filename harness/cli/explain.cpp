@@ -3,6 +3,7 @@
 
 #include "cli/common.h"
 #include "os/error.h"
+#include "os/spelling.h"
 
 namespace warpschool {
 namespace {

@@ -6,6 +6,7 @@
 #include "course/workspace.h"
 #include "os/error.h"
 #include "os/scratch.h"
+#include "os/unicode.h"
 
 namespace warpschool {
 namespace {

@@ -4,6 +4,7 @@
 #include "cli/command.h"
 #include "cli/ending.h"
 #include "os/error.h"
+#include "os/spelling.h"
 
 namespace warpschool {
 namespace {

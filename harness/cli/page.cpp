@@ -4,6 +4,7 @@
 #include "cli/common.h"
 #include "course/workspace.h"
 #include "os/error.h"
+#include "os/unicode.h"
 #include "report/report.h"
 
 namespace warpschool {

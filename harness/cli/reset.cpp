@@ -3,6 +3,7 @@
 #include "cli/ending.h"
 #include "course/progress.h"
 #include "os/error.h"
+#include "os/unicode.h"
 
 namespace warpschool {
 namespace {

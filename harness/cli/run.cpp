@@ -5,6 +5,7 @@
 #include "cli/page.h"
 #include "judge/program.h"
 #include "os/error.h"
+#include "os/unicode.h"
 #include "protocol/environment.h"
 #include "report/report.h"
 #include "toolchain/architecture.h"

@@ -8,6 +8,7 @@
 #include "os/error.h"
 #include "os/interrupt.h"
 #include "os/scratch.h"
+#include "os/unicode.h"
 #include "report/palette.h"
 
 namespace warpschool {

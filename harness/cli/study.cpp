@@ -6,6 +6,7 @@
 
 #include "cli/hint_fit.h"
 #include "os/error.h"
+#include "os/unicode.h"
 
 namespace warpschool {
 namespace {

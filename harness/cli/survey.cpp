@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "os/error.h"
+#include "os/unicode.h"
 #include "report/palette.h"
 
 namespace warpschool {

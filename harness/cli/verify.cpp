@@ -6,6 +6,8 @@
 
 #include "cli/common.h"
 #include "os/error.h"
+#include "os/spelling.h"
+#include "os/unicode.h"
 #include "report/report.h"
 
 namespace warpschool {

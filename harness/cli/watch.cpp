@@ -13,6 +13,7 @@
 #include "cli/watch_screen.h"
 #include "os/error.h"
 #include "os/interrupt.h"
+#include "os/unicode.h"
 
 namespace warpschool {
 namespace {

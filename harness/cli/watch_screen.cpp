@@ -6,6 +6,7 @@
 
 #include "cli/terminal.h"
 #include "os/error.h"
+#include "os/unicode.h"
 #include "report/pictures.h"
 #include "report/report.h"
 

@@ -4,6 +4,7 @@
 #include <map>
 
 #include "os/error.h"
+#include "os/spelling.h"
 
 namespace warpschool {
 namespace {

@@ -9,6 +9,8 @@
 
 #include "course/source.h"
 #include "os/error.h"
+#include "os/spelling.h"
+#include "os/unicode.h"
 
 namespace warpschool {
 namespace {

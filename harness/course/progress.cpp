@@ -12,6 +12,7 @@
 #include "os/error.h"
 #include "os/file_lock.h"
 #include "os/staged_file.h"
+#include "os/unicode.h"
 
 namespace warpschool {
 namespace {

@@ -15,6 +15,7 @@
 #include "grade/slurm.h"
 #include "grade/workers.h"
 #include "os/error.h"
+#include "os/unicode.h"
 #include "toolchain/confinement.h"
 #include "toolchain/flags.h"
 

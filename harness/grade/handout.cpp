@@ -9,6 +9,7 @@
 #include "judge/verify.h"
 #include "os/encoding.h"
 #include "os/error.h"
+#include "os/unicode.h"
 
 namespace warpschool {
 namespace {

@@ -10,6 +10,7 @@
 #include "grade/names.h"
 #include "grade/outputs.h"
 #include "os/error.h"
+#include "os/unicode.h"
 
 namespace warpschool {
 namespace {

@@ -13,6 +13,7 @@
 #include "os/error.h"
 #include "os/hash.h"
 #include "os/interrupt.h"
+#include "os/unicode.h"
 #include "toolchain/clash.h"
 
 namespace warpschool {

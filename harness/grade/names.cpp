@@ -5,6 +5,7 @@
 #include <cwctype>
 
 #include "os/encoding.h"
+#include "os/unicode.h"
 
 namespace warpschool {
 namespace {

@@ -7,6 +7,7 @@
 #include "grade/gradebook.h"
 #include "os/error.h"
 #include "os/pattern.h"
+#include "os/unicode.h"
 
 namespace warpschool {
 namespace {

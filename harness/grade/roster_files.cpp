@@ -6,6 +6,7 @@
 
 #include "grade/roster_index.h"
 #include "os/error.h"
+#include "os/spelling.h"
 
 namespace warpschool {
 namespace {

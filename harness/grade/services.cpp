@@ -9,6 +9,7 @@
 #include "grade/names.h"
 #include "grade/outputs.h"
 #include "os/error.h"
+#include "os/unicode.h"
 #include "report/markup.h"
 
 namespace warpschool {

@@ -6,6 +6,7 @@
 #include "grade/names.h"
 #include "grade/outputs.h"
 #include "os/error.h"
+#include "os/unicode.h"
 
 namespace warpschool {
 namespace {

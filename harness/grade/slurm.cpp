@@ -12,6 +12,7 @@
 #include "os/hash.h"
 #include "os/interrupt.h"
 #include "os/process.h"
+#include "os/unicode.h"
 
 namespace warpschool {
 namespace {

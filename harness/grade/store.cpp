@@ -10,6 +10,7 @@
 #include "os/file_lock.h"
 #include "os/hash.h"
 #include "os/staged_file.h"
+#include "os/unicode.h"
 #include "report/finding_text.h"
 #include "report/report.h"
 

@@ -7,6 +7,7 @@
 #include "course/lexer.h"
 #include "judge/rules.h"
 #include "os/error.h"
+#include "os/spelling.h"
 
 namespace warpschool {
 namespace {

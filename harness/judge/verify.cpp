@@ -6,6 +6,7 @@
 #include "course/lexer.h"
 #include "judge/patterns.h"
 #include "os/error.h"
+#include "os/spelling.h"
 #include "report/wording/wording.h"
 
 namespace warpschool {

@@ -1,4 +1,4 @@
-// Small operations on text that several folders need.
+// Small operations on strings that the standard library lacks.
 #pragma once
 
 #include <cstddef>
@@ -31,16 +31,5 @@ std::optional<int> to_int(std::string_view text);
 
 // "1 case", "3 cases".
 std::string counted(std::size_t count, std::string_view noun);
-
-// The candidate with the fewest edits from `word`; empty if there are no candidates.
-std::string nearest(std::string_view word, const Strings& candidates);
-
-// Names a character in `line` that passes for a plain one, as text from a web page or a word
-// processor has them: "a no-break space". Empty if there is none.
-std::string lookalike_in(std::string_view line);
-
-// Valid UTF-8 that is safe for a terminal, XML and JSON. Control characters other than tab and
-// line feed, those that change the direction of text, and bytes that are not UTF-8, become U+FFFD.
-std::string printable(std::string_view bytes);
 
 }  // namespace warpschool

@@ -1,6 +1,7 @@
 // The verdict for a script. Fields may be added to this shape, and never changed.
 #include <nlohmann/json.hpp>
 
+#include "os/unicode.h"
 #include "report/report.h"
 #include "report/wording/wording.h"
 

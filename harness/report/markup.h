@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "os/text.h"
+#include "os/unicode.h"
 
 namespace warpschool {
 

@@ -8,6 +8,7 @@
 #include <tuple>
 
 #include "os/encoding.h"
+#include "os/unicode.h"
 #include "report/pictures.h"
 #include "report/report.h"
 #include "report/wording/wording.h"

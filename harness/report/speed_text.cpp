@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "os/error.h"
+#include "os/unicode.h"
 
 namespace warpschool {
 namespace {

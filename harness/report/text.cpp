@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "os/error.h"
+#include "os/unicode.h"
 #include "report/finding_text.h"
 #include "report/pictures.h"
 #include "report/report.h"

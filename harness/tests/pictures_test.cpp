@@ -6,6 +6,7 @@
 #include <nlohmann/json.hpp>
 #include <random>
 
+#include "os/unicode.h"
 #include "report/report.h"
 #include "tests/catch.h"
 #include "tests/support.h"

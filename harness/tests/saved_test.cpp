@@ -3,6 +3,7 @@
 #include "course/blanks.h"
 #include "os/encoding.h"
 #include "os/error.h"
+#include "os/unicode.h"
 #include "report/report.h"
 #include "tests/catch.h"
 #include "tests/classroom.h"

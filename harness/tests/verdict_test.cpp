@@ -5,6 +5,7 @@
 #include <random>
 
 #include "judge/compare.h"
+#include "os/unicode.h"
 #include "report/report.h"
 #include "tests/catch.h"
 #include "tests/support.h"

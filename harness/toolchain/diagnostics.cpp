@@ -12,6 +12,7 @@
 
 #include "os/error.h"
 #include "os/pattern.h"
+#include "os/unicode.h"
 #include "toolchain/flags.h"
 
 namespace warpschool {

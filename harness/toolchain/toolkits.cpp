@@ -11,6 +11,7 @@
 #include "configured.h"
 #include "os/error.h"
 #include "os/hash.h"
+#include "os/unicode.h"
 #include "toolchain/file_cache.h"
 #include "toolchain/trial.h"
 

@@ -14,6 +14,7 @@
 #include "grade/unpack.h"
 #include "os/descriptor.h"
 #include "os/error.h"
+#include "os/unicode.h"
 #include "tests/fuzz/target.h"
 
 namespace warpschool::fuzz {

@@ -5,6 +5,7 @@
 #include <cstdlib>
 
 #include "judge/compare.h"
+#include "os/unicode.h"
 #include "report/report.h"
 #include "runner/ending.h"
 #include "runner/results.h"
