@@ -6,6 +6,7 @@
 #include <nlohmann/json.hpp>
 #include <random>
 
+#include "os/unicode.h"
 #include "report/report.h"
 #include "runner/bounds.h"
 #include "tests/catch.h"

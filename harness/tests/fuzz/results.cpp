@@ -4,6 +4,7 @@
 // recipe for well-formed records.
 #include "runner/results.h"
 #include "judge/compare.h"
+#include "os/unicode.h"
 #include "report/report.h"
 #include "runner/case_record.h"
 #include "runner/ending.h"
