@@ -61,9 +61,12 @@ Findings errors_in_other_orders(const Run& usual, const Run& reference,
       if (error.severity != Severity::kError || std::ranges::any_of(errors, is_same_case) ||
           std::ranges::any_of(usual.findings, is_same_case))
         continue;
-      if (error.id == FindingId::kWrongResult) {
-        const std::string& name = error.case_name;
-        errors.push_back(blame_order(error, *usual.completed(name), *other.completed(name), order));
+      const CaseRun* reordered = other.completed(error.case_name);
+      // A value that is unwritten in only one order has been read before its turn.
+      const bool is_wrong_value =
+          error.id == FindingId::kWrongResult || error.id == FindingId::kUninitialisedRead;
+      if (is_wrong_value && reordered != nullptr) {
+        errors.push_back(blame_order(error, *usual.completed(error.case_name), *reordered, order));
       } else {
         error.circumstances.push_back(Circumstance::kSeenInAnotherOrderOnly);
         errors.push_back(std::move(error));

@@ -21,7 +21,7 @@ namespace {
 
 constexpr std::uint64_t kMebibyte = std::uint64_t{1} << 20U;
 
-// The limits of a check. docs/checking.md lists them.
+// The limits of a check. docs/limits.md lists them.
 constexpr std::uint64_t kDeviceMebibytes = 256;
 constexpr std::uint64_t kBlockInstructions = 20'000'000;
 constexpr double kDriverStartSeconds = 60;
@@ -85,9 +85,9 @@ DeviceConfig device_for(const CaseOptions& options) {
           .skips_kernels = options.skip_kernels};
 }
 
-Command case_command(const fs::path& program, const CaseOptions& options) {
+Command case_command(const fs::path& program, const fs::path& folder, const CaseOptions& options) {
   Command command{.arguments = {program},
-                  .folder = program.parent_path(),
+                  .folder = folder,
                   .environment = {{kSeedVariable, std::to_string(options.seed)}},
                   .seconds = options.seconds,
                   .kept_bytes = kKeptOutputBytes};
@@ -128,9 +128,12 @@ bool Run::has(FindingId id) const {
 
 Run run_cases(const Toolchain& toolchain, const fs::path& program, const CaseOptions& options,
               UserFiles& files) {
-  Command command = case_command(program, options);
-  confine(toolchain, command, program.parent_path(),
+  // Each run has an empty folder, so that an answer cannot leave a note for its next one.
+  const Scratch folder;
+  Command command = case_command(program, folder.path(), options);
+  confine(toolchain, command, folder.path(),
           options.target.simulated() ? Sandbox::Guest::kProgram : Sandbox::Guest::kGpuProgram);
+  if (command.confinement.sandbox) command.confinement.sandbox->readable.push_back(program);
   Setting setting{.reference = options.reference, .tool = options.tool};
   if (options.target.simulated()) setting.simulator = device_for(options);
   Run run = run_and_listen(toolchain, std::move(command), setting, files);

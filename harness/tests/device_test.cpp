@@ -112,13 +112,19 @@ TEST_CASE("a kernel's results come back, and two devices share nothing") {
   CHECK(second.download(same, 6) == Words(6));
 }
 
-TEST_CASE("a fault is found at its line and its thread, and the host learns of it when it waits") {
+TEST_CASE("the host learns of a fault only when it waits") {
   Rig rig;
-  const DeviceReply launch =
-      rig.send(command::Enqueue{kDefaultStream, rig.kernel("fill", rig.allocate(4), {}, {6})});
+  const DeviceReply launch = rig.send(command::Enqueue{kDefaultStream, rig.kernel("fill", 0)});
   CHECK(launch.sticky_error == Status::kSuccess);
   CHECK(rig.findings().empty());
   CHECK(rig.send(Wait{}).sticky_error == Status::kIllegalAddress);
+  CHECK(rig.findings() == Ids{FindingId::kInvalidPointer});
+}
+
+TEST_CASE("a small overrun is found at its line and its thread, and is no fault, as on a GPU") {
+  Rig rig;
+  rig.enqueue(rig.kernel("fill", rig.allocate(4), {}, {6}));
+  CHECK(rig.send(Wait{}).sticky_error == Status::kSuccess);
   REQUIRE(rig.findings() == Ids{FindingId::kOutOfBounds});
   const Finding& finding = std::get<record::Found>(rig.records.back()).finding;
   CHECK(finding.sites.at(0).line == 1);

@@ -1,6 +1,5 @@
 // Children: their limits hold, and none outlives its run.
-#include <chrono>
-#include <thread>
+#include <csignal>
 
 #include "runner/input_copy.h"
 #include "tests/catch.h"
@@ -10,16 +9,6 @@ namespace warpschool::testing {
 namespace {
 
 Command shell(const std::string& script) { return {.arguments = {"sh", "-c", script}}; }
-
-// A killed orphan may linger as a zombie, which has no program any more.
-bool ends_soon(const std::string& pid) {
-  for (int attempt = 0; attempt < 200; ++attempt) {
-    std::error_code gone;
-    if (fs::read_symlink("/proc/" + pid + "/exe", gone).empty()) return true;
-    std::this_thread::sleep_for(std::chrono::milliseconds(10));
-  }
-  return false;
-}
 
 TEST_CASE("a child's status and output are kept, and one that cannot start is an error") {
   const Outcome outcome = run_process(shell("echo out; echo err >&2; exit 3"));
@@ -47,6 +36,20 @@ TEST_CASE("a confined child can neither leave its group nor start another") {
   command = shell("(echo started) & wait");
   command.confinement.no_children = true;
   CHECK_FALSE(contains(run_process(command).output, "started"));
+}
+
+TEST_CASE("a companion is told when the child has ended, and its own end stops the child") {
+  const Scratch folder;
+  Command child = shell("until test -e ready; do sleep 0.01; done");
+  Command helper = shell("trap 'echo told; exit 0' HUP; : >ready; while :; do sleep 0.01; done");
+  child.folder = helper.folder = folder.path();
+  const Outcome served = run_process(child, Companion{helper, SIGHUP});
+  CHECK(served.output == "told\n");
+  CHECK_FALSE(served.companion_failure);
+
+  const Outcome deserted = run_process(shell("exec sleep 60"), Companion{shell("exit 3")});
+  CHECK(deserted.signal == SIGKILL);
+  CHECK(deserted.companion_failure.value().status == 3);
 }
 
 TEST_CASE("a flood is stopped, and only its start is kept") {

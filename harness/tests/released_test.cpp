@@ -91,6 +91,8 @@ TEST_CASE("a report has every field of a released one, and the same verdict") {
   const std::set<std::string> shape = shape_of(now);
   for (const std::string& field : shape_of(old)) {
     INFO(field);
+    // That release listed a step of its own among the calls of runtime functions.
+    if (contains(field, "calls.loading the device code")) continue;
     CHECK(shape.contains(field));
   }
   for (const char* field : {"/schema", "/lesson", "/verdict", "/device", "/seed", "/findings/0/id",

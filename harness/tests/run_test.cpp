@@ -171,6 +171,51 @@ int main(int count, char** words) {
   CHECK(!contains(reply.err, "warning"));
 }
 
+TEST_CASE("counters come from the one run, for any kind of kernel") {
+  const Project project;
+  const std::string log = project.add("log", "");
+  const std::string file = project.add("a.cu", R"(#include <cstdio>
+namespace {
+__global__ void count_up(int* cells) { cells[threadIdx.x] += 1; }
+}
+static __global__ void spread(int* cells) { cells[threadIdx.x * 8] += 1; }
+int main(int, char** words) {
+  int* cells = nullptr;
+  cudaMallocManaged(&cells, 1024);
+  cudaMemset(cells, 0, 1024);
+  count_up<<<1, 32>>>(cells);
+  spread<<<1, 32>>>(cells);
+  cudaDeviceSynchronize();
+  fprintf(fopen(words[1], "a"), "%d\n", cells[0]);
+  cudaFree(cells);
+})");
+  const Reply reply = project.run({file, "--counters", "--", log});
+  INFO(reply.err);
+  CHECK(reply.status == 0);
+  CHECK(read_file(log) == "2\n");
+  const nlohmann::json kernels = project.report()["kernels"];
+  REQUIRE(kernels.size() == 2);
+  CHECK(kernels[0]["counters"]["global_store_sectors"] == 4);
+  CHECK(kernels[1]["counters"]["global_store_sectors"] == 32);
+  CHECK(kernels[1]["lines"][0]["line"] == 5);
+  CHECK(kernels[1]["lines"][0]["file"] == file);
+}
+
+TEST_CASE("a copy to memory that cannot be written is a crash at its line") {
+  const Project project;
+  const Reply reply = project.run({project.add("a.cu", R"(const char text[] = "constant";
+int main() {
+  void* bytes = nullptr;
+  cudaMalloc(&bytes, sizeof text);
+  cudaMemset(bytes, 0, sizeof text);
+  cudaMemcpy((void*)text, bytes, sizeof text, cudaMemcpyDeviceToHost);
+})")});
+  INFO(reply.err);
+  CHECK(reply.status == 1);
+  CHECK(project.report()["findings"][0]["id"] == "host-crash");
+  CHECK(project.report()["findings"][0]["locations"][0]["line"] == 6);
+}
+
 TEST_CASE("with a GPU, a program starts another once, and keeps its findings until then") {
   const Project project;
   const std::string log = project.add("log", "");

@@ -1,6 +1,9 @@
 // One Examiner serves all tests of a run, so the reference is built once.
 #include "tests/support.h"
 
+#include <chrono>
+#include <thread>
+
 #include "judge/examiner.h"
 
 namespace warpschool::testing {
@@ -45,6 +48,16 @@ std::string first_id(const Verdict& verdict) {
 std::string first_line(const Verdict& verdict) {
   const Site& site = verdict.findings.at(0).sites.at(0);
   return std::string(trim(line_of(verdict.sources.at(site.file), site.line)));
+}
+
+// A killed orphan may linger as a zombie, which has no program any more.
+bool ends_soon(const std::string& pid) {
+  for (int attempt = 0; attempt < 200; ++attempt) {
+    std::error_code gone;
+    if (fs::read_symlink("/proc/" + pid + "/exe", gone).empty()) return true;
+    std::this_thread::sleep_for(std::chrono::milliseconds(10));
+  }
+  return false;
 }
 
 }  // namespace warpschool::testing

@@ -41,6 +41,9 @@ inline std::string message_of(const Finding& finding) { return wording_of({findi
 // The text of the line that the first finding points at first.
 std::string first_line(const Verdict& verdict);
 
+// Whether that process is gone within two seconds.
+bool ends_soon(const std::string& pid);
+
 // The message of the Error that `action` throws, or "" if it throws none.
 template <class Action>
 std::string error_from(Action action) try {

@@ -64,8 +64,9 @@ struct Warp {
   std::uint32_t shared_loads = 0;
   bool polled = false;  // since its last loop, it looked at what another thread may change
   std::uint64_t changes_at_loop = 0;
-  Mask awaited = 0;  // lanes that a waiting collective names
-  Mask strayed = 0;  // those of them that went on to store to memory instead
+  std::uint64_t executed_in_turn = 0;  // instructions that the machine's clock has yet to count
+  Mask awaited = 0;                    // lanes that a waiting collective names
+  Mask strayed = 0;                    // those of them that went on to store to memory instead
 
   [[nodiscard]] unsigned thread(unsigned lane) const { return index * kWarpSize + lane; }
 };

@@ -60,17 +60,18 @@ class Turn {
     for (WarpSplit& split : warp_.splits) {
       if (split.state == WarpSplit::kYielded) split.state = WarpSplit::kReady;
     }
-    while (executed_ < kInstructionsPerTurn) {
+    while (warp_.executed_in_turn < kInstructionsPerTurn) {
       if (WarpSplit* split = choose_split(warp_)) {
         run_blaming(*split);
       } else if (!complete_collectives(warp_)) {
         break;
       }
     }
-    grid_.instructions += executed_;
-    grid_.machine->instructions += executed_;
-    grid_.machine->clock += executed_ * kNanosecondsPerInstruction;
-    warp_.block->instructions += executed_;
+    const std::uint64_t executed = std::exchange(warp_.executed_in_turn, 0);
+    grid_.instructions += executed;
+    grid_.machine->instructions += executed;
+    grid_.machine->clock += executed * kNanosecondsPerInstruction;
+    warp_.block->instructions += executed;
     return yielded_polling_;
   }
 
@@ -124,7 +125,7 @@ class Turn {
     Step step{warp_, frame, split, 0};
     do {
       const Instruction& instruction = code[split.pc];
-      ++executed_;
+      ++step.warp.executed_in_turn;
       step.lanes = split.lanes;
       if (instruction.guarded) {
         if (frame.tainted) report_undefined(step, instruction, instruction.guard, Use::kBranch);
@@ -152,7 +153,6 @@ class Turn {
 
   Warp& warp_;
   Grid& grid_;
-  std::uint64_t executed_ = 0;
   unsigned loops_ = 0;
   bool yielded_polling_ = false;
 };

@@ -14,7 +14,7 @@ using S = const Step&;
 U64 now(S step) {
   step.warp.polled = true;
   ++step.machine().side_effects;
-  return step.machine().clock += kNanosecondsPerInstruction;
+  return step.machine().clock + step.warp.executed_in_turn * kNanosecondsPerInstruction;
 }
 
 U64 workspace(S step) { return step.grid().workspace == nullptr ? 0 : step.grid().workspace->base; }
