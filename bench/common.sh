@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# What the benchmarks share: a scratch folder, timing, medians, and one form of result line.
+# What the benchmarks share: a scratch folder, time, memory, medians, and one form of result line.
 # Sourcing it moves to the root of the checkout.
 set -euo pipefail
 shopt -s inherit_errexit
@@ -53,6 +53,39 @@ on_one_core() {
 # Runs one of the CUDA programs here on the simulator; `printed` then reads its figures.
 simulate() { quietly on_one_core "$warpschool" run --device sim "$@"; }
 printed() { awk -v key="$1" '$1 == key { print $2; seen = 1 } END { exit !seen }' "$scratch/out"; }
+
+# Adds to `total` the peak resident kilobytes of a process and its descendants, compilers aside.
+# It uses only the shell's own commands, to get round within a few milliseconds.
+add_memory_of() {
+  local key value list child children
+  while read -r key value _; do
+    case $key$value in
+      Name:nvcc | Name:cicc | Name:cudafe++ | Name:ptxas | Name:fatbinary | Name:nvlink) return ;;
+      Name:gcc | Name:g++ | Name:c++ | Name:cc1plus | Name:clang* | Name:as | Name:ld) return ;;
+      VmHWM:*) total=$((total + value)) && break ;;
+    esac
+  done <"/proc/$1/status"
+  for list in /proc/"$1"/task/*/children; do
+    children=()
+    read -ra children <"$list"
+    for child in "${children[@]}"; do add_memory_of "$child"; done
+  done
+}
+
+# Sampling takes a core, so memory has a run of its own that is not timed.
+peak_kilobytes_of() {
+  local process total peak=0
+  "$@" >/dev/null 2>&1 &
+  process=$!
+  while kill -0 "$process" 2>/dev/null; do
+    total=0
+    # Processes end while they are being read.
+    add_memory_of "$process" 2>/dev/null || true
+    if ((total > peak)); then peak=$total; fi
+  done
+  wait "$process" || fail "This failed: $*"
+  echo "$peak"
+}
 
 # report LABEL EXPRESSION '<=' TARGET
 report() {

@@ -1,8 +1,5 @@
 // Adds two vectors of the length given as its argument, and checks the sum. It prints the time
-// from launch to completion and its own peak memory, which under the simulator includes the
-// device's memory and all that the checkers keep.
-
-#include <sys/resource.h>
+// from launch to completion.
 
 #include <chrono>
 #include <cstdio>
@@ -52,7 +49,5 @@ int main(int argc, char** argv) {
       return 1;
     }
   }
-  rusage usage{};
-  getrusage(RUSAGE_SELF, &usage);
-  std::printf("seconds %.6f\npeak_bytes %ld\n", elapsed.count(), usage.ru_maxrss * 1024);
+  std::printf("seconds %.6f\n", elapsed.count());
 }

@@ -150,8 +150,8 @@ void Meter::advance(std::size_t count) {
 void mark_all(const Exam& exam, const Store& store, const std::vector<Task>& tasks,
               std::size_t jobs, double seconds) {
   const Clock::time_point started = Clock::now();
-  const SharedCount next;
-  const SharedCount marked;
+  const ForkShared<std::atomic<std::size_t>> next;
+  const ForkShared<std::atomic<std::size_t>> marked;
   const auto work = [&] {
     Marker marker(exam, store);
     while (seconds == 0 || seconds_since(started) < seconds) {

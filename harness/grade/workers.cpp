@@ -1,16 +1,10 @@
-// A worker never returns into its parent's code: it ends by _exit.
+// A worker's exit status tells an error, which stops the grading, from a crash, which does not.
 #include "grade/workers.h"
 
 #include <poll.h>
-#include <sys/mman.h>
-#include <sys/prctl.h>
 #include <sys/time.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
-#include <csignal>
 #include <cstring>
-#include <new>
 
 #include "cli/ending.h"
 #include "os/error.h"
@@ -21,9 +15,7 @@ namespace {
 
 constexpr int kThrew = 2;
 
-int run_worker(const std::function<void()>& work, pid_t parent) try {
-  prctl(PR_SET_PDEATHSIG, SIGKILL);
-  if (getppid() != parent) return 1;
+int run_worker(const std::function<void()>& work) try {
   // The inherited descriptor would wake the parent too.
   catch_interrupts();
   work();
@@ -37,41 +29,21 @@ int run_worker(const std::function<void()>& work, pid_t parent) try {
 
 }  // namespace
 
-SharedCount::SharedCount() {
-  void* memory =
-      mmap(nullptr, sizeof *count_, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-  if (memory == MAP_FAILED) throw std::bad_alloc();
-  count_ = new (memory) std::atomic<std::size_t>(0);
-}
-
-SharedCount::~SharedCount() { munmap(count_, sizeof *count_); }
-
-Workers::~Workers() {
-  for (const pid_t pid : running_) kill(pid, SIGTERM);
-  for (const pid_t pid : running_) waitpid(pid, nullptr, 0);
-}
-
 void Workers::start(const std::function<void()>& work) {
-  const pid_t parent = getpid();
-  const pid_t pid = fork();
-  if (pid == 0) _exit(run_worker(work, parent));
-  if (pid < 0) throw Error("cannot start a worker: {}", std::strerror(errno));
-  running_.push_back(pid);
+  if (!forked_.start([&] { return run_worker(work); }))
+    throw Error("cannot start a worker: {}", std::strerror(errno));
 }
 
 std::size_t Workers::wait_briefly() {
-  constexpr double kMoment = 0.02;
-  pause_for(kMoment);
+  constexpr int kMilliseconds = 20;
+  const std::vector<int> statuses = forked_.wait(kMilliseconds);
+  throw_if_interrupted();
   std::size_t crashed = 0;
-  bool threw = false;
-  std::erase_if(running_, [&](pid_t pid) {
-    int status = 0;
-    if (waitpid(pid, &status, WNOHANG) == 0) return false;
-    threw = threw || (WIFEXITED(status) && WEXITSTATUS(status) == kThrew);
+  for (const int status : statuses) {
+    if (WIFEXITED(status) && WEXITSTATUS(status) == kThrew)
+      throw Error("grading has stopped; mend that, and the same command goes on from here");
     crashed += status == 0 ? 0 : 1;
-    return true;
-  });
-  if (threw) throw Error("grading has stopped; mend that, and the same command goes on from here");
+  }
   return crashed;
 }
 

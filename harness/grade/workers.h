@@ -1,46 +1,25 @@
 // Forked copies of this process, so that an answer which crashes or stalls the judging itself takes
-// only its own copy with it. The parent must have no other thread.
+// only its own copy with it.
 #pragma once
 
-#include <sys/types.h>
-
-#include <atomic>
 #include <cstddef>
 #include <functional>
-#include <vector>
+
+#include "os/forked_workers.h"
 
 namespace warpschool {
 
-// A number that a process shares with the workers that it starts afterwards.
-class SharedCount {
- public:
-  SharedCount();
-  SharedCount(const SharedCount&) = delete;
-  SharedCount& operator=(const SharedCount&) = delete;
-  ~SharedCount();
-
-  std::atomic<std::size_t>& operator*() const { return *count_; }
-
- private:
-  std::atomic<std::size_t>* count_;
-};
-
+// Those that are left at the end are interrupted, and waited for.
 class Workers {
  public:
-  Workers() = default;
-  Workers(const Workers&) = delete;
-  Workers& operator=(const Workers&) = delete;
-  // Interrupts those that are left, and waits for them.
-  ~Workers();
-
   void start(const std::function<void()>& work);
-  bool any_running() const { return !running_.empty(); }
+  bool any_running() const { return forked_.any_running(); }
 
   // Waits a moment, and returns how many have crashed. Throws an Error if one of them threw.
   std::size_t wait_briefly();
 
  private:
-  std::vector<pid_t> running_;
+  ForkedWorkers forked_{SIGTERM};
 };
 
 // In a worker: crash it after this much more of its own processor time.

@@ -71,7 +71,7 @@ void Client::post(const DeviceCommand& command) {
   if (!deferred_.empty()) write_deferred();
   connection.post(command);
   is_exchanging = false;
-  if (is_time_up.exchange(false)) tell(command::HostTimedOut{}, capture_trace());
+  if (is_time_up.exchange(false)) notify(command::HostTimedOut{}, capture_trace());
 }
 
 bool Client::try_to_post(const DeviceCommand& launch) {
@@ -98,14 +98,14 @@ DeviceReply Client::exchange(const DeviceCommand& command) {
     std::fflush(stdout);
     _exit(1);
   }
-  if (connection.bad_copy) tell(*std::exchange(connection.bad_copy, {}), capture_trace());
-  if (is_time_up.exchange(false)) tell(command::HostTimedOut{}, capture_trace());
+  if (connection.bad_copy) notify(*std::exchange(connection.bad_copy, {}), capture_trace());
+  if (is_time_up.exchange(false)) notify(command::HostTimedOut{}, capture_trace());
   forget_what_changes_with(command.body);
   take_news(command, reply);
   return reply;
 }
 
-DeviceReply Client::tell(command::Any body, HostTrace trace) {
+DeviceReply Client::notify(command::Any body, HostTrace trace) {
   return exchange({std::move(body), {.trace = std::move(trace), .is_counted = false}});
 }
 
@@ -150,7 +150,7 @@ void Client::watch_host_accesses(bool has_work_in_flight) const {
       ranges.empty() || !has_work_in_flight ? 0 : ranges.rbegin()->second - start;
 }
 
-bool Client::must_tell_of(const command::HostAccess& access) const {
+bool Client::must_notify_of(const command::HostAccess& access) const {
   return holds(connection.shared_ranges, access.address, access.address + 1) &&
          !holds(quiet_[access.writes ? 1 : 0], access.address, access.address + access.size);
 }

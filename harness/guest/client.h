@@ -20,7 +20,7 @@ class Client {
   // Sends a command once. Ends the process if the device has halted.
   DeviceReply exchange(const DeviceCommand& command);
   // The same for what is no call of the API.
-  DeviceReply tell(command::Any body, HostTrace trace = {});
+  DeviceReply notify(command::Any body, HostTrace trace = {});
   // For a command that cannot fail, and whose reply would say nothing new.
   void post(const DeviceCommand& command);
   // Posts a launch if one of its kind was accepted, and nothing has happened since that could
@@ -30,7 +30,7 @@ class Client {
   void defer(command::Any body) { deferred_.push_back(std::move(body)); }
 
   // Whether the device has to be told of an access of the host's own.
-  [[nodiscard]] bool must_tell_of(const command::HostAccess& access) const;
+  [[nodiscard]] bool must_notify_of(const command::HostAccess& access) const;
   void note_quiet(const answer::Range& range, bool writes);
 
   void after_fork_in_child();

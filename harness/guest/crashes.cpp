@@ -51,7 +51,7 @@ void on_crash(int signal, siginfo_t* info, void* context) {
   Client& link = client();
   const std::scoped_lock lock(link.mutex);
   // The crash of a forked child is its parent's business, and half a message cannot be followed.
-  if (!link.is_forked && !link.is_exchanging) link.tell(crash, interrupted_place(context));
+  if (!link.is_forked && !link.is_exchanging) link.notify(crash, interrupted_place(context));
   std::raise(signal);
 }
 
@@ -63,7 +63,7 @@ void on_time_up(int /*signal*/, siginfo_t* /*info*/, void* context) {
     return;
   }
   const std::scoped_lock lock(link.mutex);
-  link.tell(command::HostTimedOut{}, interrupted_place(context));
+  link.notify(command::HostTimedOut{}, interrupted_place(context));
 }
 
 void handle(int signal, void (*handler)(int, siginfo_t*, void*)) {

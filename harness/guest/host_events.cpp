@@ -9,11 +9,11 @@ using namespace warpschool::guest;
 namespace {
 
 // This library is unloaded after the program's own static objects have been destroyed.
-[[gnu::destructor]] void tell_of_exit() {
+[[gnu::destructor]] void notify_of_exit() {
   Client& link = client();
   const std::scoped_lock lock(link.mutex);
   link.has_exited = true;
-  if (link.connection.is_open()) link.tell(command::HostExits{});
+  if (link.connection.is_open()) link.notify(command::HostExits{});
 }
 
 }  // namespace
@@ -29,20 +29,21 @@ void warpschoolHostAccess(const void* bytes, std::uint64_t size, bool writes) {
   if (is_service_thread()) return record_access(access);
   Client& link = client();
   const std::scoped_lock lock(link.mutex);
-  if (!link.is_exchanging && link.must_tell_of(access))
-    link.note_quiet(std::get<answer::Range>(link.tell(access).answer), writes);
+  if (!link.is_exchanging && link.must_notify_of(access))
+    link.note_quiet(std::get<answer::Range>(link.notify(access).answer), writes);
 }
 
 void warpschoolHostReadsPoison(const void* bytes) {
   Client& link = client();
   const std::scoped_lock lock(link.mutex);
-  if (!link.is_exchanging) link.tell(command::HostReadsPoison{address_of(bytes), 1});
+  if (!link.is_exchanging) link.notify(command::HostReadsPoison{address_of(bytes), 1});
 }
 
 void warpschoolHostSleeps(std::uint64_t nanoseconds) {
   Client& link = client();
   const std::scoped_lock lock(link.mutex);
-  if (link.connection.is_open() && !link.is_exchanging) link.tell(command::HostSleeps{nanoseconds});
+  if (link.connection.is_open() && !link.is_exchanging)
+    link.notify(command::HostSleeps{nanoseconds});
 }
 
 void warpschoolHostAllocated(const void* bytes, std::uint64_t size, const void* return_address) {
@@ -50,7 +51,7 @@ void warpschoolHostAllocated(const void* bytes, std::uint64_t size, const void* 
     return note_host_allocation({address_of(bytes), size, address_of(return_address)});
   Client& link = client();
   const std::scoped_lock lock(link.mutex);
-  if (!link.is_forked) link.tell(command::HostOutOfMemory{size});
+  if (!link.is_forked) link.notify(command::HostOutOfMemory{size});
 }
 
 void warpschoolHostFreed(const void* bytes) { note_host_free(address_of(bytes)); }

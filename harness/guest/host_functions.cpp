@@ -41,7 +41,7 @@ void run_first_due(Client& link, ClientLock& lock) {
   call(due);
   lock.lock();
   link.due.pop_front();
-  link.tell(command::HostFunctionEnded{due.number, std::exchange(*recorded_accesses, {})});
+  link.notify(command::HostFunctionEnded{due.number, std::exchange(*recorded_accesses, {})});
   link.changed.notify_all();
 }
 
@@ -63,7 +63,7 @@ void run_first_due(Client& link, ClientLock& lock) {
     if (!link.due.empty()) {
       run_first_due(link, lock);
     } else if (!link.changed.wait_for(lock, patience, has_news)) {
-      link.tell(command::HostSleeps{});
+      link.notify(command::HostSleeps{});
       // A program that has waited in this way once will do so again.
       patience = has_news() ? kShortestPatience : std::min(2 * patience, kLongestPatience);
     }

@@ -69,10 +69,9 @@ evidence::WrongResult::Difference difference_at(const Comparison& values, std::s
           number_text(values.expected(element, field), field)};
 }
 
-// The two outermost extents are rows and columns, and a single one is wrapped. Where the map is too
-// small, a cell stands for a tile of them and shows its worst: `.` right, `?` unwritten, `X` wrong.
-Fact map_of(const Comparison& values, const std::string& states, std::size_t most_rows,
-            std::size_t most_columns, std::size_t wrap) {
+// The two outermost extents are rows and columns, and a single one is wrapped.
+diagram::ResultMap map_of(const Comparison& values, const std::string& states,
+                          std::size_t most_rows, std::size_t most_columns, std::size_t wrap) {
   const auto parts = [](std::size_t whole, std::size_t part) { return (whole + part - 1) / part; };
   const std::vector<std::size_t>& shape = values.layout().shape;
   const bool is_flat = shape.size() < 2;
@@ -88,26 +87,18 @@ Fact map_of(const Comparison& values, const std::string& states, std::size_t mos
     char& cell = cells[i / depth / width / tile_height * columns + i / depth % width / tile_width];
     cell = std::max(cell, states[i]);
   }
-  return {"map",
-          {{"is_flat", is_flat},
-           {"count", states.size()},
-           {"width", width},
-           {"height", height},
-           {"depth", depth},
-           {"columns", columns},
-           {"tile_width", tile_width},
-           {"tile_height", tile_height}},
-          {{"name", values.layout().name}, {"cells", cells}}};
+  return {values.layout().name, is_flat,     states.size(), width, height, columns,
+          tile_width,           tile_height, cells};
 }
 
-// One map for a terminal, and a finer one for a page.
-Facts maps_of(const Comparison& values) {
+Diagram maps_of(const Comparison& values) {
   if (values.count() <= kDifferencesShown) return {};
   std::string states(values.count(), '.');
   for (std::size_t i = 0; i < states.size(); ++i) {
     if (!values.is_right(i)) states[i] = values.is_unwritten(i) ? '?' : 'X';
   }
-  return {map_of(values, states, 10, 64, 64), map_of(values, states, 64, 96, 32)};
+  return diagram::ResultMaps{map_of(values, states, 10, 64, 64),
+                             map_of(values, states, 64, 96, 32)};
 }
 
 Diagnosis describe(const Comparison& values, const std::string& case_name) {
@@ -119,7 +110,7 @@ Diagnosis describe(const Comparison& values, const std::string& case_name) {
     }
   }
   Diagnosis diagnosis{{FindingId::kWrongResult, found}, case_name};
-  diagnosis.figure = maps_of(values);
+  diagnosis.diagram = maps_of(values);
   if (found.pattern) diagnosis.detail = kPatternNames.at(found.pattern->shape);
   return diagnosis;
 }

@@ -56,7 +56,7 @@ struct Verdict {
   std::map<std::string, std::string> sources;  // by the file names in the findings
   std::vector<KernelCounters> kernels;         // in a lesson, of its last simulated case
   std::vector<Timing> timings;
-  Facts trace;  // if a page was asked for
+  Trace trace;  // if a page was asked for
 };
 
 // Makes one of findings with the same id and first line, and puts errors first.

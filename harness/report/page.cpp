@@ -3,23 +3,22 @@
 // The page's scripts do all the drawing, and treat every string as text. What is decided here is
 // what fits: each part of the data has a share of the page, and the blocks get what is left.
 #include <algorithm>
-#include <nlohmann/json.hpp>
 #include <set>
 #include <tuple>
 
 #include "os/encoding.h"
-#include "os/unicode.h"
+#include "report/page_data.h"
 #include "report/pictures.h"
 #include "report/report.h"
 #include "report/wording/wording.h"
+#include "schema/fields.h"
 
 namespace warpschool {
 namespace {
 
 constexpr std::size_t kFindingsBytes = 200'000;
 constexpr std::size_t kSourcesBytes = 400'000;
-constexpr std::size_t kOtherFactsBytes = 400'000;
-constexpr std::size_t kLongestText = 16'384;
+constexpr std::size_t kOtherRecordsBytes = 400'000;
 constexpr std::size_t kLongestLine = 400;
 constexpr std::size_t kMostCases = 100;
 constexpr int kLinesAround = 8;
@@ -28,46 +27,30 @@ constexpr int kLinesAround = 8;
 constexpr const char* kScripts[] = {"dom.js",     "trace.js", "source.js",  "memory.js",
                                     "request.js", "race.js",  "streams.js", "app.js"};
 
-using PageData = nlohmann::json;
-
-std::string shown(std::string_view text, std::size_t longest = kLongestText) {
-  return printable(text.substr(0, longest)) + (text.size() > longest ? "\u2026" : "");
-}
-
 // With no `<`, nothing in the data can end the element that holds it.
 std::string embedded(const PageData& data) { return replace_all(data.dump(), "<", "\\u003c"); }
-
-PageData fact_data(const Fact& fact) {
-  PageData data = {{"kind", shown(fact.kind)}};
-  for (const auto& [name, number] : fact.numbers) data[shown(name)] = number;
-  for (const auto& [name, word] : fact.words) data[shown(name)] = shown(word);
-  if (fact.site.line > 0) {
-    data["file"] = shown(fact.site.file);
-    data["line"] = fact.site.line;
-  }
-  if (!fact.list.empty()) data["list"] = fact.list;
-  return data;
-}
 
 PageData finding_data(const Diagnosis& finding, const Verdict& verdict) {
   PageData sites = PageData::array();
   for (const Site& site : finding.sites) {
-    sites.push_back({{"file", shown(site.file)}, {"line", site.line}, {"role", shown(site.role)}});
+    sites.push_back(
+        {{"file", page_text(site.file)}, {"line", site.line}, {"role", page_text(site.role)}});
   }
   const Wording words = wording_of(finding);
   PageData remarks = PageData::array();
   for (const Remark& remark : words.remarks)
-    remarks.push_back(PageData::array({remark.kind, shown(remark.text)}));
-  const bool has_map = !finding.figure.empty() && finding.figure.back().kind == "map";
-  return {{"id", name_of(finding.id)},
-          {"severity", severity_name(finding.severity)},
-          {"message", shown(words.message)},
-          {"label", shown(words.label)},
-          {"case", shown(finding.case_name)},
-          {"sites", sites},
-          {"remarks", remarks},
-          {"picture", shown(has_map ? "" : picture_text(finding, verdict, Palette(false)))},
-          {"map", has_map ? fact_data(finding.figure.back()) : PageData()}};
+    remarks.push_back(PageData::array({remark.kind, page_text(remark.text)}));
+  const auto* maps = std::get_if<diagram::ResultMaps>(&finding.diagram);
+  return {
+      {"id", name_of(finding.id)},
+      {"severity", severity_name(finding.severity)},
+      {"message", page_text(words.message)},
+      {"label", page_text(words.label)},
+      {"case", page_text(finding.case_name)},
+      {"sites", sites},
+      {"remarks", remarks},
+      {"picture", page_text(maps != nullptr ? "" : picture_text(finding, verdict, Palette(false)))},
+      {"map", maps != nullptr ? page_data(maps->for_page) : PageData()}};
 }
 
 // Takes items for as long as they fit.
@@ -110,14 +93,14 @@ void add_sources(PageData& data, const Verdict& verdict) {
   const auto keep = [&](const std::string& file, int first, int last) {
     const auto text = lines.find(file);
     if (text == lines.end()) return;
-    if (!kept.contains(file) && !share.take(PageData::array({shown(file), PageData::object()})))
+    if (!kept.contains(file) && !share.take(PageData::array({page_text(file), PageData::object()})))
       return;
     PageData& chosen = kept.try_emplace(file, PageData::object()).first->second;
     last = std::min(last, static_cast<int>(text->second.size()));
     for (int line = std::max(first, 1); line <= last && !share.is_short(); ++line) {
       const std::string number = std::to_string(line);
       if (chosen.contains(number)) continue;
-      const PageData entry = {{number, shown(text->second[line - 1], kLongestLine)}};
+      const PageData entry = {{number, page_text(text->second[line - 1], kLongestLine)}};
       if (share.take(entry)) chosen.update(entry);
     }
   };
@@ -127,37 +110,38 @@ void add_sources(PageData& data, const Verdict& verdict) {
   };
   for (const Diagnosis& finding : verdict.findings)
     std::ranges::for_each(finding.sites, keep_around);
-  for (const Fact& fact : verdict.trace) keep_around(fact.site);
+  for_each_within<Site>(verdict.trace, keep_around);
   for (const auto& [name, text] : lines) keep(name, 1, INT32_MAX);
   data["sources"] = PageData::array();
   for (const auto& [name, chosen] : kept)
-    data["sources"].push_back(PageData::array({shown(name), chosen}));
+    data["sources"].push_back(PageData::array({page_text(name), chosen}));
   data["sources_are_cut"] = share.is_short();
 }
 
 // Blocks with a finding come first. After them each launch gets a block in turn: its first, its
 // last, and then the others in order.
-void add_trace(PageData& data, const Facts& trace, std::size_t bytes) {
+void add_trace(PageData& data, const Trace& trace, std::size_t bytes) {
   using Rank = std::tuple<bool, std::int64_t, std::size_t>;
   std::vector<PageData> kept(trace.size());
   std::set<Rank> blocks;
-  Share others(kOtherFactsBytes);
+  Share others(kOtherRecordsBytes);
   for (const bool is_timeline : {false, true}) {
     for (std::size_t i = 0; i < trace.size(); ++i) {
-      const Fact& fact = trace[i];
-      if (is_timeline != (fact.kind == "operation" || fact.kind == "wait")) continue;
-      if (fact.kind == "block") {
-        const std::int64_t turn = std::min<std::int64_t>(
-            2 * fact.number("block"), fact.number("is_last") != 0 ? 1 : 2 * kLargestInFact);
-        blocks.emplace(fact.number("has_finding") == 0, turn, i);
-      } else if (PageData item = fact_data(fact); !others.is_short() && others.take(item)) {
+      const TraceRecord& record = trace[i];
+      if (is_timeline != (std::holds_alternative<trace::Operation>(record) ||
+                          std::holds_alternative<trace::Wait>(record)))
+        continue;
+      if (const auto* block = std::get_if<trace::Block>(&record)) {
+        const bool comes_second = block->is_last && block->index > 0;
+        blocks.emplace(!block->has_finding, comes_second ? 1 : 2 * block->index, i);
+      } else if (PageData item = page_data(record); !others.is_short() && others.take(item)) {
         kept[i] = std::move(item);
       }
     }
   }
-  Share rest(bytes - std::min(bytes, kOtherFactsBytes - others.left()));
+  Share rest(bytes - std::min(bytes, kOtherRecordsBytes - others.left()));
   for (const auto& [is_plain, turn, i] : blocks) {
-    if (PageData item = fact_data(trace[i]); rest.take(item)) kept[i] = std::move(item);
+    if (PageData item = page_data(trace[i]); rest.take(item)) kept[i] = std::move(item);
   }
   std::erase(kept, nullptr);
   data["trace"] = std::move(kept);
@@ -168,20 +152,21 @@ PageData summary_data(const Verdict& verdict) {
   PageData cases = PageData::array();
   for (const CaseVerdict& each : verdict.cases) {
     if (cases.size() == kMostCases) break;
-    cases.push_back({{"name", shown(each.name, 100)}, {"passed", each.passed}});
+    cases.push_back({{"name", page_text(each.name, 100)}, {"passed", each.passed}});
   }
   PageData lesson;
   if (verdict.lesson) {
     // A seed may be too large for one of JavaScript's numbers.
     lesson = {{"number", verdict.lesson->number},
-              {"title", shown(verdict.lesson->title, kLongestLine)},
+              {"title", page_text(verdict.lesson->title, kLongestLine)},
               {"seed", std::to_string(verdict.seed)}};
   }
   return {{"verdict", result_name(verdict.result)},
           {"lesson", lesson},
-          {"gpu", shown(verdict.device.gpu ? verdict.device.gpu->name : "")},
+          {"gpu", page_text(verdict.device.gpu ? verdict.device.gpu->name : "")},
           {"cases", cases},
-          {"output", shown(verdict.output)}};
+          {"request_columns", request_columns()},
+          {"output", page_text(verdict.output)}};
 }
 
 }  // namespace

@@ -1,4 +1,4 @@
-// The first fact of a finding's figure says which picture it gets.
+// The kind of a finding's diagram says which picture it gets.
 #include "report/pictures.h"
 
 #include "os/error.h"
@@ -8,13 +8,14 @@ namespace warpschool {
 namespace {
 
 pictures::Drawing draw(const Diagnosis& finding, const Verdict& verdict, Palette palette) {
-  const Facts& figure = finding.figure;
-  const std::string kind = figure.empty() ? "" : figure[0].kind;
-  if (kind == "map") return pictures::draw_map(figure[0], palette);
-  if (kind == "rows" && figure.size() > 1)
-    return pictures::draw_rows(figure[0], figure[1], palette);
-  if (kind == "shared") return pictures::draw_shared(finding, verdict, palette);
-  if (kind == "pointers") return pictures::draw_pointers(figure, verdict, palette);
+  if (const auto* maps = std::get_if<diagram::ResultMaps>(&finding.diagram))
+    return pictures::draw_map(maps->for_terminal, palette);
+  if (const auto* rows = std::get_if<diagram::Rows>(&finding.diagram))
+    return pictures::draw_rows(*rows, palette);
+  if (const auto* layout = std::get_if<diagram::SharedLayout>(&finding.diagram))
+    return pictures::draw_shared(*layout, finding, verdict, palette);
+  if (const auto* pointers = std::get_if<diagram::Pointers>(&finding.diagram))
+    return pictures::draw_pointers(*pointers, verdict, palette);
   return {};
 }
 

@@ -8,7 +8,7 @@
 
 namespace warpschool {
 
-// Empty if the finding has no figure, or one that would not explain it.
+// Empty if the finding has no diagram, or one that would not explain it.
 std::string picture_text(const Diagnosis& finding, const Verdict& verdict, Palette palette);
 
 }  // namespace warpschool

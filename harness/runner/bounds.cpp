@@ -18,11 +18,20 @@ void clamp(std::int64_t& number, std::int64_t least, std::int64_t most) {
   number = std::clamp(number, least, most);
 }
 
-void bound(Site& site) {
+void bound_site(Site& site) {
   site.line = std::max(site.line, 0);
   site.column = std::max(site.column, 0);
   if (site.host_frames.size() > kDeepestTrace) site.host_frames.resize(kDeepestTrace);
 }
+
+template <class T>
+void bound_sites_and_numbers(T& value) {
+  for_each_within<Site>(value, bound_site);
+  for_each_within<std::int64_t>(
+      value, [](std::int64_t& number) { clamp(number, -kLargestCount, kLargestCount); });
+}
+
+bool is_known(FindingId id) { return id <= finding_policies().back().id; }
 
 bool is_number_within(const OutputField& field, std::size_t element_size) {
   const std::size_t smallest = field.kind == NumberKind::kFloat ? sizeof(float) : 1;
@@ -41,8 +50,8 @@ bool has_name(const Measure& measure) {
 
 bool bound(Finding& finding) {
   if (finding.sites.size() > kMostSites) finding.sites.resize(kMostSites);
-  for (Site& site : finding.sites) bound(site);
-  return finding.severity <= Severity::kNote && finding.id <= finding_policies().back().id;
+  for (Site& site : finding.sites) bound_site(site);
+  return finding.severity <= Severity::kNote && is_known(finding.id);
 }
 
 bool bound(Output& output) {
@@ -57,10 +66,22 @@ bool bound(Output& output) {
          bytes == output.bytes.size() && (output.initial.empty() || output.initial.size() == bytes);
 }
 
-void bound(Fact& fact) {
-  bound(fact.site);
-  for (auto& [name, number] : fact.numbers) clamp(number, -kLargestInFact, kLargestInFact);
-  for (std::int64_t& number : fact.list) clamp(number, -kLargestInFact, kLargestInFact);
+bool bound(TraceRecord& record) {
+  bound_sites_and_numbers(record);
+  bool are_known = true;
+  for_each_within<FindingId>(record, [&](FindingId id) { are_known &= is_known(id); });
+  return are_known;
+}
+
+void bound(Diagram& diagram) {
+  // A picture with more would explain nothing.
+  constexpr std::size_t kMostItems = 32;
+  const auto* layout = std::get_if<diagram::SharedLayout>(&diagram);
+  const auto* map = std::get_if<diagram::Pointers>(&diagram);
+  if ((layout != nullptr && layout->parts.size() > kMostItems) ||
+      (map != nullptr && map->pointers.size() + map->memories.size() > kMostItems))
+    diagram = {};
+  bound_sites_and_numbers(diagram);
 }
 
 void bound(KernelCounters& kernel) {

@@ -12,7 +12,8 @@ inline constexpr std::size_t kLongestText = 4096;
 // Each brings numbers into their range. One that returns false has met what makes no sense.
 [[nodiscard]] bool bound(Finding& finding);
 [[nodiscard]] bool bound(Output& output);
-void bound(Fact& fact);
+[[nodiscard]] bool bound(TraceRecord& record);
+void bound(Diagram& diagram);
 void bound(KernelCounters& kernel);
 void bound(Measures& measures);
 

@@ -16,8 +16,7 @@ namespace {
 
 // Far above what the simulator sends. Later steps set each finding against the others.
 constexpr std::size_t kMostFindings = 1000;
-// What is dropped of these only leaves a picture poorer.
-constexpr std::size_t kMostInFigure = 100;
+// What is dropped of it only leaves a page poorer.
 constexpr std::size_t kMostInTrace = 100'000;
 
 // A program that has met an error leaves by a path that frees nothing, lacks results, and may
@@ -69,19 +68,17 @@ class ResultReader {
 
   void take(record::Found& found) {
     if (!bound(found.finding)) return;
-    if (found.figure.size() > kMostInFigure) found.figure.clear();
-    for (Fact& fact : found.figure) bound(fact);
+    bound(found.diagram);
     Diagnosis finding{std::move(found.finding)};
-    finding.figure = std::move(found.figure);
+    finding.diagram = std::move(found.diagram);
     add(std::move(finding));
   }
 
-  void take(Fact& fact) {
-    if (run_.trace.size() >= kMostInTrace) return;
+  void take(TraceRecord& record) {
+    if (run_.trace.size() >= kMostInTrace || !bound(record)) return;
     if (!std::exchange(case_is_in_trace_, true))
-      run_.trace.push_back({"case", {}, {{"name", run_.cases.back().name}}});
-    bound(fact);
-    run_.trace.push_back(std::move(fact));
+      run_.trace.emplace_back(trace::Case{run_.cases.back().name});
+    run_.trace.push_back(std::move(record));
   }
 
   void take(KernelCounters& kernel) {

@@ -11,7 +11,6 @@
 #include "schema/config.h"
 #include "schema/counters.h"
 #include "schema/diagnosis.h"
-#include "schema/facts.h"
 #include "schema/measure.h"
 #include "schema/record.h"
 #include "toolchain/toolchain.h"
@@ -38,7 +37,7 @@ struct Run {
   std::vector<Diagnosis> findings;      // in the order in which they arose
   std::vector<KernelCounters> kernels;  // of a whole program
   Outcome outcome;
-  Facts trace;  // if one was asked for
+  Trace trace;  // if one was asked for
 
   // Null unless the case ran to its end.
   const CaseRun* completed(const std::string& name) const;

@@ -117,47 +117,41 @@ void resolve(Diagnosis& finding, Frames& frames, UserFiles& files) {
   if (finding.sites.size() > kMaxSites) finding.sites.resize(kMaxSites);
 }
 
-// Those with a site: in the findings' figures, and in the trace.
-std::vector<Fact*> sited_facts(Run& run) {
-  std::vector<Fact*> sited;
-  const auto add = [&](Facts& facts) {
-    for (Fact& fact : facts) {
-      if (fact.site.line != 0 || !fact.site.host_frames.empty()) sited.push_back(&fact);
-    }
-  };
-  for (Diagnosis& finding : run.findings) add(finding.figure);
-  add(run.trace);
-  return sited;
+// Calls `visit` on each `Wanted` in the findings' diagrams and in the trace.
+template <class Wanted, class Visit>
+void for_each_drawn(Run& run, const Visit& visit) {
+  for (Diagnosis& finding : run.findings) for_each_within<Wanted>(finding.diagram, visit);
+  for_each_within<Wanted>(run.trace, visit);
 }
 
-void resolve(const std::vector<Fact*>& facts, Frames& frames, UserFiles& files) {
+void resolve_drawn(Run& run, const std::vector<Site*>& sites, Frames& frames, UserFiles& files) {
   // A long trace has few distinct sites.
   std::map<std::tuple<std::string, int, std::vector<std::uint64_t>>, ResolvedSite> known;
-  for (Fact* fact : facts) {
-    Site& site = fact->site;
+  const auto resolved = [&](const Site& site) -> const ResolvedSite& {
     const auto [entry, is_new] = known.try_emplace({site.file, site.line, site.host_frames});
-    ResolvedSite& resolved = entry->second;
-    if (is_new) resolved = resolved_at(places_of(site, frames, files));
-    site = {.file = resolved.file, .line = resolved.line};
-    if (fact->kind == "memory" && !resolved.allocated_name.empty()) {
-      fact->words.try_emplace("name", resolved.allocated_name);
-    }
-  }
+    if (is_new) entry->second = resolved_at(places_of(site, frames, files));
+    return entry->second;
+  };
+  for_each_drawn<diagram::Memory>(run, [&](diagram::Memory& memory) {
+    if (memory.name.empty()) memory.name = resolved(memory.made_at).allocated_name;
+  });
+  for (Site* site : sites) *site = {.file = resolved(*site).file, .line = resolved(*site).line};
 }
 
 }  // namespace
 
 void resolve_sites(const Toolchain& toolchain, Run& run, const fs::path& program,
                    UserFiles& files) {
-  const std::vector<Fact*> facts = sited_facts(run);
+  std::vector<Site*> drawn;
+  for_each_drawn<Site>(run, [&](Site& site) { drawn.push_back(&site); });
   std::vector<const Site*> sites;
   for (const Finding& finding : run.findings) {
     for (const Site& site : finding.sites) sites.push_back(&site);
   }
-  for (const Fact* fact : facts) sites.push_back(&fact->site);
+  sites.insert(sites.end(), drawn.begin(), drawn.end());
   Frames frames = look_up(toolchain, sites, program);
   for (Diagnosis& finding : run.findings) resolve(finding, frames, files);
-  resolve(facts, frames, files);
+  resolve_drawn(run, drawn, frames, files);
 }
 
 void resolve_lines(std::vector<KernelCounters>& kernels, UserFiles& files) {

@@ -14,7 +14,7 @@ namespace warpschool {
 
 inline constexpr std::size_t kMaxSites = 4;
 
-// Those of the run's findings, of their figures and of its trace.
+// Those of the run's findings, of their diagrams and of its trace.
 void resolve_sites(const Toolchain& toolchain, Run& run, const fs::path& program, UserFiles& files);
 
 // Leaves each kernel one entry a line, in the source's order. Code in nobody's file has line 0.

@@ -1,7 +1,7 @@
 // A finding, with what only the process that started the program knows about it.
 #pragma once
 
-#include "schema/facts.h"
+#include "schema/diagram.h"
 #include "schema/finding.h"
 
 namespace warpschool {
@@ -31,7 +31,7 @@ struct Diagnosis : Finding {
   std::string case_name;
   std::string detail;  // the name of a wrong-result pattern, a rule or a note
   int width = 0;       // of the first site's underline; 0: the whole statement
-  Facts figure;        // what its picture is drawn from; the first fact says which picture
+  Diagram diagram;
   // By SiteRef. `sites` is then the shorter list that a report shows.
   std::vector<ResolvedSite> resolved;
   std::vector<Circumstance> circumstances;

@@ -5,7 +5,10 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <type_traits>
+#include <variant>
+#include <vector>
 
 namespace warpschool {
 
@@ -67,6 +70,29 @@ void for_each_field(Struct& object, Visit visit) {
   } else if constexpr (kCount == 13) {
     auto& [a, b, c, d, e, f, g, h, i, j, k, l, m] = object;
     each(a, b, c, d, e, f, g, h, i, j, k, l, m);
+  }
+}
+
+template <class T, template <class...> class Template>
+inline constexpr bool kIsA = false;
+template <template <class...> class Template, class... Arguments>
+inline constexpr bool kIsA<Template<Arguments...>, Template> = true;
+
+// Calls `visit` on each `Wanted` within `value`, through structs, lists, optionals and variants.
+template <class Wanted, class T, class Visit>
+void for_each_within(T& value, const Visit& visit) {
+  using Plain = std::remove_const_t<T>;
+  [[maybe_unused]] const auto descend = [&](auto& part) { for_each_within<Wanted>(part, visit); };
+  if constexpr (std::is_same_v<Plain, Wanted>) {
+    visit(value);
+  } else if constexpr (kIsA<Plain, std::vector>) {
+    for (auto& item : value) descend(item);
+  } else if constexpr (kIsA<Plain, std::optional>) {
+    if (value) descend(*value);
+  } else if constexpr (kIsA<Plain, std::variant>) {
+    std::visit(descend, value);
+  } else if constexpr (std::is_aggregate_v<Plain>) {
+    for_each_field(value, descend);
   }
 }
 

@@ -17,6 +17,7 @@ struct CallRefused {
   CopySide side = CopySide::kDestination;
   HostRegion region = HostRegion::kOther;
   std::string function;
+  BadShape shape;
 };
 
 struct BadFree {

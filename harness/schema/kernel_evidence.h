@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 
+#include "schema/card.h"
 #include "schema/reasons.h"
 #include "schema/site.h"
 
@@ -164,9 +165,22 @@ struct KernelStopped {
   std::uint64_t blocks = 0;
 };
 
+// Why a GPU would refuse a launch.
+struct BadShape {
+  enum Fault : std::uint8_t { kGrid, kBlock, kThreads, kLaunchBounds, kSharedMemory };
+
+  Fault fault = kGrid;
+  Dim shape;  // of the grid or the block
+  Dim largest;
+  std::uint64_t bound = 0;  // on threads, or on bytes of shared memory
+  std::uint64_t static_bytes = 0;
+  std::uint64_t dynamic_bytes = 0;
+};
+
 struct ThreadAborted {
   AbortReasons::Reason reason = AbortReasons::kAssert;
-  std::string detail;  // an assertion's text, or what is wrong with a child launch
+  std::string assertion;
+  std::optional<BadShape> shape;  // of a child launch
   std::uint64_t call_depth = 0;
   std::optional<Memory> memory;
   std::optional<SiteRef> freed_at;

@@ -27,6 +27,20 @@ using MemoryKind = MemoryKinds::Kind;
 
 enum class HostRegion : std::uint8_t { kHeap, kStack, kStatic, kOther };
 
+enum class AccessKind : std::uint8_t { kLoad, kStore, kUpdate };
+
+// Why an access is refused.
+struct FaultReasons {
+  enum Reason : std::uint8_t {
+    kOutOfBounds,
+    kMisaligned,
+    kFreed,
+    kReadOnly,
+    kNowhere,       // no allocation is anywhere near
+    kForeignStack,  // another thread's local memory, or that of a call which has returned
+  };
+};
+
 // How an undefined value came to matter.
 enum class Use : std::uint8_t { kBranch, kAddress, kResult, kPrinted };
 

@@ -5,9 +5,9 @@
 
 #include "schema/codec.h"
 #include "schema/counters.h"
-#include "schema/facts.h"
 #include "schema/finding.h"
 #include "schema/measure.h"
+#include "schema/trace.h"
 #include "schema/work.h"
 
 namespace warpschool {
@@ -24,7 +24,7 @@ namespace record {
 
 struct Found {
   Finding finding;
-  Facts figure;
+  Diagram diagram;
 };
 
 struct TestEnded {
@@ -49,11 +49,12 @@ struct FromGuest {
 
 }  // namespace record
 
-// A Fact is part of the trace.
-using Record = std::variant<record::Found, Fact, KernelCounters, record::TestEnded,
+using Record = std::variant<record::Found, TraceRecord, KernelCounters, record::TestEnded,
                             record::MemoryImage, record::CountingStopped, record::FromGuest>;
 
 template <>
 inline constexpr std::size_t kSendable<evidence::Any> = evidence::kFromDevice;
+template <>
+inline constexpr std::size_t kSendable<Diagram> = std::variant_size_v<Diagram> - 1;
 
 }  // namespace warpschool

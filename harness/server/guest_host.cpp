@@ -7,7 +7,7 @@
 
 namespace warpschool::sim {
 
-bool GuestHost::tell(const DeviceMessage& question) {
+bool GuestHost::notify(const DeviceMessage& question) {
   if (is_listening_) channel_.write_message(encode(question));
   return is_listening_;
 }
@@ -15,7 +15,7 @@ bool GuestHost::tell(const DeviceMessage& question) {
 template <class Answer>
 Answer GuestHost::ask(const DeviceMessage& question) {
   constexpr std::size_t kLongestAnswer = (kDeepestTrace + 1) * sizeof(Address);
-  if (!tell(question)) return {};
+  if (!notify(question)) return {};
   const std::optional<Answer> answer = decode<Answer>(channel_.read_message(kLongestAnswer));
   if (!answer) throw ChannelClosed();
   return *answer;
@@ -32,12 +32,12 @@ HostRegion GuestHost::region_of(Address address) {
 HostTrace GuestHost::trace() { return ask<HostTrace>(question::Trace{}); }
 
 void GuestHost::read(Address from, std::span<std::uint8_t> into) {
-  if (tell(question::Read{from, into.size()})) return channel_.read(into.data(), into.size());
+  if (notify(question::Read{from, into.size()})) return channel_.read(into.data(), into.size());
   std::ranges::fill(into, 0);
 }
 
 void GuestHost::write(Address to, std::span<const std::uint8_t> from) {
-  if (tell(question::Write{to, from.size()})) channel_.write(from.data(), from.size());
+  if (notify(question::Write{to, from.size()})) channel_.write(from.data(), from.size());
 }
 
 Host::Mapping GuestHost::map(Address wanted, std::uint64_t size) {
@@ -50,10 +50,10 @@ Host::Mapping GuestHost::map(Address wanted, std::uint64_t size) {
 }
 
 void GuestHost::unmap(const Mapping& mapping, std::uint64_t size) {
-  tell(question::Unmap{mapping.address, size});
+  notify(question::Unmap{mapping.address, size});
   shared_.give_back(mapping.bytes - shared_.start(), size);
 }
 
-void GuestHost::print(std::string_view text) { tell(question::Print{std::string(text)}); }
+void GuestHost::print(std::string_view text) { notify(question::Print{std::string(text)}); }
 
 }  // namespace warpschool::sim

@@ -25,7 +25,7 @@ class GuestHost : public Host {
 
  private:
   // Returns false if nobody is listening.
-  bool tell(const DeviceMessage& question);
+  bool notify(const DeviceMessage& question);
   template <class Answer>
   Answer ask(const DeviceMessage& question);
 

@@ -6,17 +6,11 @@
 // copied back. So results and findings are always those of running the blocks in order.
 #include "server/workers.h"
 
-#include <poll.h>
-#include <sys/mman.h>
-#include <sys/prctl.h>
-#include <sys/wait.h>
-#include <unistd.h>
-
 #include <algorithm>
 #include <atomic>
-#include <cerrno>
 #include <cstring>
 
+#include "os/forked_workers.h"
 #include "server/coverage.h"
 
 namespace warpschool::sim {
@@ -25,35 +19,12 @@ namespace {
 constexpr std::uint64_t kTurnsPerWorker = 16;
 constexpr int kReportMilliseconds = 100;
 
-// Memory that stays shared across a fork. Untouched pages cost nothing.
-template <class T>
-class ForkSharedArray {
- public:
-  explicit ForkSharedArray(std::size_t count)
-      : bytes_(count * sizeof(T)),
-        start_(mmap(nullptr, bytes_, PROT_READ | PROT_WRITE,
-                    MAP_SHARED | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0)) {}
-  ForkSharedArray(const ForkSharedArray&) = delete;
-  ForkSharedArray& operator=(const ForkSharedArray&) = delete;
-  ~ForkSharedArray() {
-    if (get() != nullptr) munmap(start_, bytes_);
-  }
-
-  [[nodiscard]] T* get() const { return start_ == MAP_FAILED ? nullptr : static_cast<T*>(start_); }
-
- private:
-  std::size_t bytes_;
-  void* start_;
-};
-
 struct ControlBlock {
   std::atomic<std::uint64_t> taken;
   std::atomic<std::uint64_t> done;
   std::atomic<std::uint64_t> instructions;
   std::atomic<std::uint64_t> pages;
   std::atomic<std::uint64_t> written_pages;
-  std::atomic<std::uint64_t> finished_workers;
-  std::atomic<bool> dropped;
 };
 
 struct HandedPage {
@@ -83,33 +54,18 @@ class SpeculativeRun {
 
   bool run(const std::function<void(std::uint64_t)>& run_block,
            const std::function<bool()>& isolate) {
-    std::array<int, 2> alive{};
-    if (control_.get() == nullptr || pages_.get() == nullptr || contents_.get() == nullptr ||
-        pipe(alive.data()) != 0) {
-      return false;
-    }
-    std::vector<pid_t> started;
+    ForkedWorkers workers(SIGKILL);
     for (std::uint64_t i = 0; i < workers_; ++i) {
-      const pid_t pid = fork();
-      if (pid == 0) work(run_block, isolate);
-      if (pid > 0) started.push_back(pid);
+      if (!workers.start([&] { return work(run_block, isolate); })) break;
     }
-    close(alive[1]);
-    // The pipe hangs up when the last worker has gone.
-    pollfd watched{alive[0], POLLIN};
-    while (poll(&watched, 1, kReportMilliseconds) <= 0 && !control().dropped &&
-           !machine_.platform.is_time_up()) {
+    while (workers.any_running()) {
+      const std::vector<int> statuses = workers.wait(kReportMilliseconds);
+      const auto has_failed = [](int status) { return status != 0; };
+      if (std::ranges::any_of(statuses, has_failed) || machine_.platform.is_time_up()) return false;
       machine_.platform.show_progress(grid_,
                                       grid_.launch->blocks.count() - count_ + control().done);
     }
-    close(alive[0]);
-    const bool complete = control().finished_workers == started.size() && control().done == count_;
-    for (const pid_t pid : started) {
-      if (!complete && waitpid(pid, nullptr, WNOHANG) == 0) kill(pid, SIGKILL);
-      while (waitpid(pid, nullptr, 0) < 0 && errno == EINTR) {
-      }
-    }
-    if (!complete || !are_independent()) return false;
+    if (control().done != count_ || !are_independent()) return false;
     take_over();
     return true;
   }
@@ -123,23 +79,17 @@ class SpeculativeRun {
     return pages;
   }
 
-  [[nodiscard]] ControlBlock& control() const { return *control_.get(); }
-  [[nodiscard]] std::span<const HandedPage> handed() const {
-    return {pages_.get(), control().pages};
-  }
+  [[nodiscard]] ControlBlock& control() const { return *control_; }
+  [[nodiscard]] std::span<const HandedPage> handed() const { return {&*pages_, control().pages}; }
 
-  [[noreturn]] void drop() const {
-    control().dropped = true;
-    _exit(0);
-  }
+  [[noreturn]] static void drop() { _exit(1); }
 
-  [[noreturn]] void work(const std::function<void(std::uint64_t)>& run_block,
-                         const std::function<bool()>& isolate) const try {
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
+  int work(const std::function<void(std::uint64_t)>& run_block,
+           const std::function<bool()>& isolate) const try {
     if (!isolate()) drop();
     const std::uint64_t instructions_before = machine_.instructions;
     const auto before = side_effects(grid_);
-    Coverage coverage([this] { drop(); });
+    Coverage coverage(drop);
     machine_.add_observer(coverage);
     const std::uint64_t turn = count_ / (workers_ * kTurnsPerWorker) + 1;
     for (std::uint64_t at = 0; (at = control().taken.fetch_add(turn)) < count_;) {
@@ -152,8 +102,7 @@ class SpeculativeRun {
     }
     for (const Coverage::Page* page : coverage.pages()) hand_over(*page);
     control().instructions += machine_.instructions - instructions_before;
-    ++control().finished_workers;
-    _exit(0);
+    return 0;
   } catch (...) {
     drop();
   }
@@ -161,7 +110,7 @@ class SpeculativeRun {
   void hand_over(const Coverage::Page& page) const {
     // What has been freed was a call's own, and does not exist in the parent.
     if (page.allocation->freed) return;
-    HandedPage& handed = pages_.get()[control().pages++];
+    HandedPage& handed = pages_[control().pages++];
     handed.page = page;
     if (!page.is_written()) return;
     handed.content = control().written_pages++;
@@ -169,7 +118,7 @@ class SpeculativeRun {
       const std::uint64_t offset = page.offset + start;
       if (page.allocation->definedness.find_undefined(offset, offset + size) != offset + size)
         drop();
-      std::memcpy(&contents_.get()[handed.content][start], page.allocation->bytes + offset, size);
+      std::memcpy(&contents_[handed.content][start], page.allocation->bytes + offset, size);
     });
   }
 
@@ -188,17 +137,17 @@ class SpeculativeRun {
     for (const auto& [page, content] : handed()) {
       Allocation& allocation = *machine_.memory.nearest(page.allocation->base);
       Coverage::for_each_run(page.read, [&, &page = page](std::uint64_t start, std::uint64_t size) {
-        machine_.tell(&Observer::on_transfer,
-                      Transfer{&allocation, page.offset + start, size, false, true});
+        machine_.notify(&Observer::on_transfer,
+                        Transfer{&allocation, page.offset + start, size, false, true});
       });
-      const Content& bytes = contents_.get()[content];
-      Coverage::for_each_run(
-          page.written, [&, &page = page](std::uint64_t start, std::uint64_t size) {
-            const std::uint64_t offset = page.offset + start;
-            std::memcpy(allocation.bytes + offset, &bytes[start], size);
-            allocation.definedness.define(offset, size);
-            machine_.tell(&Observer::on_transfer, Transfer{&allocation, offset, size, true, true});
-          });
+      const Content& bytes = contents_[content];
+      Coverage::for_each_run(page.written, [&, &page = page](std::uint64_t start,
+                                                             std::uint64_t size) {
+        const std::uint64_t offset = page.offset + start;
+        std::memcpy(allocation.bytes + offset, &bytes[start], size);
+        allocation.definedness.define(offset, size);
+        machine_.notify(&Observer::on_transfer, Transfer{&allocation, offset, size, true, true});
+      });
     }
   }
 
@@ -207,9 +156,9 @@ class SpeculativeRun {
   std::uint64_t count_;
   std::uint64_t workers_;
   std::uint64_t capacity_;
-  ForkSharedArray<ControlBlock> control_{1};
-  ForkSharedArray<HandedPage> pages_;
-  ForkSharedArray<Content> contents_;
+  ForkShared<ControlBlock> control_;
+  ForkShared<HandedPage> pages_;
+  ForkShared<Content> contents_;
 };
 
 }  // namespace
@@ -217,7 +166,13 @@ class SpeculativeRun {
 bool run_on_workers(Grid& grid, std::uint64_t count,
                     const std::function<void(std::uint64_t)>& run_block,
                     const std::function<bool()>& isolate) {
-  return SpeculativeRun(grid, count).run(run_block, isolate);
+  std::optional<SpeculativeRun> run;
+  try {
+    run.emplace(grid, count);
+  } catch (const std::bad_alloc&) {
+    return false;
+  }
+  return run->run(run_block, isolate);
 }
 
 }  // namespace warpschool::sim

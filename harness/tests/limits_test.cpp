@@ -327,7 +327,8 @@ std::vector<Trial> trials_of_compiling() {
        [](Size n) {
          return of_check(doing_once(fmt::format("void* p; cudaMalloc(&p, {}); cudaFree(p);", n)));
        }},
-      {"Host memory, with the simulator's own", "1 GiB", 1024 * kMiB, "error[huge-allocation]",
+      {"Host memory of the program, and of the simulator", "1 GiB", 1024 * kMiB,
+       "error[huge-allocation]",
        [](Size n) { return of_check(doing_once(fmt::format("delete[] new char[{}];", n))); }},
       {"Printed bytes", "16 MiB", 16 * kMiB, "error[output-flood]",
        [](Size n) { return of_check(doing_once(fmt::format("printf(\"%{}d\", 0);", n))); }},

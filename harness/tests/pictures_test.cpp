@@ -9,6 +9,7 @@
 #include "os/unicode.h"
 #include "report/report.h"
 #include "runner/bounds.h"
+#include "tests/arbitrary.h"
 #include "tests/catch.h"
 #include "tests/support.h"
 
@@ -96,42 +97,30 @@ TEST_CASE("pointers are drawn on their sides") {
 TEST_CASE("a race within one array of shared memory gets no picture of parts") {
   Verdict verdict{.sources = {{"a.cu", "s[t] = 1;\nif (t > 0) s[t - 1] = 2;\nb[t] = 3;\n"}}};
   const auto part = [](int line) {
-    return Fact{"part", {{"end", 64}, {"width", 4}}, {}, {"", "a.cu", line}};
+    return diagram::SharedLayout::Part{{"", "a.cu", line}, 0, 64, 4};
   };
   Diagnosis race{{.id = FindingId::kDataRace, .sites = {{"", "a.cu", 2}, {"", "a.cu", 1}}}};
-  race.figure = {{"shared", {{"size", 64}, {"width", 4}}}, part(1), part(2), part(3)};
+  race.diagram = diagram::SharedLayout{64, 0, 4, {part(1), part(2), part(3)}};
   CHECK(picture_text(race, verdict, Palette(false)).empty());
   race.sites[0].line = 3;
   CHECK(contains(picture_text(race, verdict, Palette(false)), "overlap"));
 }
 
-TEST_CASE("any facts at all make a small, printable picture and a page that parses") {
-  const Strings kinds = {"map", "rows", "shared", "pointers", "pointer", "memory", "part", "block"};
-  const Strings numbers = {"size",      "offset",  "width",      "count",  "step", "pitch",
-                           "row_bytes", "start",   "end",        "to",     "in",   "at",
-                           "argument",  "columns", "tile_width", "is_flat"};
-  const Strings names = {"name", "cells", "side", "space", "role", "trouble", "kernel", "action"};
-  const Strings words = {"", "host", "call", "k", "\x1b[2J\xff</script>", std::string(500, 'X')};
-  const std::vector<std::int64_t> values = {0, 1, 2, 3, -1, 7, 64, 513, INT64_MAX, INT64_MIN};
+TEST_CASE("any diagram makes a small, printable picture, and any trace a page that parses") {
   std::mt19937 random(5);
-  const auto any = [&](const auto& choices) { return choices[random() % choices.size()]; };
   Verdict verdict{.sources = {{"a.cu", "__global__ void k(int* a, ) {\n]=[\n"}}};
   for (int round = 0; round < 2000; ++round) {
-    Facts facts(1 + random() % 4);
-    for (Fact& fact : facts) {
-      fact = {.kind = any(kinds), .site = {"", "a.cu", static_cast<int>(random() % 4)}};
-      for (const std::string& name : numbers) fact.numbers[name] = any(values);
-      for (const std::string& name : names) fact.words[name] = any(words);
-    }
-    Diagnosis finding{{any(std::vector{FindingId::kMisalignedAccess, FindingId::kSharedAlias,
-                                       FindingId::kOutOfBounds})}};
-    for (Fact& fact : facts) bound(fact);
-    finding.figure = facts;
+    const std::string bytes = random_bytes(random, 400);
+    Arbitrary source(bytes);
+    append(source.texts, {"a.cu", "k", std::string(500, 'X')});
+    Diagnosis finding{{round % 3 == 0 ? FindingId::kMisalignedAccess : FindingId::kSharedAlias}};
+    finding.diagram = source.make<Diagram>();
+    bound(finding.diagram);
     const std::string picture = picture_text(finding, verdict, Palette(false));
     REQUIRE(picture.size() < 3000);
     REQUIRE(picture == printable(picture));
-    if (round % 40 != 0) continue;
-    verdict.trace.push_back(finding.figure[0]);
+    if (round % 20 != 0) continue;
+    if (auto record = source.make<TraceRecord>(); bound(record)) verdict.trace.push_back(record);
     verdict.findings.push_back(finding);
   }
   CHECK(data_of(page_of(verdict))["trace"].size() == verdict.trace.size());
@@ -143,8 +132,9 @@ TEST_CASE("a page stays under its size, and keeps the line and the block of a fi
   for (int line = 1; line <= 40'000; ++line) source += std::string(90, '<') + "\r\n";
   verdict.findings.assign(200, {{.evidence = evidence::CompilerError{std::string(9000, '<')},
                                  .sites = {{"", "big.cu", 39'000}}}});
-  verdict.trace.assign(150, {.kind = "block", .list = std::vector<std::int64_t>(2000, 123456789)});
-  verdict.trace.back().numbers = {{"has_finding", 1}, {"block", 149}};
+  const std::vector<trace::Request> requests(500, {.first_offset = 123456789});
+  verdict.trace.assign(149, trace::Block{.requests = requests});
+  verdict.trace.emplace_back(trace::Block{.index = 149, .has_finding = true, .requests = requests});
   const std::string page = page_of(verdict);
   CHECK(page.size() < kMostPageBytes);
   const json data = data_of(page);
@@ -152,7 +142,7 @@ TEST_CASE("a page stays under its size, and keeps the line and the block of a fi
   CHECK(data["sources_are_cut"] == true);
   CHECK(data["findings_left_out"] == 200 - data["findings"].size());
   CHECK(data["trace"].size() < 150);
-  CHECK(data["trace"].back()["block"] == 149);
+  CHECK(data["trace"].back()["index"] == 149);
 }
 
 TEST_CASE("check --html-file writes a page with each case's accesses, and changes no output") {
@@ -170,7 +160,7 @@ TEST_CASE("check --html-file writes a page with each case's accesses, and change
   const json trace = data_of(read_file(page))["trace"];
   const auto count = [&](const char* field, const char* value) {
     return std::count_if(trace.begin(), trace.end(),
-                         [&](const json& fact) { return fact.value(field, "") == value; });
+                         [&](const json& record) { return record.value(field, "") == value; });
   };
   CHECK(count("kind", "case") == 2);
   CHECK(count("kind", "block") == 1 + 3);

@@ -45,7 +45,9 @@ Run run(const fs::path& file, std::string flags = "", const Strings& more = {}) 
   const fs::path report = scratch.path() / "report.json";
   Strings arguments = {
       "run", file, "--device", "sim", "--report", report, "--flags=-std=c++17 " + flags};
-  arguments.insert(arguments.end(), more.begin(), more.end());
+  const char* seed = std::getenv("SEED");
+  append(arguments, {"--seed", seed == nullptr ? "1" : seed});
+  append(arguments, more);
   Run outcome{warpschool(arguments)};
   UNSCOPED_INFO(outcome.reply.err);
   REQUIRE(fs::exists(report));

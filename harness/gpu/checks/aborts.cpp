@@ -25,7 +25,8 @@ FindingId id_of(const Abort& abort) {
 
 Evidence aborted_thread(FindingBuilder& builder, const Abort& abort) {
   builder.at(abort.place.site(), "call");
-  evidence::ThreadAborted found{abort.reason, abort.detail, abort.place.frame->depth};
+  evidence::ThreadAborted found{abort.reason, abort.assertion, abort.shape,
+                                abort.place.frame->depth};
   if (abort.allocation == nullptr) return found;
   found.memory = builder.about(*abort.allocation);
   if (abort.allocation->freed) found.freed_at = builder.at(abort.allocation->freed_by, "free");

@@ -3,7 +3,7 @@
 
 namespace warpschool::sim {
 
-Cell History::add(const Entry& entry) {
+Cell History::add(const HistoryEntry& entry) {
   std::uint32_t& recent = recent_[(entry.site * 31 + entry.flags) % recent_.size()];
   if (recent >= entries_.size() || entries_[recent] != entry) {
     if (entries_.size() == kMostEntries) forget();

@@ -2,7 +2,7 @@
 //
 // What a warp's lanes have in common at an access is kept once, as an entry of a History. A word's
 // cell is then just the entry's number and a lane, in four bytes. Numbers only rise, so a launch or
-// a barrier forgets all earlier accesses by raising a floor, without touching a cell.
+// a barrier forgets all earlier accesses by starting a new epoch, without touching a cell.
 #pragma once
 
 #include <array>
@@ -16,7 +16,7 @@ namespace warpschool::sim {
 
 using Cell = std::uint32_t;
 
-struct Entry {
+struct HistoryEntry {
   enum Flag : std::uint16_t {
     kWrites = 1U << 0U,
     kAtomic = 1U << 1U,
@@ -33,21 +33,21 @@ struct Entry {
   std::uint16_t warp = 0;
   std::uint16_t flags = 0;
 
-  bool operator==(const Entry&) const = default;
+  bool operator==(const HistoryEntry&) const = default;
   [[nodiscard]] bool is(Flag flag) const { return (flags & flag) != 0; }
 };
 
 class History {
  public:
   // The cell of lane 0.
-  Cell add(const Entry& entry);
-  [[nodiscard]] const Entry& operator[](Cell cell) const {
+  Cell add(const HistoryEntry& entry);
+  [[nodiscard]] const HistoryEntry& operator[](Cell cell) const {
     return entries_[cell / kWarpSize - first_];
   }
 
   // Cells below this are forgotten.
-  [[nodiscard]] Cell floor() const { return first_ * kWarpSize; }
-  [[nodiscard]] Cell ceiling() const { return (first_ + entries_.size()) * kWarpSize; }
+  [[nodiscard]] Cell epoch_start() const { return first_ * kWarpSize; }
+  [[nodiscard]] Cell next_cell() const { return (first_ + entries_.size()) * kWarpSize; }
   void forget();
   // Changes when the numbers run out and start again, which makes every cell stale.
   [[nodiscard]] std::uint32_t generation() const { return generation_; }
@@ -55,7 +55,7 @@ class History {
  private:
   static constexpr std::uint32_t kMostEntries = 1U << 24U;
 
-  std::vector<Entry> entries_;
+  std::vector<HistoryEntry> entries_;
   std::uint32_t first_ = 1;
   std::uint32_t generation_ = 0;
   std::array<std::uint32_t, 256> recent_{};  // by hash, so that a loop reuses its entries

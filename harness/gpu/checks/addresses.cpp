@@ -5,7 +5,7 @@
 #include <cstring>
 
 #include "gpu/checks/checkers.h"
-#include "gpu/checks/figures.h"
+#include "gpu/checks/diagrams.h"
 
 namespace warpschool::sim {
 namespace {
@@ -150,8 +150,10 @@ Evidence padding_access(FindingBuilder& builder, const Access& access, unsigned 
   const std::uint64_t own_row = position_in_grid(access.place.with(bit(lane))).y;
   if (own_row > 0 && offset / allocation.row_bytes == own_row && found.row != own_row)
     found.packed_row = own_row;
-  sketch_rows(builder, access.place.grid().machine->program, allocation,
-              {found.access.writes ? "write" : "read", allocation.base + offset, access.size});
+  add_rows_diagram(builder, access.place.grid().machine->program, allocation,
+                   allocation.base + offset,
+                   {.action = access.writes() ? diagram::Rows::kWrite : diagram::Rows::kRead,
+                    .width = access.size});
   return found;
 }
 
@@ -164,7 +166,7 @@ class AddressChecker : public Recorder {
       findings_.add(id, fault.place, subject_of(fault.allocation), [&](FindingBuilder& builder) {
         builder.at(fault.place.site(), "access");
         Evidence found = gather(builder, fault);
-        sketch_fault(builder, fault);
+        add_fault_diagram(builder, fault);
         return found;
       });
     };

@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "gpu/checks/checkers.h"
-#include "gpu/checks/figures.h"
+#include "gpu/checks/diagrams.h"
 
 namespace warpschool::sim {
 namespace {
@@ -33,7 +33,7 @@ class AliasChecker : public Recorder {
       findings_.add(FindingId::kSharedAlias, access.place.with(bit(lane)), 0,
                     [&](FindingBuilder& builder) {
                       builder.at(store, "access");
-                      sketch_shared(builder, access, lane);
+                      add_shared_diagram(builder, access, lane);
                       return evidence::SharedAlias{plain_name(arrays[0]), plain_name(arrays[1]),
                                                    builder.at(earlier, "other access")};
                     });

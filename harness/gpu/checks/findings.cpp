@@ -142,8 +142,8 @@ void Findings::send(const FindingBuilder& builder) {
   has_error_ |= is_error;
   if (has_room &&
       sent_.emplace(finding.id, is_error, first.file, first.line, first.host_frames).second) {
-    for (const Fact& fact : builder.trace) sink_(fact);
-    sink_(record::Found{finding, builder.figure ? *builder.figure : Facts()});
+    for (const TraceRecord& record : builder.trace) sink_(record);
+    sink_(record::Found{finding, builder.diagram ? *builder.diagram : Diagram()});
   }
 }
 

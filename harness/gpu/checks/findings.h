@@ -45,8 +45,8 @@ class FindingBuilder {
   Finding finding;
   bool is_used_as_address = false;  // of the undefined value that it is about
   // What its picture is drawn from. An observer may keep it, to add to until the grid ends.
-  std::shared_ptr<Facts> figure;
-  Facts trace;     // where it lies in the trace
+  std::shared_ptr<Diagram> diagram;
+  Trace trace;     // where it lies in the trace
   Tracer* tracer;  // null unless there is a trace
 
  private:

@@ -1,10 +1,13 @@
-// Which earlier accesses a thread is ordered after, whatever schedule the threads happened to have.
+// Happens-before within a launch: which earlier accesses a thread is ordered after, whatever
+// schedule the threads happened to have. The relation is Lamport's ("Time, clocks, and the ordering
+// of events in a distributed system", 1978), built from the synchronisation that the PTX manual's
+// "Memory Consistency Model" defines.
 //
-// Each block has a clock that ticks at every synchronisation, and an access is stamped with it.
-// A barrier then costs one number, and __syncwarp a small table. Order through atomics would need
-// a clock of all threads for every thread, so it is kept by reference: a flag or a lock is a
-// Channel with a log of what has been released into it, and a thread holds only how much of each
-// log it has acquired.
+// A vector clock with an entry for every thread, held by every thread, would not fit in memory. So:
+// - Each block has one clock, which ticks at every synchronisation, and an access is stamped with
+//   it. A barrier then costs one number, and __syncwarp a small table.
+// - A flag or a lock is a synchronisation object with a log of what has been released into it. A
+//   thread's vector clock has an entry for each object, which says how much of the log it acquired.
 #pragma once
 
 #include <array>
@@ -28,22 +31,22 @@ struct Stamp {
   unsigned lane = 0;
 };
 
-class Channel;
-// For each channel, the version that has been acquired.
-using Knowledge = std::map<const Channel*, std::uint32_t>;
+class SyncObject;
+// For each synchronisation object, the version that has been acquired.
+using VectorClock = std::map<const SyncObject*, std::uint32_t>;
 
 // All that a thread had done, or was ordered after, at a fence.
 struct Snapshot {
   std::vector<std::pair<std::uint64_t, Time>> times;  // by block, warp or thread
-  Knowledge known;
+  VectorClock acquired;
 };
 
-class Channel {
+class SyncObject {
  public:
   void release(const Snapshot& snapshot);
-  void acquire_into(Knowledge& known) const;
-  // Whether `known` leads to a release that covers `stamp`.
-  static bool covers(const Knowledge& known, const Stamp& stamp);
+  void acquire_into(VectorClock& acquired) const;
+  // Whether `acquired` leads to a release that covers `stamp`.
+  static bool covers(const VectorClock& acquired, const Stamp& stamp);
 
  private:
   // Rising values, each with the version that brought it.
@@ -54,21 +57,22 @@ class Channel {
 
   std::uint32_t version_ = 0;
   std::unordered_map<std::uint64_t, Log> times_;
-  std::map<const Channel*, Log> inherited_;
+  std::map<const SyncObject*, Log> inherited_;
 };
 
-// The channels of one launch and its children. They outlive the blocks that released into them.
-struct Channels {
+// Those of one launch and its children. They outlive the blocks that released into them.
+struct SyncObjects {
   static constexpr std::uint32_t kEveryBlock = ~0U;
 
-  std::map<std::pair<std::uint64_t, std::uint32_t>, Channel> by_address_and_block;
-  std::map<std::uint64_t, Channel> by_child;
+  std::map<std::pair<std::uint64_t, std::uint32_t>, SyncObject> by_address_and_block;
+  std::map<std::uint64_t, SyncObject> by_child;
 };
 
-class BlockOrder {
+// The order as the threads of one block see it.
+class HappensBefore {
  public:
-  void start(const Block& block, Channels& channels);
-  [[nodiscard]] bool started() const { return channels_ != nullptr; }
+  void start(const Block& block, SyncObjects& objects);
+  [[nodiscard]] bool started() const { return objects_ != nullptr; }
   [[nodiscard]] Time now() const { return clock_; }
   // Whether nothing but the last block barrier orders any two of its threads.
   [[nodiscard]] bool only_barriers() const { return only_barriers_; }
@@ -82,9 +86,9 @@ class BlockOrder {
   void fence(unsigned warp, unsigned lane, Scope scope);
   // Acquires for a read and releases for a write, of an atomic or volatile access.
   void synchronise(const Access& access, unsigned lane, bool releases);
-  void release_to(Channel& channel, unsigned warp, unsigned lane);
-  void acquire_from(const Channel& channel, unsigned warp, unsigned lane);
-  Channel& barrier_channel(unsigned barrier);
+  void release_to(SyncObject& object, unsigned warp, unsigned lane);
+  void acquire_from(const SyncObject& object, unsigned warp, unsigned lane);
+  SyncObject& barrier_object(unsigned barrier);
 
  private:
   // For each lane, the time up to which it is ordered after each other lane.
@@ -97,7 +101,7 @@ class BlockOrder {
   };
   using Fences = std::array<std::shared_ptr<const Snapshot>, 2>;  // of any scope, and of wide
   struct ThreadOrder {
-    Knowledge known;
+    VectorClock acquired;
     Fences fences;
     bool fenced_since_meeting = false;
   };
@@ -111,13 +115,13 @@ class BlockOrder {
   Snapshot snapshot(unsigned warp, unsigned lane);
   void share_among(unsigned warp, Mask lanes);
 
-  Channels* channels_ = nullptr;
+  SyncObjects* objects_ = nullptr;
   std::uint32_t serial_ = 0;
   Time clock_ = 0;
   Time barrier_time_ = 0;
   bool only_barriers_ = true;
   bool fenced_since_barrier_ = false;
-  Knowledge known_;
+  VectorClock acquired_;
   std::shared_ptr<const Snapshot> block_fence_;
   std::vector<WarpOrder> warps_;
 };

@@ -3,7 +3,7 @@
 
 #include <utility>
 
-#include "gpu/checks/figures.h"
+#include "gpu/checks/diagrams.h"
 #include "gpu/ir/passes.h"
 #include "gpu/vm/access.h"
 
@@ -19,6 +19,9 @@ void OrderDigester::on_access(const Access& access) {
       copy_small(&found, access.old_values + std::size_t{lane} * access.size, size);
     if (access.kind == AccessKind::kLoad)
       copy_small(&found, access.allocation->bytes + access.offset(lane), size);
+    // An overwrite wipes out the updates before it, even where they left the value as it was.
+    const std::uint64_t writes_before = access.writes() ? writes_[(*access.addresses)[lane]]++ : 0;
+    if (digest.action == evidence::OrderDependent::kOverwrites) found += mix_bits(writes_before);
     const std::uint64_t thread =
         std::uint64_t{access.place.block().serial} << 32U | access.place.warp->thread(lane);
     digest.hash += mix_bits(mix_bits(thread + 1) + found);
@@ -69,6 +72,7 @@ bool OrderDigester::is_result_read(const Code& code, const Instruction& instruct
 
 std::vector<OrderDigest> OrderDigester::take() {
   positions_.clear();
+  writes_.clear();
   return std::exchange(digests_, {});
 }
 

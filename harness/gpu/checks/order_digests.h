@@ -26,6 +26,7 @@ class OrderDigester : public Observer {
 
   std::vector<OrderDigest> digests_;
   std::map<std::pair<SiteId, evidence::OrderDependent::Action>, std::size_t> positions_;
+  std::unordered_map<std::uint64_t, std::uint64_t> writes_;  // strong ones so far, by address
   std::unordered_map<const Instruction*, bool> results_read_;
 };
 

@@ -94,7 +94,7 @@ auto is_unknown_to(const StreamClock& host) {
 Evidence unordered_access(FindingBuilder& builder, const Allocation& allocation,
                           std::uint64_t offset, Way way, const Conflict& conflict) {
   const Call& call = conflict.footprint->operation->call;
-  trace_clash(builder, *conflict.footprint->operation);
+  trace_stream_race(builder, *conflict.footprint->operation);
   builder.at(conflict.footprint->sites[conflict.way], "other access");
   return evidence::UnorderedAccess{std::string(call.function),
                                    builder.at(call, "other operation"),

@@ -1,13 +1,13 @@
 // Whether a block belongs in the sample is known only at its end, since a mistake may yet be found
 // in it. So each block's requests are held until then, and sent or dropped together.
 //
-// docs/pictures.md gives the sample's limits, and how a request is written as numbers.
+// docs/pictures.md gives the sample's limits.
 #include "gpu/checks/trace.h"
 
 #include <algorithm>
 #include <utility>
 
-#include "gpu/checks/figures.h"
+#include "gpu/checks/diagrams.h"
 
 namespace warpschool::sim {
 namespace {
@@ -25,7 +25,7 @@ constexpr std::size_t kBlockRequests = 3000;
 constexpr std::size_t kExtraRequests = 100;
 // For the process. These bound its memory, and what it sends.
 constexpr std::size_t kMostBlocksHeld = 32;
-constexpr std::size_t kMostNumbersSent = 2'000'000;
+constexpr std::size_t kMostRequestsSent = 160'000;
 
 // One warp's access to one allocation.
 struct HeldRequest {
@@ -36,14 +36,13 @@ struct HeldRequest {
   unsigned warp = 0;
   unsigned size = 0;
   AccessKind kind = AccessKind::kLoad;
-  unsigned refusal = 0;  // one more than the Fault::Reason
+  std::optional<Fault::Reason> refusal;
   Mask lanes = 0;
   PerLane<std::uint64_t> addresses{};
 };
 
 struct LaunchLog {
-  Fact fact;
-  std::int64_t number = 0;
+  trace::Launch record;
   bool is_sampled = false;
   bool is_sent = false;
   std::size_t requests_sent = 0;
@@ -72,21 +71,21 @@ std::shared_ptr<LaunchLog>& log_of(const Grid& grid) {
   return grid.attachments.get<std::shared_ptr<LaunchLog>>();
 }
 
-// The first lane's offset, then each run of equal distances from lane to lane.
-void append_offsets(std::vector<std::int64_t>& list, const HeldRequest& request) {
-  std::vector<std::int64_t> runs;
-  std::uint64_t previous = request.addresses[first_lane(request.lanes)];
-  list.push_back(request.allocation == nullptr
-                     ? 0
-                     : static_cast<std::int64_t>(previous - request.allocation->base));
-  for (const unsigned lane : each(request.lanes & (request.lanes - 1))) {
-    const auto distance = static_cast<std::int64_t>(request.addresses[lane] - previous);
-    previous = request.addresses[lane];
-    if (runs.empty() || runs[runs.size() - 2] != distance) runs.insert(runs.end(), {distance, 0});
-    ++runs.back();
+void add_offsets(trace::Request& request, const HeldRequest& held) {
+  std::uint64_t previous = held.addresses[first_lane(held.lanes)];
+  if (held.allocation != nullptr)
+    request.first_offset = as_signed(previous - held.allocation->base);
+  for (const unsigned lane : each(held.lanes & (held.lanes - 1))) {
+    const std::int64_t distance = as_signed(held.addresses[lane] - previous);
+    previous = held.addresses[lane];
+    if (request.strides.empty() || request.strides.back().distance != distance)
+      request.strides.push_back({distance});
+    ++request.strides.back().lanes;
   }
-  list.push_back(static_cast<std::int64_t>(runs.size() / 2));
-  list.insert(list.end(), runs.begin(), runs.end());
+}
+
+trace::Position position_of(const Operation& operation) {
+  return {as_signed(operation.stream), as_signed(operation.clock[operation.stream])};
 }
 
 }  // namespace
@@ -99,20 +98,15 @@ class Tracer : public Observer {
   void on_grid_start(const Grid& grid) override {
     const Launch& launch = *grid.launch;
     auto log = log_of(grid) = std::make_shared<LaunchLog>();
-    log->number = ++sample_.launches;
     log->is_sampled = sample_.launches_sampled < kMostLaunches &&
                       sample_.launches_of[launch.kernel]++ < kLaunchesOfOneKernel;
     sample_.launches_sampled += log->is_sampled ? 1 : 0;
-    if (!log->is_sampled) leave_out("launches");
-    log->fact = {"launch",
-                 {{"launch", log->number}, {"dynamic_shared", launch.dynamic_shared}},
-                 {{"kernel", plain_name(launch.kernel->syntax->name)}},
-                 site_of(program_, launch.call),
-                 {launch.blocks.x, launch.blocks.y, launch.blocks.z, launch.threads.x,
-                  launch.threads.y, launch.threads.z}};
-    if (operation_ != nullptr && !operation_->numbers.contains("launch")) {
-      operation_->numbers["launch"] = log->number;
-      operation_->words["kernel"] = log->fact.word("kernel");
+    if (!log->is_sampled) leave_out(trace::LeftOut::kLaunches);
+    log->record = {++sample_.launches, plain_name(launch.kernel->syntax->name), launch.blocks,
+                   launch.threads, site_of(program_, launch.call)};
+    if (operation_ != nullptr && operation_->launch == 0) {
+      operation_->launch = log->record.number;
+      operation_->kernel = log->record.kernel;
     }
   }
 
@@ -132,7 +126,7 @@ class Tracer : public Observer {
   void on_fault(const Fault& fault) override {
     BlockLog& block = log(fault.place.block());
     HeldRequest request = request_at(block, fault.place, fault.allocation, fault.size, fault.kind);
-    request.refusal = fault.reason + 1;
+    request.refusal = fault.reason;
     request.addresses[first_lane(request.lanes)] = fault.address;
     add_piece(block, request);
   }
@@ -144,25 +138,22 @@ class Tracer : public Observer {
   }
 
   void on_operation_start(const Operation& operation) override {
-    running_ = {operation.stream, operation.clock[operation.stream]};
-    operation_ = &(operation.attachments.get<Fact>() = {
-                       "operation",
-                       {{"stream", running_->first}, {"tick", running_->second}},
-                       {{"call", std::string(operation.call.function)}},
-                       site_of(program_, operation.call),
-                       {operation.clock.begin(), operation.clock.end()}});
+    on_operation_resume(operation);
+    *operation_ = {position_of(operation),
+                   {operation.clock.begin(), operation.clock.end()},
+                   std::string(operation.call.function),
+                   site_of(program_, operation.call)};
   }
 
   void on_operation_resume(const Operation& operation) override {
-    running_ = {operation.stream, operation.clock[operation.stream]};
-    operation_ = &operation.attachments.get<Fact>();
+    operation_ = &operation.attachments.get<trace::Operation>();
   }
 
   void on_transfer(const Transfer& transfer) override {
     if (operation_ == nullptr || sample_.operations >= kMostOperations) return;
-    const std::string side = transfer.writes ? "to" : "from";
-    operation_->numbers[side] = number_of(transfer.allocation);
-    operation_->numbers[side + "_bytes"] += static_cast<std::int64_t>(transfer.size);
+    (transfer.writes ? operation_->to : operation_->from) = number_of(transfer.allocation);
+    (transfer.writes ? operation_->bytes_written : operation_->bytes_read) +=
+        as_signed(transfer.size);
   }
 
   void on_operation_end(const Operation& /*operation*/) override { end_operation(); }
@@ -174,78 +165,68 @@ class Tracer : public Observer {
     last_wait_ = finished;
     if (sample_.operations >= kMostOperations) return;
     emit_on_timeline(
-        {"wait", {}, {}, {.host_frames = host_.trace()}, {finished.begin(), finished.end()}});
+        trace::Wait{{finished.begin(), finished.end()}, {.host_frames = host_.trace()}});
   }
 
   void note_finding(FindingBuilder& builder, const Place& place) {
-    std::optional<Fact> spot = fact_about(builder, "spot");
-    if (!spot) return;
+    const std::optional<trace::About> finding = about(builder);
+    if (!finding) return;
     BlockLog& block = log(place.block());
     block.has_finding = block.keeps_next = true;
-    spot->numbers = {{"launch", block.launch->number},
-                     {"block", block.index},
-                     {"thread", place.warp->thread(first_lane(place.lanes))},
-                     {"step", block.barriers.size()},
-                     {"request", block.requests.size()}};
-    builder.trace.push_back(std::move(*spot));
+    const trace::Thread thread{block.launch->record.number, as_signed(block.index),
+                               place.warp->thread(first_lane(place.lanes))};
+    builder.trace.emplace_back(
+        trace::Culprit{*finding, thread, std::ssize(block.barriers), std::ssize(block.requests)});
   }
 
   void note_race(FindingBuilder& builder, const Access& access, unsigned lane, const Rival& rival) {
-    std::optional<Fact> race = fact_about(builder, "race");
-    if (!race) return;
+    const std::optional<trace::About> finding = about(builder);
+    if (!finding) return;
     const Grid& grid = access.place.grid();
-    race->numbers = {{"memory", number_of(lasting(access.allocation))},
-                     {"offset", access.offset(lane)},
-                     {"size", access.size},
-                     {"writes", access.writes()},
-                     {"other_site", number_of(rival.site)},
-                     {"other_writes", rival.writes}};
+    trace::ThreadRace race{.finding = *finding,
+                           .allocation = number_of(lasting(access.allocation)),
+                           .offset = as_signed(access.offset(lane)),
+                           .size = access.size,
+                           .writes = access.writes(),
+                           .other_line = number_of(rival.site),
+                           .other_writes = rival.writes};
     // If it was another child's, that grid is gone.
     const Grid* other = grid.owns(rival.block_serial) ? &grid : grid.parent;
     if (other->owns(rival.block_serial)) {
       send_launch(*log_of(*other));
-      race->numbers.insert({{"other_launch", log_of(*other)->number},
-                            {"other_block", rival.block_serial - other->first_serial},
-                            {"other_thread", rival.thread}});
+      race.other = {log_of(*other)->record.number, rival.block_serial - other->first_serial,
+                    rival.thread};
     }
-    builder.trace.push_back(std::move(*race));
+    builder.trace.emplace_back(std::move(race));
   }
 
-  void note_clash(FindingBuilder& builder, const Operation& earlier) {
-    std::optional<Fact> clash = fact_about(builder, "clash");
-    if (!clash) return;
-    clash->numbers = {{"other_stream", earlier.stream},
-                      {"other_tick", earlier.clock[earlier.stream]}};
-    if (running_) clash->numbers.insert({{"stream", running_->first}, {"tick", running_->second}});
-    builder.trace.push_back(std::move(*clash));
+  void note_stream_race(FindingBuilder& builder, const Operation& earlier) {
+    const std::optional<trace::About> finding = about(builder);
+    if (!finding) return;
+    trace::StreamRace race{*finding, position_of(earlier)};
+    if (operation_ != nullptr) race.later = operation_->position;
+    builder.trace.emplace_back(std::move(race));
   }
 
   void finish(BlockLog& block) {
     blocks_held_ -= block.is_held ? 1 : 0;
     LaunchLog& launch = *block.launch;
     if (!belongs_in_sample(block)) {
-      if (!launch.is_sent && block.is_last) leave_out("launches");
+      if (!launch.is_sent && block.is_last) leave_out(trace::LeftOut::kLaunches);
       return;
     }
     send_launch(launch);
-    Fact fact{"block",
-              {{"launch", launch.number},
-               {"block", block.index},
-               {"requests", block.requests_seen},
-               {"barriers", block.barriers.size()},
-               {"has_finding", block.has_finding},
-               {"is_last", block.is_last}}};
-    for (const SiteId barrier : block.barriers) fact.list.push_back(number_of(barrier));
-    for (const HeldRequest& request : block.requests) {
-      fact.list.insert(fact.list.end(),
-                       {request.step, number_of(request.site), number_of(request.allocation),
-                        static_cast<std::int64_t>(request.kind), request.refusal, request.size,
-                        request.warp, request.lanes == kAllLanes ? 0 : request.lanes});
-      append_offsets(fact.list, request);
+    trace::Block record{launch.record.number, as_signed(block.index), block.is_last,
+                        block.has_finding, as_signed(block.requests_seen)};
+    for (const SiteId barrier : block.barriers) record.barriers.push_back(number_of(barrier));
+    for (const HeldRequest& held : block.requests) {
+      record.requests.push_back({held.step, number_of(held.site), number_of(held.allocation),
+                                 held.kind, held.refusal, held.size, held.warp, held.lanes});
+      add_offsets(record.requests.back(), held);
     }
     launch.requests_sent += block.requests.size();
-    numbers_sent_ += fact.list.size();
-    emit(std::move(fact));
+    requests_sent_ += block.requests.size();
+    emit(std::move(record));
   }
 
  private:
@@ -255,18 +236,17 @@ class Tracer : public Observer {
     std::map<const Function*, std::size_t> launches_of;
     std::size_t operations = 0;
     // With the launch in which each was first found.
-    std::map<std::tuple<std::string, FindingId, std::string, int, HostTrace>, std::int64_t>
-        findings;
-    std::set<std::string> left_out;
+    std::map<std::tuple<FindingId, std::string, int, HostTrace>, std::int64_t> findings;
+    std::set<trace::LeftOut> left_out;
   };
 
   // The plainer a block, the sooner its share runs out, so early launches cannot crowd out later.
   [[nodiscard]] bool belongs_in_sample(const BlockLog& block) const {
-    if (block.has_finding) return numbers_sent_ < kMostNumbersSent;
+    if (block.has_finding) return requests_sent_ < kMostRequestsSent;
     if (!block.is_held || !block.launch->is_sampled) return false;
-    if (block.index == 0 || block.is_last) return numbers_sent_ < kMostNumbersSent / 4 * 3;
+    if (block.index == 0 || block.is_last) return requests_sent_ < kMostRequestsSent / 4 * 3;
     return block.index < kMostBlocks && block.launch->requests_sent < kLaunchRequests &&
-           numbers_sent_ < kMostNumbersSent / 4;
+           requests_sent_ < kMostRequestsSent / 4;
   }
 
   BlockLog& log(const Block& block) {
@@ -298,7 +278,7 @@ class Tracer : public Observer {
                            identity(block.requests.back()) == identity(piece) &&
                            block.requests.back().lanes < bit(first_lane(piece.lanes));
     if (!continues) {
-      if (has_room(block, piece.refusal != 0)) block.requests.push_back(piece);
+      if (has_room(block, piece.refusal.has_value())) block.requests.push_back(piece);
       return;
     }
     HeldRequest& whole = block.requests.back();
@@ -315,7 +295,7 @@ class Tracer : public Observer {
             place.warp->index,
             size,
             kind,
-            0,
+            std::nullopt,
             place.lanes};
   }
 
@@ -337,62 +317,59 @@ class Tracer : public Observer {
     if (allocation == nullptr) return 0;
     const auto [known, is_new] = memories_.try_emplace(allocation, memories_.size() + 1);
     if (is_new) {
-      Fact fact = memory_fact(program_, *allocation);
-      fact.numbers["memory"] = known->second;
-      // Registered memory may start anywhere in a sector.
-      fact.numbers["skew"] = static_cast<std::int64_t>(allocation->base % 128);
-      emit(std::move(fact));
+      constexpr std::uint64_t kCacheLineBytes = 128;
+      emit(trace::Allocation{known->second, as_signed(allocation->base % kCacheLineBytes),
+                             describe_memory(program_, *allocation)});
     }
     return known->second;
   }
 
   std::int64_t number_of(SiteId site) {
-    if (site != 0 && sites_.insert(site).second)
-      emit({"site", {{"site", site}}, {}, site_of(program_, site)});
+    if (site != 0 && sites_.insert(site).second) emit(trace::Line{site, site_of(program_, site)});
     return site;
   }
 
-  void emit(Fact fact) const { sink_(std::move(fact)); }
+  void emit(TraceRecord record) const { sink_(std::move(record)); }
 
   void end_operation() {
     if (operation_ != nullptr) emit_on_timeline(*std::exchange(operation_, nullptr));
-    running_.reset();
   }
 
   void send_launch(LaunchLog& launch) const {
-    if (!std::exchange(launch.is_sent, true)) emit(launch.fact);
+    if (!std::exchange(launch.is_sent, true)) emit(launch.record);
   }
 
-  void emit_on_timeline(Fact fact) {
-    if (sample_.operations == kMostOperations) return leave_out("operations");
+  void emit_on_timeline(TraceRecord record) {
+    if (sample_.operations == kMostOperations) return leave_out(trace::LeftOut::kOperations);
     ++sample_.operations;
-    emit(std::move(fact));
+    emit(std::move(record));
   }
 
-  void leave_out(const std::string& what) {
-    if (sample_.left_out.insert(what).second) emit({"left-out", {}, {{"what", what}}});
+  void leave_out(trace::LeftOut what) {
+    if (sample_.left_out.insert(what).second) emit(what);
   }
 
   // Only the first finding of each id and line is shown, so only that one is traced.
-  std::optional<Fact> fact_about(const FindingBuilder& builder, const std::string& kind) {
+  std::optional<trace::About> about(const FindingBuilder& builder) {
     const Finding& finding = builder.finding;
-    if (finding.sites.empty() || sample_.findings.size() >= kMostFindingsTraced) return {};
+    if (finding.sites.empty()) return {};
     const Site& site = finding.sites.front();
-    const auto first = sample_.findings.try_emplace(
-        {kind, finding.id, site.file, site.line, site.host_frames}, sample_.launches);
-    if (first.first->second != sample_.launches) return {};
-    return Fact{kind, {}, {{"finding", std::string(name_of(finding.id))}}, site};
+    const std::tuple key(finding.id, site.file, site.line, site.host_frames);
+    if (sample_.findings.size() < kMostFindingsTraced)
+      sample_.findings.emplace(key, sample_.launches);
+    const auto first = sample_.findings.find(key);
+    if (first == sample_.findings.end() || first->second != sample_.launches) return {};
+    return trace::About{finding.id, site};
   }
 
   const Program& program_;
   Host& host_;
   Sink sink_;
   Sample sample_;
-  Fact* operation_ = nullptr;                                     // the running one's
-  std::optional<std::pair<std::int64_t, std::int64_t>> running_;  // its stream and tick
+  trace::Operation* operation_ = nullptr;  // the running one's
   StreamClock last_wait_;
   std::size_t blocks_held_ = 0;
-  std::size_t numbers_sent_ = 0;
+  std::size_t requests_sent_ = 0;
   std::map<std::pair<std::uint64_t, std::uint64_t>, Allocation> stand_ins_;
   std::map<const Allocation*, std::int64_t> memories_;
   std::set<SiteId> sites_;
@@ -416,8 +393,8 @@ void trace_race(FindingBuilder& builder, const Access& access, unsigned lane, co
   if (builder.tracer != nullptr) builder.tracer->note_race(builder, access, lane, rival);
 }
 
-void trace_clash(FindingBuilder& builder, const Operation& earlier) {
-  if (builder.tracer != nullptr) builder.tracer->note_clash(builder, earlier);
+void trace_stream_race(FindingBuilder& builder, const Operation& earlier) {
+  if (builder.tracer != nullptr) builder.tracer->note_stream_race(builder, earlier);
 }
 
 }  // namespace warpschool::sim

@@ -25,6 +25,6 @@ struct Rival {
 void trace_race(FindingBuilder& builder, const Access& access, unsigned lane, const Rival& rival);
 
 // The earlier side of a race with a stream's work, of which what is running now is the later.
-void trace_clash(FindingBuilder& builder, const Operation& earlier);
+void trace_stream_race(FindingBuilder& builder, const Operation& earlier);
 
 }  // namespace warpschool::sim

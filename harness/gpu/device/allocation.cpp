@@ -136,13 +136,13 @@ void perform_allocation(DeviceState& device, const Work& work) {
   Allocation& allocation = *work.target;
   if (allocation.freed) return;
   allocation.definedness.reset(allocation.size, !device.machine.config.checks);
-  device.machine.tell(&Observer::on_transfer, Transfer{&allocation, 0, allocation.size, true});
+  device.machine.notify(&Observer::on_transfer, Transfer{&allocation, 0, allocation.size, true});
 }
 
 void perform_free(DeviceState& device, const Work& work, bool is_in_graph) {
   Allocation& allocation = *work.target;
   if (allocation.freed) return;
-  device.machine.tell(&Observer::on_transfer, Transfer{&allocation, 0, allocation.size, true});
+  device.machine.notify(&Observer::on_transfer, Transfer{&allocation, 0, allocation.size, true});
   if (!is_in_graph) device.machine.memory.free(allocation, work.call);
 }
 

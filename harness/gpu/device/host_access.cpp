@@ -36,7 +36,7 @@ void report_undefined(DeviceState& device, const UndefinedDownload& download, st
   // In memory that was lent for a result, a gap is better told as a wrong result, with its pattern.
   const Allocation& source = *download.source;
   if (download.read_at == 0 && source.is_lent) return;
-  device.host_knowledge.has_used_undefined = true;
+  device.host_view.has_used_undefined = true;
   const bool was_copied = download.call.is_on_host;
   FindingBuilder builder = device.findings.start(FindingId::kUninitialisedRead);
   builder.at(was_copied ? download.call : use, was_copied ? "copy" : "use");
@@ -44,7 +44,7 @@ void report_undefined(DeviceState& device, const UndefinedDownload& download, st
   if (download.read_at != 0) found.copied_at = builder.at(download.read_at, "read");
   builder.at(use, "use");
   found.memory = builder.about(source);
-  builder.at(device.host_knowledge.last_launch, "launch");
+  builder.at(device.host_view.last_launch, "launch");
   device.findings.add(std::move(builder), found);
 }
 
@@ -61,7 +61,7 @@ bool check_shared_poison(DeviceState& device, const Transfer& read, const Call& 
 
 bool check_downloaded_poison(DeviceState& device, Address address, std::uint64_t size,
                              const Call& use) {
-  const auto& downloads = device.host_knowledge.undefined_downloads;
+  const auto& downloads = device.host_view.undefined_downloads;
   auto found = downloads.upper_bound(address);
   const bool starts_inside = found != downloads.begin() &&
                              address - std::prev(found)->first < std::prev(found)->second.size;
@@ -74,14 +74,14 @@ bool check_downloaded_poison(DeviceState& device, Address address, std::uint64_t
 }  // namespace
 
 bool host_has_undefined(const DeviceState& device) {
-  const HostKnowledge& known = device.host_knowledge;
+  const HostView& known = device.host_view;
   return device.machine.config.checks && device.fault == Status::kSuccess &&
          !known.has_used_undefined &&
          (device.machine.memory.has_host_visible() || !known.undefined_downloads.empty());
 }
 
 void check_stale_read(DeviceState& device) {
-  const auto read = std::exchange(device.host_knowledge.stale_read, std::nullopt);
+  const auto read = std::exchange(device.host_view.stale_read, std::nullopt);
   if (!read) return;
   device.scheduler.run();
   if (read->bytes.allocation->freed) return;
@@ -93,7 +93,7 @@ answer::Range handle(DeviceState& device, const command::HostAccess& access) {
   if (!transfer) return {};
   // The host may poll a flag that a kernel sets. One that looks only once must not find it set.
   if (!access.writes && device.scheduler.has_new_signalling_kernel()) {
-    device.host_knowledge.stale_read = {*transfer, device.call()};
+    device.host_view.stale_read = {*transfer, device.call()};
     return {};
   }
   // A kernel that is known to poll gets only a short turn, or a host's loop would crawl.
@@ -102,7 +102,7 @@ answer::Range handle(DeviceState& device, const command::HostAccess& access) {
   if (transfer->allocation->freed) return {};
   device.stream_checker.check_host(*transfer, [&] { return device.call(); });
   if (device.scheduler.backlog() > 0 && !access.writes) {
-    device.host_knowledge.last_poll = transfer;
+    device.host_view.last_poll = transfer;
     return {};
   }
   return quiet_range(device.stream_checker, *transfer);
@@ -131,7 +131,7 @@ void handle(DeviceState& device, const command::HostSleeps& sleep) {
   device.scheduler.let_host_spend(std::min(sleep.nanoseconds, kNanosecondsPerDay));
   device.scheduler.run();
   // An access is announced before it is made, so another thread's may yet see what has just run.
-  const auto poll = std::exchange(device.host_knowledge.last_poll, std::nullopt);
+  const auto poll = std::exchange(device.host_view.last_poll, std::nullopt);
   if (poll && !poll->allocation->freed) device.stream_checker.acquire_on_host(*poll);
   device.scheduler.release_host_functions(device.timelines.everything());
 }

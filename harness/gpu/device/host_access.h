@@ -23,7 +23,7 @@ struct UndefinedDownload {
 };
 
 // What the device knows of the host's side.
-struct HostKnowledge {
+struct HostView {
   struct Read {
     Transfer bytes;
     Call place;

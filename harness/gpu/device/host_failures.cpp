@@ -2,7 +2,7 @@
 // address may have been meant for.
 #include <csignal>
 
-#include "gpu/checks/figures.h"
+#include "gpu/checks/diagrams.h"
 #include "gpu/device/handlers.h"
 
 namespace warpschool::sim {
@@ -18,8 +18,7 @@ void report_fault_near(DeviceState& device, const Allocation& allocation, Addres
                             static_cast<std::int64_t>(address - allocation.base)};
   if (id == FindingId::kUseAfterFree) found.freed_at = builder.at(allocation.freed_by, "free");
   if (!allocation.host_visible()) {
-    sketch_host_pointer(builder, device.machine, address, "the pointer used here",
-                        "the host cannot follow this");
+    add_host_pointer_diagram(builder, device.machine, address, diagram::Pointer::kHostCode);
   }
   device.findings.add(std::move(builder), found);
 }

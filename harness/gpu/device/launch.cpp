@@ -29,14 +29,14 @@ unsigned blocks_per_multiprocessor(Machine& machine, Function& kernel, std::uint
 }
 
 void require_shape_fits(DeviceState& device, const Launch& launch) {
-  const std::string reason = device.machine.refusal(launch);
-  if (reason.empty()) return;
+  const std::optional<evidence::BadShape> bad = device.machine.check_shape(launch);
+  if (!bad) return;
   // CUDA 13 has one code for all.
   const bool is_configuration =
       device.runtime_version < 13'000 &&
-      !device.machine.refusal({launch.kernel, launch.blocks, launch.threads}).empty();
+      device.machine.check_shape({launch.kernel, launch.blocks, launch.threads});
   device.refuse(is_configuration ? Status::kInvalidConfiguration : Status::kInvalidValue,
-                {.fault = CallFault::kBadLaunchShape, .name = reason}, FindingId::kInvalidLaunch);
+                {.fault = CallFault::kBadLaunchShape, .shape = *bad}, FindingId::kInvalidLaunch);
 }
 
 void require_all_resident(DeviceState& device, const Launch& launch) {
@@ -81,7 +81,7 @@ std::unique_ptr<LaunchRun> start_kernel(DeviceState& device, const Work& work, S
   const auto& kernel = std::get<work::Kernel>(work.given);
   Launch launch{work.kernel,      kernel.blocks,         kernel.threads, kernel.dynamic_shared,
                 kernel.arguments, kernel.is_cooperative, work.call};
-  device.host_knowledge.last_launch = work.call;
+  device.host_view.last_launch = work.call;
   if (device.machine.config.skips_kernels) {
     send_memory_images(device, launch);
     return nullptr;

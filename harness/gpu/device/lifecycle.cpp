@@ -74,8 +74,8 @@ void handle(DeviceState& device, const command::MarkDriverCalls& mark) {
 void handle(DeviceState& device, const command::EndTest& /*end*/) {
   device.run_up_to(device.timelines.everything());
   report_leaks(device, Severity::kError);
-  device.host_knowledge = {};
-  device.machine.tell(&Observer::on_test_end);
+  device.host_view = {};
+  device.machine.notify(&Observer::on_test_end);
   // After a fault no later test can run, and what they meet is that fault.
   if (device.fault == Status::kSuccess) device.findings.start_afresh();
   send_counters(device);

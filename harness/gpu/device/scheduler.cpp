@@ -164,14 +164,14 @@ void Scheduler::take_turn(Task& task, std::uint64_t budget) {
   if (is_new && is_dropped) return;
   running_call_ = task.graph_launch ? task.graph_launch.get() : &task.work->call;
   if (std::exchange(observed_, task.number) != task.number) {
-    machine_.tell(is_new ? &Observer::on_operation_start : &Observer::on_operation_resume,
-                  *task.operation);
+    machine_.notify(is_new ? &Observer::on_operation_start : &Observer::on_operation_resume,
+                    *task.operation);
   }
   if (is_new) perform(task);
   // What it waits for cannot have come before the host's last call.
   if (was_polling) task.time = std::max(task.time, host_time_);
   if (task.launch && !is_dropped) run_kernel(task, budget);
-  if (task.state == RunState::kEnded) machine_.tell(&Observer::on_operation_end, *task.operation);
+  if (task.state == RunState::kEnded) machine_.notify(&Observer::on_operation_end, *task.operation);
   running_call_ = nullptr;
 }
 
@@ -247,7 +247,7 @@ bool Scheduler::polls_host() const {
 void Scheduler::give_up() {
   for (const auto& [number, task] : heads_) {
     if (!task->launch) continue;
-    machine_.tell(&Observer::on_operation_resume, *task->operation);
+    machine_.notify(&Observer::on_operation_resume, *task->operation);
     task->launch->running().give_up();
   }
 }
@@ -274,9 +274,9 @@ void Scheduler::end_host_function(std::uint64_t number, std::span<const Transfer
   Task& task = *head->second;
   if (host_function_of(*task.work) == nullptr || !task.has_started) return;
   observed_ = number;
-  machine_.tell(&Observer::on_operation_start, *task.operation);
-  for (const Transfer& access : accesses) machine_.tell(&Observer::on_transfer, access);
-  machine_.tell(&Observer::on_operation_end, *task.operation);
+  machine_.notify(&Observer::on_operation_start, *task.operation);
+  for (const Transfer& access : accesses) machine_.notify(&Observer::on_transfer, access);
+  machine_.notify(&Observer::on_operation_end, *task.operation);
   device_.stream_checker.forget(task.operation->clock);
   finish(task);
 }

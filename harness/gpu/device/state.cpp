@@ -3,7 +3,7 @@
 
 #include <utility>
 
-#include "gpu/checks/figures.h"
+#include "gpu/checks/diagrams.h"
 #include "gpu/checks/trace.h"
 #include "gpu/device/capture.h"
 
@@ -109,7 +109,7 @@ void DeviceState::wait_for(const StreamClock& clock) {
   run_up_to(clock);
   scheduler.let_host_wait_for(clock);
   timelines.host_waited_for(clock);
-  machine.tell(&Observer::on_host_sync, timelines.host(), scheduler.backlog() == 0);
+  machine.notify(&Observer::on_host_sync, timelines.host(), scheduler.backlog() == 0);
   machine.flush_printed();
   if (fault == Status::kSuccess) return;
   fault_is_known = true;

@@ -85,7 +85,7 @@ struct DeviceState {
   std::map<Handle, Event> events;
   std::map<Handle, std::shared_ptr<Graph>> graphs;  // those that the program has handles to
   std::map<Handle, Executable> executables;
-  HostKnowledge host_knowledge;
+  HostView host_view;
 
   ApiCall caller;  // without its function and its trace, which call() has
   int runtime_version = 0;

@@ -21,12 +21,12 @@ struct TransferRow {
 void announce(Machine& machine, const TransferRow& row, bool writes) {
   if (row.allocation == nullptr) return;
   machine.prepare(*row.allocation, row.offset(), row.size, writes);
-  machine.tell(&Observer::on_transfer, Transfer{row.allocation, row.offset(), row.size, writes});
+  machine.notify(&Observer::on_transfer, Transfer{row.allocation, row.offset(), row.size, writes});
 }
 
 void note_download(DeviceState& device, const TransferRow& to, const TransferRow& from,
                    const Call& call) {
-  auto& downloads = device.host_knowledge.undefined_downloads;
+  auto& downloads = device.host_view.undefined_downloads;
   downloads.erase(downloads.lower_bound(to.address), downloads.lower_bound(to.address + to.size));
   if (from.allocation == nullptr) return;
   const Definedness& definedness = from.allocation->definedness;

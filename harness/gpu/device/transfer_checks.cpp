@@ -1,5 +1,5 @@
 // What can be wrong with a copy or a memset.
-#include "gpu/checks/figures.h"
+#include "gpu/checks/diagrams.h"
 #include "gpu/device/state.h"
 
 namespace warpschool::sim {
@@ -55,9 +55,9 @@ class SideCheck {
     WrongSide found{device_.function(), task, role_, host_.region_of(side_.address)};
     if (const Allocation* variable = device_.registry.variable_shadowed_at(side_.address))
       found.shadowed = variable->name;
-    sketch_host_pointer(builder, device_.machine, side_.address,
-                        role_ == CopySide::kSource ? "the call's source" : "the call's destination",
-                        "this must point at device memory");
+    add_host_pointer_diagram(builder, device_.machine, side_.address,
+                             role_ == CopySide::kSource ? diagram::Pointer::kCallSource
+                                                        : diagram::Pointer::kCallDestination);
     throw Refusal{Status::kInvalidValue, std::move(builder), found};
   }
 
@@ -79,7 +79,7 @@ class SideCheck {
     const evidence::CopyOverrun found{device_.function(), builder.about(*allocation),
                                       static_cast<std::int64_t>(side_.address - allocation->base),
                                       span_, extent_.height};
-    sketch(builder);
+    add_diagram(builder);
     throw Refusal{Status::kInvalidValue, std::move(builder), found};
   }
 
@@ -102,7 +102,7 @@ class SideCheck {
     const evidence::RowsIgnored found{device_.function(), builder.about(*allocation), role_,
                                       flat ? std::optional(extent_.width) : std::nullopt,
                                       side_.pitch};
-    sketch(builder);
+    add_diagram(builder);
     device_.report(builder, found);
   }
 
@@ -129,9 +129,12 @@ class SideCheck {
     return memory;
   }
 
-  void sketch(FindingBuilder& builder) const {
-    sketch_rows(builder, device_.machine.program, *allocation_,
-                {"call", side_.address, extent_.width, extent_.height, side_.pitch});
+  void add_diagram(FindingBuilder& builder) const {
+    add_rows_diagram(builder, device_.machine.program, *allocation_, side_.address,
+                     {.action = diagram::Rows::kCall,
+                      .width = as_signed(extent_.width),
+                      .count = as_signed(extent_.height),
+                      .step = as_signed(side_.pitch)});
   }
 
   DeviceState& device_;

@@ -60,11 +60,11 @@ bool is_global(const Region& region) {
 }
 
 // A value computed from undefined ones has had its effect once it reaches global memory.
-Taint settle(Step& step, const Place& place, const Region& region, Taint taint) {
+Taint report_if_result(Step& step, const Place& place, const Region& region, Taint taint) {
   if (taint.bytes == 0 || !is_global(region)) return taint;
   const Origin& origin = step.machine().origins[taint.origin];
   if (origin.computed_at == 0 && origin.kind != Origin::kAbsentLane) return taint;
-  step.machine().tell(&Observer::on_undefined_use, place, Use::kResult, origin);
+  step.machine().notify(&Observer::on_undefined_use, place, Use::kResult, origin);
   return {};
 }
 
@@ -167,9 +167,9 @@ WARPSCHOOL_WIDE void store(Step& step, const Instruction& instruction, const Add
       continue;
     }
     for (const unsigned lane : each(region.lanes)) {
-      const Taint taint = has(from.tainted, lane)
-                              ? settle(step, place.with(bit(lane)), region, from.taints[lane])
-                              : Taint{};
+      const Taint taint = has(from.tainted, lane) ? report_if_result(step, place.with(bit(lane)),
+                                                                     region, from.taints[lane])
+                                                  : Taint{};
       region.definedness->write(addresses[lane] - region.base, from.size, taint);
     }
   }
@@ -194,7 +194,7 @@ WARPSCHOOL_WIDE void update_cells(Step& step, const Instruction& instruction,
       }
       values.add_taint(lane, old_taint);
       region.definedness->write(offset, values.size,
-                                settle(step, place.with(bit(lane)), region, taint));
+                                report_if_result(step, place.with(bit(lane)), region, taint));
     }
     resolver.announce(region, change({region.lanes, region.bytes, region.base}),
                       values.bytes.data());

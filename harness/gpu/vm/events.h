@@ -12,11 +12,10 @@
 #include <vector>
 
 #include "gpu/vm/threads.h"
+#include "schema/kernel_evidence.h"
 #include "schema/reasons.h"
 
 namespace warpschool::sim {
-
-enum class AccessKind : std::uint8_t { kLoad, kStore, kUpdate };
 
 // Lanes of one warp touching one allocation, all within its bounds.
 struct Access {
@@ -69,7 +68,7 @@ enum class Tally : std::uint8_t {
   kAsyncCopyBytes,
   kOverlappedCopyBytes,  // that were in flight while their warp read shared memory
   kTensorOperation,
-  // These are frequent, and are told only if Settings::counting is on.
+  // These are frequent, and are told only if DeviceConfig::counts is on.
   kDivergentBranch,
   kLocalLoadBytes,
   kLocalStoreBytes,
@@ -77,14 +76,8 @@ enum class Tally : std::uint8_t {
 
 // An access that the machine refuses.
 struct Fault {
-  enum Reason : std::uint8_t {
-    kOutOfBounds,
-    kMisaligned,
-    kFreed,
-    kReadOnly,
-    kNowhere,       // no allocation is anywhere near
-    kForeignStack,  // another thread's local memory, or that of a call which has returned
-  };
+  using Reason = FaultReasons::Reason;
+  using enum FaultReasons::Reason;
 
   Place place;
   Reason reason = kNowhere;
@@ -114,8 +107,9 @@ struct Abort {
 
   Place place;
   Reason reason = kTrap;
-  std::string detail;
+  std::string assertion;
   const Allocation* allocation = nullptr;
+  std::optional<evidence::BadShape> shape;  // of a child launch
 };
 
 // For each stream ever made, how many of its operations are known to have finished.

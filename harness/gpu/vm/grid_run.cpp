@@ -68,7 +68,7 @@ GridRun::GridRun(Grid& grid, Shuffler shuffler)
                  grid.parent == nullptr && !launch_.cooperative),
       suspicious_length_(kInstructionsBeforeSuspicion) {
   if (launch_.cooperative) grid.workspace = make_workspace(machine_);
-  machine_.tell(&Observer::on_grid_start, grid);
+  machine_.notify(&Observer::on_grid_start, grid);
 }
 
 RunState GridRun::advance(std::uint64_t budget) {
@@ -100,7 +100,7 @@ RunState GridRun::advance(std::uint64_t budget) {
 }
 
 RunState GridRun::end() {
-  machine_.tell(&Observer::on_grid_end, grid_);
+  machine_.notify(&Observer::on_grid_end, grid_);
   if (grid_.workspace != nullptr) machine_.memory.free(*grid_.workspace, {});
   return RunState::kEnded;
 }
@@ -281,7 +281,7 @@ void GridRun::stall(Stall reason, std::span<const Place> places) {
     grid_.cut_short = true;
     return;
   }
-  machine_.tell(&Observer::on_stall, reason, places);
+  machine_.notify(&Observer::on_stall, reason, places);
   throw Stalled();
 }
 

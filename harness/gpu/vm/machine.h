@@ -47,7 +47,7 @@ struct Machine {
   [[nodiscard]] const Card& card() const { return card_; }
 
   // Why a GPU would refuse this launch, or nothing if it would not.
-  std::string refusal(const Launch& launch);
+  std::optional<evidence::BadShape> check_shape(const Launch& launch);
 
   void flush_printed();
 
@@ -58,12 +58,12 @@ struct Machine {
     for (Pager* pager : pagers) pager->prepare(allocation, offset, size, writes);
   }
 
-  void tell_of(const Access& access) const {
+  void notify_watchers(const Access& access) const {
     for (Observer* observer : watchers[access.allocation->kind]) observer->on_access(access);
   }
 
   template <class... Parameters, class... Arguments>
-  void tell(void (Observer::*event)(Parameters...), const Arguments&... arguments) {
+  void notify(void (Observer::*event)(Parameters...), const Arguments&... arguments) {
     for (Observer* observer : observers) (observer->*event)(arguments...);
   }
 

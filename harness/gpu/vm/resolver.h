@@ -86,7 +86,7 @@ class Resolver {
                         changing,
                         region.consecutive,
                         old_values};
-    step_.machine().tell_of(access);
+    step_.machine().notify_watchers(access);
     if (access.is_strong() && kind_ != AccessKind::kStore && changing == 0 &&
         !region.allocation->is_shared()) {
       ++step_.grid().polls;
@@ -122,7 +122,7 @@ class Resolver {
   }
 
   [[nodiscard]] Region refuse(const Fault& fault) const {
-    step_.machine().tell(&Observer::on_fault, fault);
+    step_.machine().notify(&Observer::on_fault, fault);
     if (fault.reason == Fault::kMisaligned) {
       step_.kill(fault.place.lanes, DeviceError::kMisalignedAddress);
     } else if (fault.reason == Fault::kNowhere || fault.reason == Fault::kReadOnly) {

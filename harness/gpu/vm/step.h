@@ -20,7 +20,7 @@ struct Step {
   }
 
   void tally(const Instruction& instruction, Tally what, std::uint64_t amount = 1) const {
-    machine().tell(&Observer::on_tally, place(instruction), what, amount);
+    machine().notify(&Observer::on_tally, place(instruction), what, amount);
   }
 
   // Ends these threads, and the kernel with an error.

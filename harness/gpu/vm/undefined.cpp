@@ -70,8 +70,8 @@ Mask report_undefined(Step& step, const Instruction& instruction, const Operand&
     const Taint taint = step.frame.taint(operand, lane);
     if (taint.bytes == 0) continue;
     undefined |= bit(lane);
-    step.machine().tell(&Observer::on_undefined_use, step.place(instruction).with(bit(lane)), use,
-                        step.machine().origins[taint.origin]);
+    step.machine().notify(&Observer::on_undefined_use, step.place(instruction).with(bit(lane)), use,
+                          step.machine().origins[taint.origin]);
   }
   return undefined;
 }

@@ -50,12 +50,12 @@ function togglePick(pick) {
 function chooseStep(step) {
   state.step = step;
   render();
-  if (step !== null) revealLine(barriersOf(state.block)[Math.min(step, state.block.fact.barriers - 1)]);
+  if (step !== null) revealLine(barriersOf(state.block)[Math.min(step, state.block.barriers.length - 1)]);
 }
 
 // Before the first step comes the view of them all.
 function moveStep(by) {
-  const last = state.block?.fact.barriers ?? 0;
+  const last = state.block?.barriers.length ?? 0;
   const step = Math.min((state.step ?? -1) + by, last);
   if (last > 0) chooseStep(step < 0 ? null : step);
 }
@@ -69,27 +69,27 @@ function goToRequest(request) {
   revealLine(request.site);
 }
 
-function goToOperation(fact) {
-  const block = launchNumbered(state.run, fact.launch)?.blocks[0];
+function goToOperation(record) {
+  const block = launchNumbered(state.run, record.launch)?.blocks[0];
   if (block) {
     chooseBlock(block);
     state.view = 'memory';
     render();
   }
-  revealLine(fact)?.classList.add('lit');
+  revealLine(record)?.classList.add('lit');
 }
 
 // Chooses the block and step in which a finding arose, and picks its cell, or else its thread.
-function pickSpot(spot) {
-  const block = blockNumbered(launchNumbered(spot.run, spot.launch), spot.block);
+function pickCulprit(culprit) {
+  const block = blockNumbered(launchNumbered(culprit.run, culprit.launch), culprit.block);
   if (!block) return;
   chooseBlock(block);
-  if (block.fact.barriers > 0) state.step = spot.step;
-  const request = requestsOf(block)[spot.request];
-  const access = request?.memory && sameLine(request.site, spot) &&
-                 request.accesses.find((each) => each.thread === spot.thread);
+  if (block.barriers.length > 0) state.step = culprit.step;
+  const request = requestsOf(block)[culprit.request];
+  const access = request?.memory && sameLine(request.site, culprit) &&
+                 request.accesses.find((each) => each.thread === culprit.thread);
   state.pick = access ? {kind: 'cell', memory: request.memory, offset: access.offset, size: request.size}
-                      : {kind: 'thread', thread: spot.thread};
+                      : {kind: 'thread', thread: culprit.thread};
   if (access) Object.assign(state, {request, cited: request.memory});
 }
 
@@ -106,16 +106,16 @@ function pickCostliest(site) {
 
 function viewFor(finding) {
   if (races().includes(finding)) return 'race';
-  if (noteOn(finding, 'clash')) return 'streams';
+  if (noteOn(finding, 'stream-race')) return 'streams';
   if (finding.map) return 'output';
   return finding.sites[0]?.role === 'cost' ? 'request' : 'memory';
 }
 
 function goToFinding(finding, view = viewFor(finding)) {
-  const spot = noteOn(finding, 'spot');
-  chooseRun(spot?.run ?? trace.cases.find((run) => run.name === finding.case) ?? state.run);
+  const culprit = noteOn(finding, 'culprit');
+  chooseRun(culprit?.run ?? trace.cases.find((run) => run.name === finding.case) ?? state.run);
   Object.assign(state, {finding, view, pick: null, cited: null});
-  if (spot) pickSpot(spot);
+  if (culprit) pickCulprit(culprit);
   else if (view === 'request') pickCostliest(finding.sites[0]);
   render();
   byId(`finding-${data.findings.indexOf(finding)}`).scrollIntoView({block: 'center'});
@@ -172,8 +172,8 @@ function sampleNote() {
   if (launch && launch.blocks.length < volume(launch.grid)) {
     parts.push(`${launch.blocks.length} of this launch's ${counted(volume(launch.grid), 'block')}`);
   }
-  if (block && requestsOf(block).length < block.fact.requests) {
-    parts.push(`${figure(requestsOf(block).length)} of this block's ${figure(block.fact.requests)} warp requests`);
+  if (block && requestsOf(block).length < block.requests_made) {
+    parts.push(`${figure(requestsOf(block).length)} of this block's ${figure(block.requests_made)} warp requests`);
   }
   if (data.trace_is_cut) parts.push('only the start of the run');
   return parts.length > 0 && el('p', {id: 'sample'}, el('b', {}, 'A sample: '), `the page holds ${parts.join(', and ')}.`);
@@ -188,7 +188,7 @@ function pickers() {
            (each) => `${each.launch}. ${each.kernel}<<<${shapeText(each.grid)}, ${shapeText(each.shape)}>>>`,
            (each) => chooseBlock(each.blocks[0])),
     block && picker('Block', launch.blocks, block,
-                    (each) => positionText(each.index, launch.grid) + (each.fact.has_finding ? ' ✕' : ''), chooseBlock),
+                    (each) => positionText(each.index, launch.grid) + (each.has_finding ? ' ✕' : ''), chooseBlock),
     data.findings.length > 1 && button('next-finding', `Next of ${data.findings.length} findings`, goToNextFinding),
     block && stepper(), sampleNote(),
   ];
@@ -279,7 +279,7 @@ function start() {
   document.addEventListener('keydown', onShortcut);
 
   // The first case is often a single value, so a clean run opens on one with more to see.
-  const weight = (run) => Math.min(run.launches[0]?.blocks[0]?.fact.requests ?? 0, 8);
+  const weight = (run) => Math.min(run.launches[0]?.blocks[0]?.requests_made ?? 0, 8);
   chooseRun(trace.cases.reduce((best, run) => (weight(run) > weight(best) ? run : best)));
   if (data.findings.length > 0) return goToFinding(data.findings[0]);
   render();

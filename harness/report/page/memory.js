@@ -245,7 +245,7 @@ function pickText() {
 }
 
 function accessTable(accesses, key) {
-  const hasSteps = accesses.some(({request}) => request.block.fact.barriers > 0);
+  const hasSteps = accesses.some(({request}) => request.block.barriers.length > 0);
   const rows = accesses.slice(0, MOST_ACCESSES).map((access, i) => {
     const {request, thread, offset} = access;
     const {launch, index} = request.block;

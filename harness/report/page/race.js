@@ -3,7 +3,7 @@
 
 const MOST_IN_STORY = 4;
 
-const races = () => data.findings.filter((finding) => noteOn(finding, 'race') && noteOn(finding, 'spot'));
+const races = () => data.findings.filter((finding) => noteOn(finding, 'thread-race') && noteOn(finding, 'culprit'));
 
 // What the thread did just before and after its side of the race, with the barriers between.
 function storyOf(side, memory, race) {
@@ -61,15 +61,15 @@ function raceDrawing(sides, memory, race) {
 }
 
 function raceCard(finding, index) {
-  const [race, spot] = [noteOn(finding, 'race'), noteOn(finding, 'spot')];
+  const [race, culprit] = [noteOn(finding, 'thread-race'), noteOn(finding, 'culprit')];
   const memory = trace.memories.get(race.memory);
-  const isOneBlock = race.other_launch === spot.launch && race.other_block === spot.block;
+  const isOneBlock = race.other.launch === culprit.launch && race.other.block === culprit.block;
   const sides = [
-    {launch: launchNumbered(race.run, race.other_launch), block: race.other_block, thread: race.other_thread,
-     site: trace.sites.get(race.other_site) ?? {}, writes: race.other_writes === 1,
-     step: isOneBlock ? spot.step : undefined},
-    {launch: launchNumbered(spot.run, spot.launch), block: spot.block, thread: spot.thread,
-     site: spot, writes: race.writes === 1, step: spot.step},
+    {launch: launchNumbered(race.run, race.other.launch), block: race.other.block, thread: race.other.thread,
+     site: trace.sites.get(race.other_site) ?? {}, writes: race.other_writes,
+     step: isOneBlock ? culprit.step : undefined},
+    {launch: launchNumbered(culprit.run, culprit.launch), block: culprit.block, thread: culprit.thread,
+     site: culprit, writes: race.writes, step: culprit.step},
   ];
   const cause = finding.remarks.find(([kind]) => kind === 'cause')?.[1];
   return card(prose(finding.message), finding.case && `case ${finding.case}`,

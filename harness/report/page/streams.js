@@ -1,4 +1,4 @@
-// Streams on a timeline. The simulator knows order and not time, so each piece of work is drawn
+// Streams on a timeline. What matters here is order and not time, so each piece of work is drawn
 // as early as its order allows, and all are equally long. What lies side by side may overlap.
 
 const SLOT = {width: 132, height: 44, across: 160, down: 64};
@@ -9,42 +9,42 @@ const isBefore = (operation, clock = []) => (clock[operation.stream] ?? 0) >= op
 function layOut(timeline) {
   const placed = [];
   let host = 0;
-  for (const fact of timeline) {
-    const isWait = fact.kind === 'wait';
-    const earlier = placed.filter((other) => !other.isWait && isBefore(other.fact, fact.list));
-    const latest = [...new Map(earlier.map((other) => [other.fact.stream, other])).values()];
+  for (const record of timeline) {
+    const isWait = record.kind === 'wait';
+    const earlier = placed.filter((other) => !other.isWait && isBefore(other.record, record.clock));
+    const latest = [...new Map(earlier.map((other) => [other.record.stream, other])).values()];
     const direct = latest.filter((other) =>
-      !latest.some((later) => later !== other && isBefore(other.fact, later.fact.list)));
+      !latest.some((later) => later !== other && isBefore(other.record, later.record.clock)));
     const column = Math.max(host, ...earlier.map((other) => other.column + 1));
     const lastWait = placed.findLast((other) => other.isWait);
-    const follows = direct.filter((other) => !isBefore(other.fact, lastWait?.fact.list));
+    const follows = direct.filter((other) => !isBefore(other.record, lastWait?.record.clock));
     if (isWait) host = column;
-    placed.push({fact, isWait, column, follows});
+    placed.push({record, isWait, column, follows});
   }
   return placed;
 }
 
-function operationWords(fact) {
-  const [to, from] = [fact.to, fact.from].map((number) => trace.memories.get(number));
-  if (fact.kernel) return {kind: 'kernel', name: fact.kernel, detail: `kernel, ${lineText(fact)}`};
-  if (!to && !from) return {kind: 'other', name: fact.call, detail: lineText(fact)};
-  const kind = fact.call.includes('Memset') ? 'fill' : 'copy';
+function operationWords(record) {
+  const [to, from] = [record.to, record.from].map((number) => trace.memories.get(number));
+  if (record.kernel) return {kind: 'kernel', name: record.kernel, detail: `kernel, ${lineText(record)}`};
+  if (!to && !from) return {kind: 'other', name: record.call, detail: lineText(record)};
+  const kind = record.call.includes('Memset') ? 'fill' : 'copy';
   const ends = kind === 'fill' ? [to] : [from, to];
   return {
     kind, name: ends.map((memory) => (memory ? memoryName(memory) : 'host')).join(' → '),
-    detail: `${kind}, ${lineText(fact)}`, bytes: fact.to_bytes ?? fact.from_bytes,
+    detail: `${kind}, ${lineText(record)}`, bytes: record.bytes,
   };
 }
 
-function operationBox({fact}, x, y, clash) {
-  const {kind, name, detail, bytes} = operationWords(fact);
-  const description = [fact.call, name, bytes && counted(bytes, 'byte'), lineText(fact), clash && 'races']
+function operationBox({record}, x, y, clash) {
+  const {kind, name, detail, bytes} = operationWords(record);
+  const description = [record.call, name, bytes && counted(bytes, 'byte'), lineText(record), clash && 'races']
     .filter(Boolean).join(', ');
-  const go = () => goToOperation(fact);
+  const go = () => goToOperation(record);
   const clip = (text, most) => (text.length > most ? text.slice(0, most - 1) + '…' : text);
   return svg('g', {
     class: classes({operation: true, [kind]: true, racing: clash}), transform: `translate(${x},${y})`,
-    tabindex: 0, role: 'button', 'aria-label': description, 'data-key': `operation-${fact.stream}-${fact.tick}`,
+    tabindex: 0, role: 'button', 'aria-label': description, 'data-key': `operation-${record.stream}-${record.tick}`,
     onclick: go, onkeydown: (event) => (event.key === 'Enter' || event.key === ' ') && go(),
   }, svg('title', {}, description),
      svg('rect', {width: SLOT.width, height: SLOT.height, rx: kind === 'kernel' ? 4 : 16}),
@@ -54,14 +54,14 @@ function operationBox({fact}, x, y, clash) {
 
 function streamsView() {
   const placed = layOut(state.run.timeline);
-  const streams = ascending(new Set(placed.filter((item) => !item.isWait).map((item) => item.fact.stream)));
-  const find = (stream, tick) => placed.find(({fact}) => fact.stream === stream && fact.tick === tick);
+  const streams = ascending(new Set(placed.filter((item) => !item.isWait).map((item) => item.record.stream)));
+  const find = ({stream, tick}) => placed.find(({record}) => record.stream === stream && record.tick === tick);
   const clashes = state.run.notes
-    .filter((note) => note.kind === 'clash' && data.findings.some(({id}) => id === note.finding))
-    .map((note) => ({note, earlier: find(note.other_stream, note.other_tick), later: note.tick && find(note.stream, note.tick)}))
+    .filter((note) => note.kind === 'stream-race' && data.findings.some(({id}) => id === note.finding))
+    .map((note) => ({note, earlier: find(note.earlier), later: note.later && find(note.later)}))
     .filter(({earlier}) => earlier);
   const left = (item) => 14 + item.column * SLOT.across;
-  const top = (item) => (streams.indexOf(item.fact.stream) + 1) * SLOT.down + (SLOT.down - SLOT.height) / 2;
+  const top = (item) => (streams.indexOf(item.record.stream) + 1) * SLOT.down + (SLOT.down - SLOT.height) / 2;
   const width = 100 + (Math.max(0, ...placed.map((item) => item.column + (item.isWait ? 0 : 1)))) * SLOT.across;
   const height = (streams.length + 1) * SLOT.down;
 
@@ -76,7 +76,7 @@ function streamsView() {
     return svg('g', {class: 'wait'},
       item.follows.map((other) => svg('path', {d: `M${left(other) + SLOT.width},${top(other) + SLOT.height / 2} H${x} V44`})),
       svg('path', {d: `M${x},34 l6,6 l-6,6 l-6,-6 z`, class: 'diamond'}),
-      svg('text', {x, y: 22, class: 'axis centred'}, `waits, ${lineText(item.fact)}`));
+      svg('text', {x, y: 22, class: 'axis centred'}, `waits, ${lineText(item.record)}`));
   });
   const links = clashes.map(({note, earlier, later}) => {
     const x = left(earlier) + SLOT.width / 2;

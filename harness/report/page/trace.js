@@ -1,12 +1,8 @@
-// Turns the trace's facts into cases, launches, blocks, requests and accesses, and says in words
-// what each is. docs/pictures.md describes the facts.
+// Turns the trace's records into cases, launches, blocks, requests and accesses, and says in words
+// what each is. report/page_data.cpp writes the records.
 
 const WARP = 32;
 const VERBS = ['reads', 'writes', 'updates atomically'];
-const REFUSALS = [
-  '', 'out of bounds', 'misaligned', 'after it was freed', 'in read-only memory',
-  'through a bad pointer', "in another thread's local memory",
-];
 
 function readTrace(data) {
   const trace = {cases: [], sites: new Map(), memories: new Map()};
@@ -20,15 +16,15 @@ function readTrace(data) {
   };
   for (const {name, passed} of data.cases) caseNamed(name).passed = passed;
   let current = caseNamed(data.cases[0]?.name ?? '');
-  for (const fact of data.trace) {
-    if (fact.kind === 'case') current = caseNamed(fact.name);
-    else if (fact.kind === 'site') trace.sites.set(fact.site, fact);
-    else if (fact.kind === 'memory') trace.memories.set(fact.memory, fact);
-    else if (fact.kind === 'launch') current.launches.push(launchOf(fact));
-    else if (fact.kind === 'block') addBlock(launchNumbered(current, fact.launch), fact);
-    else if (fact.kind === 'left-out') current.leftOut.add(fact.what);
-    else if (fact.kind === 'operation' || fact.kind === 'wait') current.timeline.push(fact);
-    else current.notes.push(fact);
+  for (const record of data.trace) {
+    if (record.kind === 'case') current = caseNamed(record.name);
+    else if (record.kind === 'site') trace.sites.set(record.site, record);
+    else if (record.kind === 'memory') trace.memories.set(record.memory, record);
+    else if (record.kind === 'launch') current.launches.push(launchOf(record));
+    else if (record.kind === 'block') addBlock(launchNumbered(current, record.launch), record);
+    else if (record.kind === 'left-out') current.leftOut.add(record.what);
+    else if (record.kind === 'operation' || record.kind === 'wait') current.timeline.push(record);
+    else current.notes.push(record);
   }
   return trace;
 }
@@ -37,39 +33,32 @@ const volume = (shape) => shape[0] * shape[1] * shape[2];
 const launchNumbered = (run, number) => run.launches.find((launch) => launch.launch === number);
 const blockNumbered = (launch, index) => launch?.blocks.find((block) => block.index === index);
 
-function launchOf(fact) {
-  const [grid, shape] = [fact.list.slice(0, 3), fact.list.slice(3)];
-  return {...fact, grid, shape, threads: volume(shape), blocks: []};
-}
+const launchOf = (record) => ({...record, threads: volume(record.shape), blocks: []});
 
-function addBlock(launch, fact) {
-  launch?.blocks.push({launch, index: fact.block, fact});
+function addBlock(launch, record) {
+  launch?.blocks.push({...record, launch});
   launch?.blocks.sort((a, b) => a.index - b.index);
 }
 
-const barriersOf = (block) =>
-  (block.fact.list ?? []).slice(0, block.fact.barriers).map((site) => trace.sites.get(site));
+const barriersOf = (block) => block.barriers.map((site) => trace.sites.get(site));
+
+function requestOf(block, row, index) {
+  const given = Object.fromEntries(data.request_columns.map((name, column) => [name, row[column]]));
+  const offsets = [given.first];
+  for (const [distance, lanes] of given.strides) {
+    for (let i = 0; i < lanes && offsets.length < WARP; ++i) offsets.push(offsets.at(-1) + distance);
+  }
+  const request = {
+    ...given, block, index, site: trace.sites.get(given.site) ?? {}, memory: trace.memories.get(given.memory),
+  };
+  request.accesses = range(WARP)
+    .filter((lane) => (given.idleLanes >>> lane & 1) === 0)
+    .map((lane, i) => ({request, lane, thread: given.warp * WARP + lane, offset: offsets[i]}));
+  return request;
+}
 
 function requestsOf(block) {
-  if (block.requests) return block.requests;
-  const list = block.fact.list ?? [];
-  block.requests = [];
-  for (let at = block.fact.barriers; at < list.length;) {
-    const [step, site, memory, kind, refusal, size, warp, mask, first, runs] = list.slice(at, at += 10);
-    const offsets = [first];
-    for (let run = 0; run < runs && at < list.length; ++run) {
-      const [distance, count] = list.slice(at, at += 2);
-      for (let i = 0; i < count && offsets.length < WARP; ++i) offsets.push(offsets.at(-1) + distance);
-    }
-    const request = {
-      block, step, kind, refusal, size, warp, index: block.requests.length,
-      site: trace.sites.get(site) ?? {}, memory: trace.memories.get(memory),
-    };
-    request.accesses = range(WARP)
-      .filter((lane) => mask === 0 || (mask >>> lane & 1) === 1)
-      .map((lane, i) => ({request, lane, thread: warp * WARP + lane, offset: offsets[i]}));
-    block.requests.push(request);
-  }
+  block.requests ??= block.rows.map((row, index) => requestOf(block, row, index));
   return block.requests;
 }
 
@@ -80,7 +69,7 @@ const covers = (access, offset, size) =>
 
 // Why an access is a mistake, or nothing.
 function troubleWith({request, offset}) {
-  if (request.refusal) return REFUSALS[request.refusal];
+  if (request.refusal) return request.refusal;
   const {pitch, row_bytes: rowBytes} = request.memory;
   return pitch && offset % pitch >= rowBytes ? 'in the padding' : '';
 }
@@ -118,7 +107,7 @@ function placeText(memory, offset, size) {
   return bytes(offset);
 }
 
-// What the trace says of a finding: its `spot`, `race` or `clash`, with the case that it is in.
+// What the trace says of a finding: its `culprit`, `thread-race` or `stream-race`, with its case.
 function noteOn(finding, kind) {
   const runs = trace.cases.filter((run) => run.name === finding.case);
   for (const run of runs.length > 0 ? runs : trace.cases) {

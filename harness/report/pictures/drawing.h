@@ -1,7 +1,7 @@
 // The four pictures, a file each, and what they draw with.
 //
-// Each says what it means in characters alone, and colour only repeats that. The numbers come from
-// a learner's process, so no loop may run longer than the picture is wide or high.
+// Each says what it means in characters alone, and colour only repeats that. A learner's program
+// chooses the numbers, so no loop may run longer than the picture is wide or high.
 #pragma once
 
 #include <cstdint>
@@ -13,17 +13,18 @@
 
 namespace warpschool::pictures {
 
-using Number = std::int64_t;
+using diagram::Number;
 
 struct Drawing {
   std::string title;
   Strings lines;
 };
 
-Drawing draw_map(const Fact& map, Palette palette);
-Drawing draw_rows(const Fact& touch, const Fact& memory, Palette palette);
-Drawing draw_shared(const Diagnosis& finding, const Verdict& verdict, Palette palette);
-Drawing draw_pointers(const Facts& figure, const Verdict& verdict, Palette palette);
+Drawing draw_map(const diagram::ResultMap& map, Palette palette);
+Drawing draw_rows(const diagram::Rows& rows, Palette palette);
+Drawing draw_shared(const diagram::SharedLayout& layout, const Finding& finding,
+                    const Verdict& verdict, Palette palette);
+Drawing draw_pointers(const diagram::Pointers& pointers, const Verdict& verdict, Palette palette);
 
 Number floor_divide(Number a, Number b);
 std::string bytes_text(Number count);

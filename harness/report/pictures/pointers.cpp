@@ -35,21 +35,31 @@ Strings parameter_names(const std::string& kernel, const Verdict& verdict) {
   return {};
 }
 
+using diagram::Pointer;
+
+bool is_on_host(const diagram::Memory& memory) {
+  return !memory.kind || memory.kind == MemoryKinds::kPinned ||
+         memory.kind == MemoryKinds::kRegistered;
+}
+
+const char* trouble_with(const Pointer& pointer) {
+  if (!pointer.is_culprit) return "";
+  if (pointer.holder == Pointer::kHostCode) return "the host cannot follow this";
+  return pointer.holder < Pointer::kKernelCode ? "this must point at device memory"
+                                               : "a kernel cannot follow this";
+}
+
 class PointersPicture {
  public:
-  PointersPicture(const Facts& figure, const Verdict& verdict, Palette palette)
-      : figure_(figure),
-        names_(parameter_names(figure[0].word("kernel"), verdict)),
-        palette_(palette) {}
+  PointersPicture(const diagram::Pointers& map, const Verdict& verdict, Palette palette)
+      : map_(map), names_(parameter_names(map.kernel, verdict)), palette_(palette) {}
 
   Drawing draw() {
     row("on the host", '|', "on the device");
     row(std::string(kWidth, '-'), '+', std::string(kWidth, '-'));
-    for (const Fact& fact : figure_) {
-      if (fact.kind == "pointer") draw_pointer(fact);
-    }
-    for (const Fact& fact : figure_) {
-      if (fact.kind == "memory" && !drawn_.contains(&fact)) on_side(is_on_host(fact), box(fact));
+    for (const Pointer& pointer : map_.pointers) draw_pointer(pointer);
+    for (const diagram::Memory& memory : map_.memories) {
+      if (!drawn_.contains(&memory)) on_side(is_on_host(memory), box(memory));
     }
     return {"where each (pointer) lives, and the [memory] that it points at", std::move(lines_)};
   }
@@ -57,49 +67,47 @@ class PointersPicture {
  private:
   static constexpr std::size_t kWidth = 35;
 
-  static bool is_on_host(const Fact& memory) {
-    return is_one_of(memory.word("space"), {"host", "pinned"});
+  const diagram::Memory* memory_at(std::optional<std::size_t> index) const {
+    return index && *index < map_.memories.size() ? &map_.memories[*index] : nullptr;
   }
 
-  const Fact* memory_at(const Fact& pointer, const std::string& field) const {
-    const auto position = static_cast<std::size_t>(pointer.number(field));
-    return position > 0 && position < figure_.size() ? &figure_[position] : nullptr;
-  }
-
-  std::string box(const Fact& memory) {
+  std::string box(const diagram::Memory& memory) {
     drawn_.insert(&memory);
-    const std::string size = bytes_text(memory.number("size"));
-    if (memory.word("space") == "host" && memory.word("name").empty()) {
-      const auto region = static_cast<HostRegion>(memory.number("region"));
-      const std::string where = replace_all(region_text(region), " host's", "");
-      return fmt::format("[{} {}]", memory.number("size") > 0 ? size : "data", where);
+    const std::string size = bytes_text(memory.size);
+    if (!memory.name.empty()) return fmt::format("[{}: {}]", clipped(memory.name, 16), size);
+    if (!memory.kind) {
+      const std::string where = replace_all(region_text(memory.region), " host's", "");
+      return fmt::format("[{} {}]", memory.size > 0 ? size : "data", where);
     }
-    if (memory.word("name").empty()) {
-      return memory.site.line > 0 ? fmt::format("[{}, line {}]", size, memory.site.line)
-                                  : fmt::format("[{}]", size);
-    }
-    return fmt::format("[{}: {}]", clipped(memory.word("name"), 16), size);
+    return memory.made_at.line > 0 ? fmt::format("[{}, line {}]", size, memory.made_at.line)
+                                   : fmt::format("[{}]", size);
   }
 
-  std::string holder(const Fact& pointer) const {
-    std::string text = clipped(pointer.word("role"), 26);
-    const auto argument = static_cast<std::size_t>(pointer.number("argument"));
-    if (argument > 0) {
-      const bool is_named = argument <= names_.size() && !names_[argument - 1].empty();
-      text =
-          "argument " + (is_named ? clipped(names_[argument - 1], 12) : std::to_string(argument));
-    } else if (const Fact* memory = memory_at(pointer, "in")) {
-      text = memory->word("name").empty() ? "that memory" : clipped(memory->word("name"), 16);
+  std::string holder_name(const Pointer& pointer) const {
+    const std::size_t index = pointer.index;
+    if (pointer.holder == Pointer::kArgument) {
+      const bool is_named = index < names_.size() && !names_[index].empty();
+      return "argument " + (is_named ? clipped(names_[index], 12) : std::to_string(index + 1));
     }
-    if (pointer.numbers.contains("at"))
-      text = fmt::format("byte {} of {}", pointer.number("at"), text);
+    if (pointer.holder == Pointer::kMemory) {
+      const diagram::Memory* memory = memory_at(index);
+      return memory == nullptr || memory->name.empty() ? "that memory" : clipped(memory->name, 16);
+    }
+    if (pointer.holder == Pointer::kCallSource) return "the call's source";
+    return pointer.holder == Pointer::kCallDestination ? "the call's destination"
+                                                       : "the pointer used here";
+  }
+
+  std::string holder(const Pointer& pointer) const {
+    std::string text = holder_name(pointer);
+    if (pointer.offset) text = fmt::format("byte {} of {}", *pointer.offset, text);
     return "(" + clipped(text, kWidth - 4) + ")";
   }
 
-  void draw_pointer(const Fact& pointer) {
-    const bool lives_on_host = pointer.word("side") == "host";
-    const Fact* memory = memory_at(pointer, "to");
-    const std::string trouble = clipped(pointer.word("trouble"), 40);
+  void draw_pointer(const Pointer& pointer) {
+    const bool lives_on_host = pointer.holder < Pointer::kKernelCode;
+    const diagram::Memory* memory = memory_at(pointer.target);
+    const std::string trouble = trouble_with(pointer);
     const std::string from = holder(pointer);
     const std::string to = memory == nullptr ? "null" : clipped(box(*memory), kWidth - 4);
     if (memory == nullptr || is_on_host(*memory) == lives_on_host) {
@@ -132,17 +140,17 @@ class PointersPicture {
     lines_.push_back(fmt::format("{:{}}{}{}{}{}", host, kWidth, gap, wall, gap, device));
   }
 
-  const Facts& figure_;
+  const diagram::Pointers& map_;
   Strings names_;
   Palette palette_;
-  std::set<const Fact*> drawn_;
+  std::set<const diagram::Memory*> drawn_;
   Strings lines_;
 };
 
 }  // namespace
 
-Drawing draw_pointers(const Facts& figure, const Verdict& verdict, Palette palette) {
-  return PointersPicture(figure, verdict, palette).draw();
+Drawing draw_pointers(const diagram::Pointers& pointers, const Verdict& verdict, Palette palette) {
+  return PointersPicture(pointers, verdict, palette).draw();
 }
 
 }  // namespace warpschool::pictures

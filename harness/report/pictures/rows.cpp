@@ -8,23 +8,23 @@
 namespace warpschool::pictures {
 namespace {
 
-std::string memory_name(const Fact& memory) {
-  if (!memory.word("name").empty()) return "`" + clipped(memory.word("name"), 18) + "`";
-  return memory.site.line > 0 ? fmt::format("the memory of line {}", memory.site.line)
-                              : "an allocation";
+std::string memory_name(const diagram::Memory& memory) {
+  if (!memory.name.empty()) return "`" + clipped(memory.name, 18) + "`";
+  return memory.made_at.line > 0 ? fmt::format("the memory of line {}", memory.made_at.line)
+                                 : "an allocation";
 }
 
 class RowsPicture {
  public:
-  RowsPicture(const Fact& touch, const Fact& memory)
-      : action_(clipped(touch.word("action"), 8)),
-        offset_(touch.number("offset")),
-        width_(std::max<Number>(touch.number("width"), 1)),
-        count_(std::clamp<Number>(touch.number("count"), 1, 1 << 20)),
-        step_(std::max<Number>(touch.number("step"), 1)),
-        pitch_(std::max<Number>(memory.number("pitch"), 1)),
-        row_bytes_(std::clamp<Number>(memory.number("row_bytes"), 1, pitch_)),
-        rows_(std::max<Number>(memory.number("size") / pitch_, 1)),
+  RowsPicture(const diagram::Rows& touch, const diagram::Memory& memory)
+      : action_(touch.action),
+        offset_(touch.offset),
+        width_(std::max<Number>(touch.width, 1)),
+        count_(std::clamp<Number>(touch.count, 1, 1 << 20)),
+        step_(std::max<Number>(touch.step, 1)),
+        pitch_(std::max<Number>(memory.pitch, 1)),
+        row_bytes_(std::clamp<Number>(memory.row_bytes, 1, pitch_)),
+        rows_(std::max<Number>(memory.size / pitch_, 1)),
         // Not quite to scale: both the data and the padding get room enough to be seen.
         data_columns_(row_bytes_ == pitch_
                           ? kColumns
@@ -45,14 +45,15 @@ class RowsPicture {
       if (row != shown.begin() && *std::prev(row) + 1 < *row)
         drawing.lines.push_back(beside(":", ""));
       drawing.lines.push_back(beside(fmt::format("row {}", *row), with_marks(bar(*row), palette)));
-      if (*row == first && action_ != "call") drawing.lines.push_back(beside("", caret(first)));
+      if (*row == first && action_ != diagram::Rows::kCall)
+        drawing.lines.push_back(beside("", caret(first)));
       if (*row == rows_ - 1 && last >= rows_) {
         drawing.lines.push_back(
             beside("", fmt::format("{:-^{}}", " the allocation ends here ", kColumns + 2)));
       }
     }
-    const std::string marks =
-        action_ == "call" ? "# data that the call covers   X the rest of it" : "X the " + action_;
+    std::string marks = action_ == diagram::Rows::kRead ? "X the read" : "X the write";
+    if (action_ == diagram::Rows::kCall) marks = "# data that the call covers   X the rest of it";
     drawing.lines.push_back(with_marks("     = data   . padding   " + marks, palette));
     return drawing;
   }
@@ -84,7 +85,7 @@ class RowsPicture {
     for (Number column = 0; column < kColumns; ++column) {
       const bool is_data = exists && column < data_columns_;
       if (is_touched(row, column)) {
-        cells += is_data && action_ == "call" ? '#' : 'X';
+        cells += is_data && action_ == diagram::Rows::kCall ? '#' : 'X';
       } else {
         cells += exists ? ".="[is_data ? 1 : 0] : ' ';
       }
@@ -100,7 +101,7 @@ class RowsPicture {
                                      : fmt::format("{:{}}^ {}", "", column, words);
   }
 
-  std::string action_;
+  diagram::Rows::Action action_;
   Number offset_;
   Number width_;
   Number count_;
@@ -114,8 +115,8 @@ class RowsPicture {
 
 }  // namespace
 
-Drawing draw_rows(const Fact& touch, const Fact& memory, Palette palette) {
-  return RowsPicture(touch, memory).draw(palette);
+Drawing draw_rows(const diagram::Rows& rows, Palette palette) {
+  return RowsPicture(rows, rows.memory).draw(palette);
 }
 
 }  // namespace warpschool::pictures

@@ -16,7 +16,7 @@ std::string_view source_at(const Site& site, const Verdict& verdict) {
   return file == verdict.sources.end() ? "" : line_of(file->second, site.line);
 }
 
-struct Part {
+struct NamedPart {
   std::string name;
   int line = 0;
   Number start = 0;
@@ -47,24 +47,24 @@ std::string assigned_array(std::string_view line) {
 }
 
 // In the order of their addresses.
-std::vector<Part> parts_of(const Facts& figure, const Verdict& verdict) {
-  std::vector<Part> parts;
-  for (const Fact& fact : figure) {
-    if (fact.kind != "part") continue;
-    Part part{assigned_array(source_at(fact.site, verdict)), fact.site.line, fact.number("start"),
-              fact.number("end"), std::clamp<Number>(fact.number("width"), 1, 16)};
+std::vector<NamedPart> parts_of(const diagram::SharedLayout& layout, const Verdict& verdict) {
+  std::vector<NamedPart> parts;
+  for (const diagram::SharedLayout::Part& stored : layout.parts) {
+    NamedPart part{assigned_array(source_at(stored.site, verdict)), stored.site.line, stored.start,
+                   stored.end, std::clamp<Number>(stored.width, 1, 16)};
     part.is_named = !part.name.empty();
     if (!part.is_named) part.name = fmt::format("line {}", part.line);
     if (part.end > part.start) parts.push_back(part);
   }
-  std::ranges::stable_sort(parts, {}, &Part::start);
+  std::ranges::stable_sort(parts, {}, &NamedPart::start);
   return parts;
 }
 
 // The bytes around a misaligned value, with a bar wherever one of its size may begin.
-Strings close_up(const Fact& block, const std::vector<Part>& parts, Palette palette) {
-  const Number offset = block.number("offset");
-  const Number width = std::clamp<Number>(block.number("width"), 1, 16);
+Strings close_up(const diagram::SharedLayout& layout, const std::vector<NamedPart>& parts,
+                 Palette palette) {
+  const Number offset = layout.offset;
+  const Number width = std::clamp<Number>(layout.width, 1, 16);
   const Number first = std::max<Number>(floor_divide(offset, width) - 1, 0) * width;
   std::string ruler;
   std::string cells;
@@ -73,7 +73,7 @@ Strings close_up(const Fact& block, const std::vector<Part>& parts, Palette pale
       write_at(ruler, cells.size(), std::to_string(byte));
       cells += '|';
     }
-    const bool is_taken = std::ranges::any_of(parts, [&](const Part& part) {
+    const bool is_taken = std::ranges::any_of(parts, [&](const NamedPart& part) {
       return part.is_aligned() && byte >= part.start && byte < part.end;
     });
     const char mark = byte >= offset && byte < offset + width ? 'X' : ".#"[is_taken ? 1 : 0];
@@ -86,15 +86,15 @@ Strings close_up(const Fact& block, const std::vector<Part>& parts, Palette pale
 
 }  // namespace
 
-Drawing draw_shared(const Diagnosis& finding, const Verdict& verdict, Palette palette) {
+Drawing draw_shared(const diagram::SharedLayout& layout, const Finding& finding,
+                    const Verdict& verdict, Palette palette) {
   constexpr Number kColumns = 28;
   constexpr std::size_t kMostParts = 8;
-  const Fact& block = finding.figure[0];
-  const Number size = std::max<Number>(block.number("size"), 0);
-  const std::vector<Part> parts = parts_of(finding.figure, verdict);
+  const Number size = std::max<Number>(layout.size, 0);
+  const std::vector<NamedPart> parts = parts_of(layout, verdict);
   const auto part_at = [&](std::size_t site) {
     const int line = site < finding.sites.size() ? finding.sites[site].line : -1;
-    const auto found = std::ranges::find(parts, line, &Part::line);
+    const auto found = std::ranges::find(parts, line, &NamedPart::line);
     return found == parts.end() ? nullptr : &*found;
   };
   // A race is a matter of layout only if it is between stores to two arrays.
@@ -107,18 +107,18 @@ Drawing draw_shared(const Diagnosis& finding, const Verdict& verdict, Palette pa
   if (parts.empty() || (is_race && !overlap)) return {};
 
   const Number low = std::min<Number>(parts.front().start, 0);
-  const Number high = std::max(size, std::ranges::max(parts, {}, &Part::end).end);
+  const Number high = std::max(size, std::ranges::max(parts, {}, &NamedPart::end).end);
   const Number scale = std::max<Number>(ceiling_divide(high - low, kColumns), 1);
   Drawing drawing{fmt::format("the {} of dynamic shared memory, {} a column", bytes_text(size),
                               bytes_text(scale))};
   drawing.lines.push_back(
       fmt::format("{:16}{:{}} {:12} {}", "part", "", kColumns, "bytes", "values"));
-  std::vector<const Part*> drawn;
-  for (const Part& part : parts) {
-    const Part* rival = nullptr;
+  std::vector<const NamedPart*> drawn;
+  for (const NamedPart& part : parts) {
+    const NamedPart* rival = nullptr;
     if (overlap && (&part == part_at(0) || &part == part_at(1)))
       rival = part_at(&part == part_at(0) ? 1 : 0);
-    const bool repeats = std::ranges::any_of(drawn, [&](const Part* other) {
+    const bool repeats = std::ranges::any_of(drawn, [&](const NamedPart* other) {
       return (other->name == part.name || !part.is_named) && other->width == part.width &&
              other->end >= part.end && other->is_aligned() == part.is_aligned();
     });
@@ -145,7 +145,7 @@ Drawing draw_shared(const Diagnosis& finding, const Verdict& verdict, Palette pa
   }
   if (finding.id == FindingId::kMisalignedAccess) {
     drawing.lines.push_back(fmt::format("{:16}(a part that no thread got to is not shown)", ""));
-    append(drawing.lines, close_up(block, parts, palette));
+    append(drawing.lines, close_up(layout, parts, palette));
   } else {
     drawing.lines.push_back(
         with_marks(fmt::format("{:16}. the block   # this part   X {}", "",

@@ -92,7 +92,7 @@ const char* pattern_for(CallFault fault) {
     case kNotAKernel:
       return "the function is not a kernel";
     case kBadLaunchShape:
-      return "{name}";
+      return "{shape}";
     case kCooperativeGridTooLarge:
       return "all {amount} blocks must run at once, and {bound} fit";
     case kNoArguments:
@@ -171,11 +171,33 @@ const char* pattern_for(CallFault fault) {
 
 }  // namespace
 
+std::string shape_fault_text(const evidence::BadShape& found) {
+  using evidence::BadShape;
+  const auto extents = [](const Dim& dim) {
+    return fmt::format("{} x {} x {}", dim.x, dim.y, dim.z);
+  };
+  if (found.fault == BadShape::kSharedMemory) {
+    return fmt::format(
+        "{} static and {} dynamic bytes of shared memory are more than the {} allowed",
+        found.static_bytes, found.dynamic_bytes, found.bound);
+  }
+  if (found.fault > BadShape::kBlock) {
+    return fmt::format("a block of {} threads is more than the {} allowed{}", found.shape.count(),
+                       found.bound,
+                       found.fault == BadShape::kLaunchBounds ? " by its __launch_bounds__" : "");
+  }
+  const bool is_empty = found.shape.x == 0 || found.shape.y == 0 || found.shape.z == 0;
+  return fmt::format("the {} is {}, {}", found.fault == BadShape::kGrid ? "grid" : "block",
+                     extents(found.shape),
+                     is_empty ? "which is empty" : "and may be at most " + extents(found.largest));
+}
+
 void write(Writer& out, const evidence::CallRefused& found) {
   const std::string reason = fmt::format(
       fmt::runtime(pattern_for(found.fault)), fmt::arg("amount", found.amount),
       fmt::arg("bound", found.bound), fmt::arg("name", found.name),
-      fmt::arg("side", side_name(found.side)), fmt::arg("region", region_text(found.region)));
+      fmt::arg("shape", shape_fault_text(found.shape)), fmt::arg("side", side_name(found.side)),
+      fmt::arg("region", region_text(found.region)));
   out.headline("{} failed: {}", found.function, reason);
 }
 

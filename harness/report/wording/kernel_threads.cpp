@@ -163,7 +163,7 @@ void write(Writer& out, const evidence::KernelStopped& found) {
 void write(Writer& out, const evidence::ThreadAborted& found) {
   switch (found.reason) {
     case AbortReasons::kAssert:
-      return out.headline("the assertion `{}` failed in a kernel", found.detail);
+      return out.headline("the assertion `{}` failed in a kernel", found.assertion);
     case AbortReasons::kTrap:
       out.headline("a kernel ran into a trap");
       return out.note(
@@ -178,7 +178,8 @@ void write(Writer& out, const evidence::ThreadAborted& found) {
           "a function's address, or an object with virtual functions, is only valid on the side "
           "that made it");
     case AbortReasons::kBadLaunch:
-      return out.headline("a child launch was refused: {}", found.detail);
+      return out.headline("a child launch was refused: {}",
+                          shape_fault_text(found.shape.value_or(evidence::BadShape{})));
     case AbortReasons::kSharedForChild:
       out.headline("a child kernel is given a pointer into {}",
                    found.memory ? out.introduce(*found.memory) : "shared memory");

@@ -66,6 +66,7 @@ class Writer {
 // "(3,0,0) in block (1,0,0)"
 std::string thread_text(const evidence::Thread& thread);
 const char* side_name(evidence::CopySide side);
+std::string shape_fault_text(const evidence::BadShape& found);
 bool is_shared(const evidence::Memory& memory);
 
 // One for each kind of evidence.

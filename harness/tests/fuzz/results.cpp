@@ -24,12 +24,8 @@ constexpr const char* kSource = R"(__global__ void fill(float* out, int* counts)
 void call() { cudaMalloc(&d_out, 4); }
 )";
 
-// The file's name, the case's, and the words that pictures are drawn from.
-constexpr std::string_view kWords =
-    "e.cu 2x3 a abcxef access allocation leak "
-    "a action argument at cells columns count device end fill height host in is_flat kernel "
-    "map memory name no offset part pitch pointer pointers r read region role row_bytes rows "
-    "shared side size space start step tile_height tile_width to trouble width ";
+// The file's name, the case's, the output's, its right bytes, and some roles, ids and names.
+constexpr std::string_view kWords = "e.cu 2x3 a abcxef access allocation leak fill d_out";
 
 std::string relayed(const CaseRecord& record) {
   const std::string bytes = encode(record);
@@ -49,11 +45,12 @@ std::string stream_from(std::string_view recipe) {
 
 // They would be given to addr2line, which is too slow to start for each input.
 void drop_host_frames(Run& run) {
+  const auto drop = [](Site& site) { site.host_frames.clear(); };
   for (Diagnosis& finding : run.findings) {
-    for (Site& site : finding.sites) site.host_frames.clear();
-    for (Fact& fact : finding.figure) fact.site.host_frames.clear();
+    for_each_within<Site>(finding.sites, drop);
+    for_each_within<Site>(finding.diagram, drop);
   }
-  for (Fact& fact : run.trace) fact.site.host_frames.clear();
+  for_each_within<Site>(run.trace, drop);
 }
 
 Verdict verdict_on(Run run) {

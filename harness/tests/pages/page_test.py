@@ -43,7 +43,7 @@ def make_page(name, command, *arguments):
 
 @functools.cache
 def program_page(name, file, *arguments):
-    return make_page(name, "run", HERE / file, "--report", OUT / f"{name}.json", *arguments)
+    return make_page(name, "run", HERE / file, "--seed", "1", "--report", OUT / f"{name}.json", *arguments)
 
 
 @functools.cache
@@ -159,12 +159,16 @@ class PageTest(unittest.TestCase):
     def test_race_shows_both_sides(self):
         browser.open(racing(), scheme="dark")
         self.assertEqual(browser.text('[role=tab][aria-selected="true"]'), "Race")
-        self.assertEqual(browser.each(".side h3")[:2], ["thread (0,0) writes", "thread (4,0) reads"])
+        sides = " ".join(browser.each(".side h3")[:2])
+        writer, reader = re.fullmatch(r"thread (\S+) writes thread (\S+) reads", sides).groups()
+        # The writer's x is the tile's column, and the reader's x its row.
+        column, row = (int(thread[1:].split(",")[0]) for thread in (writer, reader))
+        first = 4 * (32 * row + column)
         self.assertEqual(browser.each(".culprit")[:2],
-                         [f"line {LOAD} writes tile, bytes 512 to 515",
-                          f"line {STORE} reads tile, bytes 512 to 515"])
+                         [f"line {LOAD} writes tile, bytes {first} to {first + 3}",
+                          f"line {STORE} reads tile, bytes {first} to {first + 3}"])
         browser.click('[data-key="race-0"]')
-        self.assertEqual([row[0] for row in rows_of("#picked")], ["(0,0)", "(4,0)"])
+        self.assertCountEqual([row[0] for row in rows_of("#picked")], [writer, reader])
         browser.press("n")
         self.assertEqual(browser.each('.finding [aria-expanded="true"]', "node.dataset.key"),
                          ["finding-1"])

@@ -51,7 +51,7 @@ void run_copy(Step& step, I instruction) {
     in_flight.add_taint(lane, new_taint(place, {.kind = Origin::kPendingCopy}, low_bits(size)));
   }
   store(step, instruction, targets, in_flight);
-  step.machine().tell(&Observer::on_request, Request{place.with(reading), &sources, size});
+  step.machine().notify(&Observer::on_request, Request{place.with(reading), &sources, size});
   step.tally(instruction, Tally::kAsyncCopyBytes, U64{size} * std::popcount(step.lanes));
 }
 

@@ -79,7 +79,7 @@ Semantics choose_atomic(I i) {
 }
 
 void run_fence(Step& step, I instruction) {
-  step.machine().tell(&Observer::on_fence, step.place(instruction), instruction.ordering.scope);
+  step.machine().notify(&Observer::on_fence, step.place(instruction), instruction.ordering.scope);
 }
 
 }  // namespace

@@ -64,9 +64,9 @@ void release(Block& block, unsigned barrier) {
   deliver_votes(arrivals);
   Machine& machine = *block.grid->machine;
   if (block.barrier_threads[barrier] == 0) {
-    machine.tell(&Observer::on_block_barrier, block, std::span<const Place>(arrivals));
+    machine.notify(&Observer::on_block_barrier, block, std::span<const Place>(arrivals));
   } else {
-    for (const Place& place : arrivals) machine.tell(&Observer::on_barrier_leave, place, barrier);
+    for (const Place& place : arrivals) machine.notify(&Observer::on_barrier_leave, place, barrier);
   }
   for (Warp& warp : block.warps) {
     if (!has_arrived(warp)) continue;
@@ -96,7 +96,7 @@ void run_barrier(Step& step, I instruction) {
     step.split.barrier = barrier;
   }
   if (threads == 0) return;
-  step.machine().tell(&Observer::on_barrier_arrive, step.place(instruction), barrier);
+  step.machine().notify(&Observer::on_barrier_arrive, step.place(instruction), barrier);
   // Later warps belong to this barrier's next use.
   if (is_complete(step.block(), barrier)) release(step.block(), barrier);
 }

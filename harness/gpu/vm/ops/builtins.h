@@ -18,6 +18,8 @@ class BuiltinCall {
   std::uint64_t read(std::uint64_t address, unsigned size);
   void write(std::uint64_t address, unsigned size, std::uint64_t value);
   std::string read_string(std::uint64_t address);
+  // Tells the observers of a mistake at this call.
+  void report(Abort abort) const;
 
   [[nodiscard]] Place place() const { return step_.place(instruction_); }
   [[nodiscard]] const Step& step() const { return step_; }
@@ -27,6 +29,18 @@ class BuiltinCall {
   const Instruction& instruction_;
   unsigned lane_;
 };
+
+struct Builtin {
+  std::string_view name;
+  std::uint64_t (*run)(BuiltinCall& call);
+};
+
+std::span<const Builtin> device_library();
+std::span<const Builtin> device_runtime();
+
+// Returns the address, or 0 if the heap is full.
+std::uint64_t heap_allocate(BuiltinCall& call, std::uint64_t size);
+std::uint64_t device_free(BuiltinCall& call);
 
 // vprintf(format, arguments). Returns the number of arguments that it used.
 std::uint64_t device_printf(BuiltinCall& call);

@@ -76,11 +76,11 @@ class Waiting {
     }
     for (const unsigned lane : each(group)) deliver(lane, outcomes[lane]);
     Machine& machine = *warp_.block->grid->machine;
-    machine.tell(&Observer::on_lanes_meet, place(group), only_syncs);
+    machine.notify(&Observer::on_lanes_meet, place(group), only_syncs);
     if (!only_syncs) {
       const bool moves_values = shuffles || has_trait(what, kReduces);
-      machine.tell(&Observer::on_tally, place(group), moves_values ? Tally::kShuffle : Tally::kVote,
-                   U64{1});
+      machine.notify(&Observer::on_tally, place(group),
+                     moves_values ? Tally::kShuffle : Tally::kVote, U64{1});
     }
     resume(group);
   }
@@ -193,7 +193,7 @@ class Waiting {
 void report(const Waiting& waiting, Mask group, MaskMistake::Reason reason, Mask culprits) {
   const Place place = waiting.place(group);
   const Mask other = reason == MaskMistake::kDisagrees ? waiting.mask(first_lane(culprits)) : 0;
-  place.grid().machine->tell(
+  place.grid().machine->notify(
       &Observer::on_mask_mistake,
       MaskMistake{place, reason, waiting.mask(first_lane(group)), culprits, other});
 }

@@ -27,7 +27,7 @@ std::uint64_t split_by(Step& step, I instruction, const Operand& selector) {
 }
 
 void abort_split(Step& step, I instruction, Abort::Reason reason, DeviceError error) {
-  step.machine().tell(&Observer::on_abort, Abort{step.place(instruction), reason});
+  step.machine().notify(&Observer::on_abort, Abort{step.place(instruction), reason});
   step.kill(0, error);
   retire(step.warp, step.split, step.lanes);
 }

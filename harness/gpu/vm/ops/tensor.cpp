@@ -17,7 +17,7 @@ const MatrixForm& form_of(I instruction) { return std::get<MatrixForm>(instructi
 
 bool has_whole_warp(Step& step, I instruction) {
   if (step.lanes == kAllLanes) return true;
-  step.machine().tell(
+  step.machine().notify(
       &Observer::on_mask_mistake,
       MaskMistake{step.place(instruction), MaskMistake::kSkipped, kAllLanes, ~step.lanes});
   return false;
@@ -89,8 +89,8 @@ bool is_aligned(const Step& step, I instruction, U64 base, U64 stride, AccessKin
                                      : step.machine().memory.nearest(address);
   // What is no allocation's is refused when it is reached.
   if (allocation == nullptr) return true;
-  step.machine().tell(&Observer::on_fault, Fault{step.place(instruction), Fault::kMisaligned, kind,
-                                                 address, Payload::kLargest, allocation});
+  step.machine().notify(&Observer::on_fault, Fault{step.place(instruction), Fault::kMisaligned,
+                                                   kind, address, Payload::kLargest, allocation});
   step.kill(step.lanes, DeviceError::kMisalignedAddress);
   return false;
 }
@@ -109,7 +109,8 @@ void announce_requests(const Step& step, I instruction, const Fragment& fragment
                         (first + lane) / lines * Payload::kLargest;
     }
     const Place place = step.place(instruction).with(static_cast<Mask>(low_bits(runs - first)));
-    step.machine().tell(&Observer::on_request, Request{place, &addresses, Payload::kLargest, kind});
+    step.machine().notify(&Observer::on_request,
+                          Request{place, &addresses, Payload::kLargest, kind});
   }
 }
 

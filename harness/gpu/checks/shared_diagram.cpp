@@ -1,7 +1,7 @@
-// The figure of dynamic shared memory. Its parts are learnt from the first block's stores.
+// The diagram of dynamic shared memory. Its parts are learnt from the first block's stores.
 #include <algorithm>
 
-#include "gpu/checks/figures.h"
+#include "gpu/checks/diagrams.h"
 
 namespace warpschool::sim {
 namespace {
@@ -9,17 +9,17 @@ namespace {
 constexpr std::size_t kMostParts = 24;
 
 // The bytes that one line stores to, or fails to reach, with values of one size.
-struct Part {
+struct StoredRange {
   SiteId site = 0;
   unsigned size = 0;
   std::int64_t start = 0;
   std::int64_t end = 0;
 };
 
-// Kept with a grid. Its figures wait for the grid's end, when all the parts are known.
-struct SharedLayout {
-  void add(const Part& more) {
-    for (Part& part : parts) {
+// Kept with a grid. Its diagrams wait for the grid's end, when all the parts are known.
+struct LearntLayout {
+  void add(const StoredRange& more) {
+    for (StoredRange& part : parts) {
       if (part.site != more.site || part.size != more.size) continue;
       part.start = std::min(part.start, more.start);
       part.end = std::max(part.end, more.end);
@@ -28,12 +28,12 @@ struct SharedLayout {
     if (parts.size() < kMostParts) parts.push_back(more);
   }
 
-  std::vector<Part> parts;
-  std::vector<std::shared_ptr<Facts>> waiting;
+  std::vector<StoredRange> parts;
+  std::vector<std::shared_ptr<Diagram>> waiting;
   std::optional<std::uint32_t> first_block;  // to use the memory
 };
 
-SharedLayout& layout_of(const Grid& grid) { return grid.attachments.get<SharedLayout>(); }
+LearntLayout& layout_of(const Grid& grid) { return grid.attachments.get<LearntLayout>(); }
 
 class SharedLayoutObserver : public Observer {
  public:
@@ -62,13 +62,11 @@ class SharedLayoutObserver : public Observer {
   }
 
   void on_grid_end(const Grid& grid) override {
-    SharedLayout& layout = layout_of(grid);
-    for (const std::shared_ptr<Facts>& figure : layout.waiting) {
-      for (const Part& part : layout.parts) {
-        figure->push_back({"part",
-                           {{"start", part.start}, {"end", part.end}, {"width", part.size}},
-                           {},
-                           site_of(grid.machine->program, part.site)});
+    LearntLayout& layout = layout_of(grid);
+    for (const std::shared_ptr<Diagram>& waiting : layout.waiting) {
+      for (const StoredRange& part : layout.parts) {
+        std::get<diagram::SharedLayout>(*waiting).parts.push_back(
+            {site_of(grid.machine->program, part.site), part.start, part.end, part.size});
       }
     }
   }
@@ -83,27 +81,24 @@ class SharedLayoutObserver : public Observer {
   static void note(const Place& place, const Allocation& block, unsigned size, std::uint64_t low,
                    std::uint64_t high) {
     layout_of(place.grid())
-        .add({place.site(), size, static_cast<std::int64_t>(low - block.base),
-              static_cast<std::int64_t>(high - block.base + size)});
+        .add(
+            {place.site(), size, as_signed(low - block.base), as_signed(high - block.base + size)});
   }
 };
 
 }  // namespace
 
-void sketch_shared_at(FindingBuilder& builder, const Place& place, std::int64_t offset,
-                      unsigned size) {
-  SharedLayout& layout = layout_of(place.grid());
+void add_shared_diagram(FindingBuilder& builder, const Place& place, std::int64_t offset,
+                        unsigned size) {
+  LearntLayout& layout = layout_of(place.grid());
   layout.add({place.site(), size, offset, offset + size});
-  const Fact block{
-      "shared",
-      {{"size", place.grid().launch->dynamic_shared}, {"offset", offset}, {"width", size}}};
-  builder.figure = layout.waiting.emplace_back(std::make_shared<Facts>(Facts{block}));
+  builder.diagram = layout.waiting.emplace_back(std::make_shared<Diagram>(
+      diagram::SharedLayout{as_signed(place.grid().launch->dynamic_shared), offset, size}));
 }
 
-void sketch_shared(FindingBuilder& builder, const Access& access, unsigned lane) {
+void add_shared_diagram(FindingBuilder& builder, const Access& access, unsigned lane) {
   if (access.allocation->kind != Allocation::kDynamicShared) return;
-  sketch_shared_at(builder, access.place, static_cast<std::int64_t>(access.offset(lane)),
-                   access.size);
+  add_shared_diagram(builder, access.place, as_signed(access.offset(lane)), access.size);
 }
 
 Checker make_shared_layout_observer() { return std::make_unique<SharedLayoutObserver>(); }

@@ -1,0 +1,49 @@
+// Holds one warp's access against the shadow cells of the bytes that it touches, and enters it
+// there.
+#pragma once
+
+#include "gpu/checks/access_history.h"
+#include "gpu/checks/findings.h"
+
+namespace warpschool::sim {
+
+// The child kernels that have run since the last launch from the host, by their first block.
+class ChildGrids {
+ public:
+  void add(const Grid& grid) {
+    by_first_serial_[grid.first_serial] = {grid.parent->first_serial, grid.launch->stream};
+  }
+
+  // Whether `block`, which is neither the child's nor its parent's, is known to have ended before
+  // it. Cousins are not compared, nor children among which events are used.
+  [[nodiscard]] bool precedes(std::uint32_t block, const Grid& child) const {
+    const auto after = by_first_serial_.upper_bound(block);
+    if (after == by_first_serial_.begin() || child.parent->orders_by_events) return true;
+    const Child& earlier = std::prev(after)->second;
+    return earlier.parent != child.parent->first_serial || earlier.stream == child.launch->stream;
+  }
+
+ private:
+  struct Child {
+    std::uint32_t parent;
+    std::uint64_t stream;
+  };
+
+  std::map<std::uint32_t, Child> by_first_serial_;
+};
+
+// What orders a block's accesses after earlier ones.
+struct BlockOrder {
+  HappensBefore happens_before;
+  const ChildGrids* children = nullptr;
+  Cell first_global_cell = 0;  // global cells below this are other blocks'
+  bool synchronises = false;   // it has made an atomic or volatile access
+};
+
+HistoryEntry entry_of(const Access& access, Time now);
+
+// A read that was put off is entered as the `cell` that it was given when it was made.
+void check_against_shadow(Findings& findings, const Access& access, const BlockOrder& block,
+                          History& history, Cell cell = 0);
+
+}  // namespace warpschool::sim
