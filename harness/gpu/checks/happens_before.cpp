@@ -169,7 +169,15 @@ void HappensBefore::fence(unsigned warp, unsigned lane, Scope scope) {
   mine.fenced_since_meeting = fenced_since_barrier_ = true;
 }
 
-void HappensBefore::synchronise(const Access& access, unsigned lane, bool releases) {
+void HappensBefore::synchronise(const Access& access) {
+  // Most atomics only count: nothing has been released, and there is no fence to release.
+  if (objects_->by_address_and_block.empty() && !access.ordering.releases && !block_fence_ &&
+      !warps_[access.place.warp->index].threads)
+    return;
+  for (const unsigned lane : each(access.place.lanes)) synchronise_lane(access, lane);
+}
+
+void HappensBefore::synchronise_lane(const Access& access, unsigned lane) {
   const unsigned warp = access.place.warp->index;
   const std::uint64_t address = (*access.addresses)[lane];
   const bool block_only = access.allocation->is_shared() || access.ordering.scope == Scope::kBlock;
@@ -182,7 +190,7 @@ void HappensBefore::synchronise(const Access& access, unsigned lane, bool releas
   }
   if (access.kind == AccessKind::kLoad) return;
   const std::uint32_t widest = block_only ? serial_ : SyncObjects::kEveryBlock;
-  if (releases) return release_to(objects[{address, widest}], warp, lane);
+  if (access.ordering.releases) return release_to(objects[{address, widest}], warp, lane);
   if (block_fence_ && !access.allocation->is_shared())
     objects[{address, widest}].release(*block_fence_);
   if (!warps_[warp].threads) return;

@@ -14,6 +14,7 @@
 #include <cstdint>
 #include <map>
 #include <memory>
+#include <optional>
 #include <unordered_map>
 #include <vector>
 
@@ -76,6 +77,10 @@ class HappensBefore {
   [[nodiscard]] Time now() const { return clock_; }
   // Whether nothing but the last block barrier orders any two of its threads.
   [[nodiscard]] bool only_barriers() const { return only_barriers_; }
+  // The time of that barrier, if nothing orders its threads after other blocks' either.
+  [[nodiscard]] std::optional<Time> sole_barrier() const {
+    return only_barriers_ && acquired_.empty() ? std::optional(barrier_time_) : std::nullopt;
+  }
 
   // A read also precedes whatever follows a shuffle or a vote that its thread took part in.
   [[nodiscard]] bool precedes(const Stamp& earlier, bool was_read, unsigned warp,
@@ -85,7 +90,7 @@ class HappensBefore {
   void lanes_meet(unsigned warp, Mask lanes, bool orders_memory);
   void fence(unsigned warp, unsigned lane, Scope scope);
   // Acquires for a read and releases for a write, of an atomic or volatile access.
-  void synchronise(const Access& access, unsigned lane, bool releases);
+  void synchronise(const Access& access);
   void release_to(SyncObject& object, unsigned warp, unsigned lane);
   void acquire_from(const SyncObject& object, unsigned warp, unsigned lane);
   SyncObject& barrier_object(unsigned barrier);
@@ -111,6 +116,7 @@ class HappensBefore {
     std::unique_ptr<PerLane<ThreadOrder>> threads;
   };
 
+  void synchronise_lane(const Access& access, unsigned lane);
   ThreadOrder& thread(unsigned warp, unsigned lane);
   Snapshot snapshot(unsigned warp, unsigned lane);
   void share_among(unsigned warp, Mask lanes);

@@ -72,9 +72,7 @@ class RaceChecker : public Recorder {
     if (access.allocation->is_shared() && !synchronises && defer(block, access)) return;
     if (synchronises || (access.allocation->is_shared() && access.writes())) catch_up(block);
     block.synchronises |= synchronises;
-    for (const unsigned lane : each(synchronises ? access.place.lanes : 0)) {
-      block.happens_before.synchronise(access, lane, access.ordering.releases);
-    }
+    if (synchronises) block.happens_before.synchronise(access);
     if (access.allocation->is_shared() && access.writes()) {
       access.allocation->attachments.get<SharedUse>().written_since =
           block.shared_history.epoch_start();

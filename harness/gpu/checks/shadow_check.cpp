@@ -27,6 +27,7 @@ class ShadowCheck {
     }
     cell_ = cell != 0 ? cell : history.add(entry_);
     epoch_start_ = history.epoch_start();
+    if (access.place.grid().parent == nullptr) sole_barrier_ = block.happens_before.sole_barrier();
     // Where two unordered accesses are on record already, a third can add little.
     two_suffice_below_ = access.allocation->is_shared()
                              ? (block.happens_before.only_barriers() ? ~Cell{0} : 0)
@@ -89,10 +90,16 @@ class ShadowCheck {
     return true;
   }
 
-  [[nodiscard]] bool precedes(Cell cell, unsigned lane) const {
+  [[nodiscard, gnu::always_inline]] bool precedes(Cell cell, unsigned lane) const {
     const HistoryEntry& earlier = history_[cell];
     if (earlier.block == entry_.block && earlier.warp == entry_.warp && cell % kWarpSize == lane)
       return true;
+    if (sole_barrier_) return earlier.block == entry_.block && earlier.time < *sole_barrier_;
+    return is_synchronised_with(cell, lane);
+  }
+
+  [[nodiscard, gnu::noinline]] bool is_synchronised_with(Cell cell, unsigned lane) const {
+    const HistoryEntry& earlier = history_[cell];
     const Grid& grid = access_.place.grid();
     if (is_another_childs(grid, earlier) && block_.children->precedes(earlier.block, grid))
       return true;
@@ -102,7 +109,7 @@ class ShadowCheck {
   }
 
   void check(Cell cell, unsigned lane) {
-    if (cell >= epoch_start_) judge(cell, lane);
+    if (cell >= epoch_start_ && !are_morally_strong(history_[cell], entry_)) judge(cell, lane);
   }
 
   void read(Shadow::Page& page, std::size_t i, unsigned lane) {
@@ -149,7 +156,7 @@ class ShadowCheck {
 
   [[gnu::noinline]] void judge(Cell cell, unsigned lane) {
     const HistoryEntry& earlier = history_[cell];
-    if (are_morally_strong(earlier, entry_) || precedes(cell, lane)) return;
+    if (precedes(cell, lane)) return;
     judge_unordered_pair(findings_,
                          {earlier, cell % kWarpSize, entry_, access_, lane, block_.synchronises});
   }
@@ -162,6 +169,7 @@ class ShadowCheck {
   Cell cell_ = 0;
   Cell unchanged_cell_ = 0;
   Cell epoch_start_ = 0;
+  std::optional<Time> sole_barrier_;  // set in the usual case, where order is quick to tell
   Cell two_suffice_below_ = 0;
 };
 
