@@ -39,7 +39,7 @@ include(cmake/Editor.cmake)
 # The linter, which turns precompiled headers off, needs each on its own.
 function(compile_in_batches)
   if(NOT CMAKE_DISABLE_PRECOMPILE_HEADERS)
-    set_target_properties(${ARGN} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 8)
+    set_target_properties(${ARGN} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 12)
   endif()
 endfunction()
 
@@ -78,7 +78,6 @@ endif()
 
 # A learner waits for the first build, and most of a small file's time goes on its headers.
 compile_in_batches(os schema wording course toolchain runner judge report command warpschool)
-set_property(TARGET judge PROPERTY UNITY_BUILD_BATCH_SIZE 6)
 target_precompile_headers(os PRIVATE harness/os/precompiled.h)
 foreach(target wording course toolchain runner judge report command warpschool warpschool_grader
                grade_text submissions)

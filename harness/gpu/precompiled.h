@@ -21,3 +21,7 @@
 #include <unordered_map>
 #include <variant>
 #include <vector>
+
+// Their large variants are slow to instantiate.
+#include "gpu/vm/machine.h"
+#include "schema/record.h"

@@ -15,3 +15,7 @@
 #include <set>
 #include <string>
 #include <vector>
+
+// Their large variants are slow to instantiate.
+#include "schema/diagnosis.h"
+#include "schema/record.h"

@@ -7,6 +7,5 @@ optimise(server 1)
 
 add_executable(warpschool_server main.cpp)
 target_link_libraries(warpschool_server PRIVATE server)
-target_compile_options(warpschool_server PRIVATE -O1)
 set_target_properties(warpschool_server PROPERTIES
                       RUNTIME_OUTPUT_DIRECTORY "${CMAKE_LIBRARY_OUTPUT_DIRECTORY}")
