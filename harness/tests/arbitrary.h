@@ -30,6 +30,11 @@ class Arbitrary {
     return value;
   }
 
+  std::size_t below(std::size_t bound) {
+    const unsigned high = next_byte();
+    return (high << 8U | next_byte()) % bound;
+  }
+
   // The newest are the likeliest.
   std::vector<std::uint64_t> numbers = {1ULL << 63U, ~0ULL, 1ULL << 32U, 1U << 31U,
                                         4096,        1024,  256};

@@ -127,6 +127,20 @@ TEST_CASE("a statement that is not wholly understood is unsupported, by its spel
   }
 }
 
+TEST_CASE("operands and types that no such instruction has are unsupported") {
+  for (const std::string statement :
+       {"setp.lt.s32 {}, %r1, %r2;", "mov.pred %r0, {%r1, %r2};",
+        "atom.or.b32 {%r0, %r1}, [%r2], 1;", "cvt.pack.sat.b64.s32 %r0, %r1, %r2;",
+        "movmatrix.sync.aligned.m8n8.trans.b16 1, %r1;",
+        "ldmatrix.sync.aligned.m8n8.x1.b16 {%r0, %r1}, [%r2];",
+        "wmma.load.a.sync.aligned.row.m16n16k16.b1 {%r0, %r1}, [%r2];",
+        "mma.sync.aligned.m16n8k8.row.col.s32.f16.f16.f16 {%r0, %r0, %r0, %r0}, {%r1, %r1}, {%r2}, "
+        "{%r2, %r2};"}) {
+    INFO(statement);
+    CHECK(decoded(statement).unsupported.size() == 1);
+  }
+}
+
 TEST_CASE("a fence keeps its scope") {
   const Code code = decoded("membar.cta; membar.gl; fence.acq_rel.gpu; fence.sc.sys;");
   CHECK(code.instructions[0].ordering.scope == Scope::kBlock);

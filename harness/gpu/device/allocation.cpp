@@ -190,9 +190,14 @@ void handle(DeviceState& device, const command::Register& request) {
     device.refuse(is_registered ? Status::kHostMemoryAlreadyRegistered : Status::kInvalidValue,
                   {CallFault::kAlreadyPinned});
   }
-  Allocation* allocation = memory.adopt(request.address, request.size, device.call());
+  // The device keeps a copy of it, so it may be as large as the device's own memory.
+  const bool fits =
+      request.size <= device.machine.config.limits.bytes() - memory.bytes_registered();
+  Allocation* allocation =
+      fits ? memory.adopt(request.address, request.size, device.call()) : nullptr;
   if (allocation == nullptr)
-    throw LimitReached({evidence::LimitPassed::kAllocation, request.size, memory.bytes_in_use()});
+    throw LimitReached(
+        {evidence::LimitPassed::kAllocation, request.size, memory.bytes_registered()});
   allocation->flags = request.flags;
   device.registered.start_paging();
   device.activity.count_allocation(Allocation::kRegistered, 0);

@@ -15,6 +15,8 @@ namespace warpschool::sim {
 namespace {
 
 constexpr std::size_t kMostLocalObjects = 4095;
+// As many as a fragment has registers.
+constexpr std::size_t kMostResults = 8;
 
 struct OpcodeSyntax {
   std::string_view names;  // with spaces between
@@ -164,8 +166,7 @@ void Decoder::locate(const ptx::Statement& statement) {
 }
 
 void Decoder::dispatch() {
-  // Never destroyed: a program's static destructors may still launch kernels.
-  static const NamesByMnemonic& index = *new NamesByMnemonic(index_opcode_names());
+  static const NamesByMnemonic index = index_opcode_names();
   const auto names = index.find(mnemonic_);
   if (names == index.end()) refuse();
   const bool has_float = std::ranges::any_of(modifiers_, [](std::string_view modifier) {
@@ -223,6 +224,7 @@ std::string_view Decoder::take_prefixed(std::string_view prefix) {
 std::optional<Type> Decoder::take_type() {
   for (const std::string_view modifier : modifiers_) {
     if (const std::optional<Type> type = parse_type(modifier)) {
+      if (type->bits > 64) refuse();
       take(modifier);
       return type;
     }
@@ -232,7 +234,7 @@ std::optional<Type> Decoder::take_type() {
 
 Type Decoder::need_type() {
   const std::optional<Type> type = take_type();
-  if (!type || type->bits > 64) refuse();
+  if (!type) refuse();
   return *type;
 }
 
@@ -294,12 +296,14 @@ Operand Decoder::out(const ptx::Operand& operand, Type type) {
 std::vector<Operand> Decoder::ins(std::size_t i, Type type) {
   std::vector<Operand> operands;
   for (const ptx::Operand& item : items(i)) operands.push_back(in(item, type));
+  if (operands.empty()) refuse();
   return operands;
 }
 
 std::vector<Operand> Decoder::outs(std::size_t i, Type type) {
   std::vector<Operand> operands;
   for (const ptx::Operand& item : items(i)) operands.push_back(out(item, type));
+  if (operands.empty()) refuse();
   return operands;
 }
 
@@ -343,6 +347,8 @@ Operand Decoder::local_address(std::uint32_t start, std::uint32_t end) {
 
 Instruction& Decoder::emit(Opcode opcode, const std::vector<Operand>& results,
                            const std::vector<Operand>& inputs) {
+  const auto is_register = [](const Operand& each) { return each.bank == Operand::kRegisters; };
+  if (results.size() > kMostResults || !std::ranges::all_of(results, is_register)) refuse();
   Instruction& instruction = code_.instructions.emplace_back(pattern_);
   instruction.opcode = opcode;
   instruction.results = results.size();

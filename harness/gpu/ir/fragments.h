@@ -41,6 +41,11 @@ class Fragment {
   // A half-precision wmma fragment has more slots than this, and repeats itself in them.
   [[nodiscard]] unsigned slots() const { return rows_ * columns_ / 32; }
 
+  // Whether the shape and the type go together. If not, nothing else here has a meaning.
+  [[nodiscard]] bool is_whole_tiles() const {
+    return lines() % 8 == 0 && (transposed_ ? rows_ : columns_) % (4 * run_) == 0;
+  }
+
   [[nodiscard]] Cell cell(unsigned lane, unsigned slot) const {
     const unsigned tile = slot % slots() / run_;
     const unsigned across = (transposed_ ? rows_ : columns_) / (4 * run_);

@@ -7,8 +7,7 @@ namespace warpschool::sim {
 
 std::optional<Type> parse_type(std::string_view name) {
   using enum Type::Kind;
-  // Never destroyed: a program's static destructors may still launch kernels.
-  static const auto& types = *new std::unordered_map<std::string_view, Type>{
+  static const std::unordered_map<std::string_view, Type> types = {
       {"b1", {kBits, 1}},      {"b8", {kBits, 8}},
       {"b16", {kBits, 16}},    {"b32", kB32},
       {"b64", kB64},           {"u4", {kUnsigned, 4}},

@@ -102,6 +102,7 @@ Allocation* Memory::adopt(Address address, std::uint64_t size, Call call) {
                         static_cast<std::uint8_t*>(std::calloc(whole_words(size + 1), 1))};
   if (allocation.bytes == nullptr) return nullptr;
   allocation.definedness.reset(size, true);
+  bytes_registered_ += size;
   return keep(std::move(allocation), std::move(call));
 }
 
@@ -109,7 +110,8 @@ void Memory::free(Allocation& allocation, Call call) {
   if (allocation.freed) return;
   live_.erase(allocation.base);
   host_visible_ -= allocation.host_visible() ? 1 : 0;
-  if (allocation.kind != Allocation::kRegistered) bytes_in_use_ -= allocation.size;
+  (allocation.kind == Allocation::kRegistered ? bytes_registered_ : bytes_in_use_) -=
+      allocation.size;
   if (is_mapped(allocation)) {
     host_.unmap({allocation.base, allocation.bytes}, mapped_size(allocation.size));
   } else {

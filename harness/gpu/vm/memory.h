@@ -132,6 +132,7 @@ class Memory {
 
   [[nodiscard]] const std::map<std::uint64_t, Allocation*>& live() const { return live_; }
   [[nodiscard]] std::uint64_t bytes_in_use() const { return bytes_in_use_; }
+  [[nodiscard]] std::uint64_t bytes_registered() const { return bytes_registered_; }
   [[nodiscard]] bool has_room(std::uint64_t size, std::uint64_t limit) const {
     return size <= limit - std::min(limit, bytes_in_use_);
   }
@@ -151,6 +152,7 @@ class Memory {
   std::map<std::uint64_t, Allocation*> live_;
   std::uint64_t next_ = kArenaStart;
   std::uint64_t bytes_in_use_ = 0;
+  std::uint64_t bytes_registered_ = 0;
   std::uint64_t host_visible_ = 0;  // live allocations
 };
 

@@ -18,6 +18,9 @@ endfunction()
 add_fuzz_target(ptx ptx)
 add_fuzz_target(fatbin ptx)
 add_fuzz_target(kernels device)
+add_fuzz_target(instructions device os)
+target_compile_definitions(fuzz_instructions PRIVATE
+                           WARPSCHOOL_TEST_STATEMENTS="${CMAKE_CURRENT_SOURCE_DIR}/statements.txt")
 add_fuzz_target(commands device)
 target_compile_definitions(fuzz_commands PRIVATE
                            WARPSCHOOL_TEST_KERNELS="${CMAKE_CURRENT_SOURCE_DIR}/../kernels.ptx")

@@ -12,7 +12,7 @@ namespace {
 // The type of each item of operand `i`, which together make one `whole`.
 Type part_type(Decoder& d, std::size_t i, Type whole) {
   const std::size_t parts = d.items(i).size();
-  if (parts != 2 && parts != 4) d.refuse();
+  if ((parts != 2 && parts != 4) || whole.bits < 8 * parts) d.refuse();
   return {Type::kBits, static_cast<std::uint8_t>(whole.bits / parts)};
 }
 
@@ -67,6 +67,7 @@ void decode_cvt(Decoder& d) {
 void decode_cvt_pack(Decoder& d) {
   const Type narrow = d.need_type();
   const Type wide = d.need_type();
+  if (!narrow.is_integer() || narrow.bits > 16 || wide != kS32) d.refuse();
   d.take("sat");
   d.take("b32");
   std::vector<Operand> inputs = {d.in(1, wide), d.in(2, wide)};

@@ -34,10 +34,22 @@ std::vector<Operand> fragment_operands(Decoder& d, std::size_t i, Type element) 
   return registers;
 }
 
+// How many registers the fragment needs. Refuses a type that no such matrix has.
+std::size_t registers_needed(const Decoder& d, const MatrixShape& shape, Fragment::Role role,
+                             Type type) {
+  const bool is_element =
+      role == Fragment::kAccumulator
+          ? type == kF16 || type == kF32 || type == kF64 || type == kS32
+          : (type.is_float() && !type.pair) || (type.is_integer() && type.bits <= 8);
+  const Fragment fragment(shape, role, type);
+  if (!is_element || !fragment.is_whole_tiles()) d.refuse();
+  return fragment.slots() / Fragment::per_register(type);
+}
+
 Type take_small_matrix(Decoder& d) {
   for (const std::string_view modifier : {"sync", "aligned", "m8n8"}) d.need_one_of({modifier});
   const Type type = d.need_type();
-  if (type.bits != 16) d.refuse();
+  if (type != Type{Type::kBits, 16}) d.refuse();
   emit_warp_sync(d);
   return type;
 }
@@ -55,6 +67,7 @@ void decode_fragment_access(Decoder& d) {
   const std::size_t address_at = loads ? 1 : 0;
   const std::vector<Operand> registers =
       fragment_operands(d, 1 - address_at, type.bits < 8 ? kB32 : type);
+  if (registers.size() < registers_needed(d, form.shape, form.role, type)) d.refuse();
   const Operand packed =
       d.names().constant(form.by_columns ? fragment.rows() : fragment.columns(), kB32);
   std::vector<Operand> inputs = loads ? std::vector<Operand>{} : registers;
@@ -83,13 +96,15 @@ void decode_mma(Decoder& d) {
   for (const auto role : {Fragment::kA, Fragment::kB, Fragment::kAccumulator}) {
     const Type type = types[role + 1];
     const std::vector<Operand> registers = fragment_operands(d, role + 1, type);
-    const std::size_t needed = Fragment(shape, role, type).slots() / Fragment::per_register(type);
-    if (needed == 0 || registers.size() < needed) d.refuse();
+    const std::size_t needed = registers_needed(d, shape, role, type);
+    if (registers.size() < needed || type.is_float() != types[0].is_float()) d.refuse();
     inputs.insert(inputs.end(), registers.begin(),
                   registers.begin() + static_cast<std::ptrdiff_t>(needed));
   }
+  const std::vector<Operand> results = fragment_operands(d, 0, types[0]);
+  if (results.size() != registers_needed(d, shape, Fragment::kAccumulator, types[0])) d.refuse();
   emit_warp_sync(d);
-  Instruction& instruction = d.emit(d.opcode(), fragment_operands(d, 0, types[0]), inputs);
+  Instruction& instruction = d.emit(d.opcode(), results, inputs);
   instruction.type = types[0];
   instruction.form = MatrixForm{shape};
   instruction.saturate = d.take("satfinite");
@@ -98,7 +113,7 @@ void decode_mma(Decoder& d) {
 
 void decode_ldmatrix(Decoder& d) {
   const Type type = take_small_matrix(d);
-  d.need_one_of({"x1", "x2", "x4"});
+  if (d.items(0).size() != 1U << d.need_one_of({"x1", "x2", "x4"})) d.refuse();
   const ptx::Space space = d.take_space();
   Instruction& instruction =
       d.emit(d.opcode(), fragment_operands(d, 0, type), {d.address_base(1, space)});
@@ -110,6 +125,7 @@ void decode_ldmatrix(Decoder& d) {
 
 void decode_movmatrix(Decoder& d) {
   const Type type = take_small_matrix(d);
+  if (d.items(0).size() != 1 || d.items(1).size() != 1) d.refuse();
   d.emit(d.opcode(), fragment_operands(d, 0, type), fragment_operands(d, 1, type));
 }
 

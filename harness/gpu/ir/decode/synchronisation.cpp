@@ -12,7 +12,7 @@ void emit_collective(Decoder& d, Type result, Type input) {
     results.push_back(d.out(item, results.empty() ? result : kPred));
   std::vector<Operand> inputs = {d.in(1, input)};
   for (std::size_t i = 2; i < d.count(); ++i) inputs.push_back(d.in(i, kB32));
-  if (inputs.size() != (has_trait(d.opcode(), kShuffles) ? 4 : 2)) d.refuse();
+  if (results.empty() || inputs.size() != (has_trait(d.opcode(), kShuffles) ? 4 : 2)) d.refuse();
   d.emit(d.opcode(), results, inputs);
 }
 
@@ -88,8 +88,8 @@ void decode_atomic(Decoder& d) {
   const std::size_t address_at = d.mnemonic() == "atom" ? 1 : 0;
   std::vector<Operand> inputs = {d.address_base(address_at, space), d.in(address_at + 1, type)};
   if (opcode == kAtomCas) inputs.push_back(d.in(address_at + 2, type));
-  Instruction& instruction =
-      d.emit(opcode, address_at == 1 ? d.outs(0, type) : std::vector<Operand>{}, inputs);
+  Instruction& instruction = d.emit(
+      opcode, address_at == 1 ? std::vector{d.out(0, type)} : std::vector<Operand>{}, inputs);
   instruction.type = type;
   instruction.space = space;
   instruction.offset = d.syntax(address_at).value;
