@@ -1,8 +1,13 @@
 // Speed lessons: rules on counters, what they say, and the edits that test a lesson's cases.
 #include "judge/speed.h"
 
+#include "judge/case_findings.h"
 #include "judge/examiner.h"
+#include "judge/speed.h"
 #include "report/report.h"
+#include "runner/case_record.h"
+#include "runner/results.h"
+#include "schema/result_stream.h"
 #include "tests/catch.h"
 #include "tests/mutants/mutations.h"
 #include "tests/support.h"
@@ -83,6 +88,29 @@ TEST_CASE("mutants edit code, and neither comments nor declarations") {
   }
   CHECK(names == Strings{"check(cudaError_t());", "if (i > n) return;", "if (false) return;",
                          "tile[i][threadIdx.y] = 0;", "tile[threadIdx.x][i] = 0;"});
+}
+
+TEST_CASE("a GPU's program writes its own records, and they carry its outputs and its times") {
+  const auto run_taking = [](std::int64_t nanoseconds, const Run* reference) {
+    std::string stream;
+    for (const CaseRecord& record :
+         {CaseRecord(case_record::Begin{"large", true}),
+          CaseRecord(case_record::Timed{nanoseconds, 8000, 0, 1'000'000'000'000, 0}),
+          CaseRecord(Output{"out", {8000}, 1, {{"", 0, 1}}, std::string(8000, 'x')}),
+          CaseRecord(case_record::End{}), CaseRecord(case_record::AllEnded{})})
+      stream += with_length(encode(record));
+    Run run;
+    add_results(run, stream, StreamWriter::kProgram, reference);
+    return run;
+  };
+  const Run reference = run_taking(1000, nullptr);
+  const Run answer = run_taking(4000, &reference);
+  CHECK(answer.all_cases_ran);
+  CHECK(findings_of(answer, reference).empty());
+  CHECK(answer.cases.at(0).outputs.at(0).bytes.size() == 8000);
+  const Timing timing = timings_of(answer, reference).at(0);
+  CHECK(std::lround(timing.seconds / timing.reference_seconds) == 4);
+  CHECK(std::lround(timing.bytes_per_second / 1e9) == 2);
 }
 
 }  // namespace
