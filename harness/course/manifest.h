@@ -48,18 +48,8 @@ struct Manifest {
   bool worked_example = false;  // the solution is given to the learner, to read and to break
 };
 
-// An instructor's choice of lessons, each by its number or name, with its points.
-struct Assignment {
-  std::string title;
-  bool partial_credit = false;
-  std::map<std::string, double> points;
-};
-
-// All throw an Error that names the file, the line and the fault.
+// Both throw an Error that names the file, the line and the fault.
 Manifest read_manifest(const fs::path& path);
 Variants read_variants(const fs::path& path);
-Assignment read_assignment(const fs::path& path);
-
-std::string to_toml(const Assignment& assignment);
 
 }  // namespace warpschool

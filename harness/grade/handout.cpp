@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "cli/common.h"
+#include "course/assignment.h"
 #include "course/copy.h"
 #include "grade/commands.h"
 #include "grade/gradebook.h"

@@ -1,6 +1,7 @@
 // With both --assignment and --lessons, the file gives the points and the option the lessons.
 #include <algorithm>
 
+#include "course/assignment.h"
 #include "grade/commands.h"
 #include "os/error.h"
 

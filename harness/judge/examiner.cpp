@@ -294,6 +294,8 @@ Verdict Examiner::judge(const Source& answer) {
   merge_and_rank(verdict.findings);
   add_advice(lesson_.manifest, verdict.findings);
   verdict.result = result_of(verdict.findings, true);
+  for (const CaseVerdict& each : verdict.cases)
+    verdict.credit += each.passed ? 1 / static_cast<double>(verdict.cases.size()) : 0;
   return verdict;
 }
 

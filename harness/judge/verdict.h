@@ -45,6 +45,7 @@ struct CheckedLesson {
 
 struct Verdict {
   Result result = Result::kFail;
+  double credit = 0;  // the share of a lesson's points that partial credit gives, from 0 to 1
   std::optional<CheckedLesson> lesson;
   std::uint64_t seed = 0;  // of a lesson's inputs, and of the simulator's order
   Device device;

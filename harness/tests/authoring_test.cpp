@@ -1,4 +1,5 @@
 // An instructor's own lesson: the kinds of starter, the hand-out, and rules that would never apply.
+#include "course/assignment.h"
 #include "tests/catch.h"
 #include "tests/learner.h"
 

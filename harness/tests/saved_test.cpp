@@ -1,5 +1,6 @@
 // Files as people really save them mean the same as clean ones, or are refused with the cause.
 // intake_test.cpp has the rosters' separators, titles and encodings.
+#include "course/assignment.h"
 #include "course/blanks.h"
 #include "os/encoding.h"
 #include "os/error.h"

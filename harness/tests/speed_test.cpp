@@ -3,7 +3,6 @@
 
 #include "judge/case_findings.h"
 #include "judge/examiner.h"
-#include "judge/speed.h"
 #include "report/report.h"
 #include "runner/case_record.h"
 #include "runner/results.h"
