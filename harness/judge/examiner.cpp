@@ -249,6 +249,7 @@ void Examiner::examine(const Source& answer, Verdict& verdict) {
   }
   std::optional<Diagnosis> failure = simulated->compile_answer();
   if (!failure) {
+    if (look_) look_(simulated->object());
     auto refusal = std::async(std::launch::async,
                               cancelled_with_us([&] { return simulated->refusal_for_gpu(); }));
     failure = simulated->link(cases_object_.get());

@@ -5,6 +5,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <future>
 #include <memory>
 #include <optional>
@@ -34,6 +35,9 @@ class Examiner {
 
   // For when single cases earn points: the clean cases of a failed answer then get every test too.
   void count_cases() { counts_cases_ = true; }
+
+  // `look` is shown each answer's object file for the simulator, before the answer runs.
+  void show_objects_to(std::function<void(const fs::path&)> look) { look_ = std::move(look); }
 
   // Throws an Error if the lesson itself is at fault.
   Verdict judge(const Source& answer);
@@ -72,6 +76,7 @@ class Examiner {
   std::uint64_t seed_;
   bool counts_cases_ = false;
   bool traces_ = false;
+  std::function<void(const fs::path&)> look_;
   // The futures come last: each waits for its thread, which uses the members above it.
   std::unique_ptr<LessonBuild> cases_;
   std::shared_future<fs::path> cases_object_;

@@ -37,6 +37,7 @@ class LessonBuild {
   void add_registers(Run& run) const;
 
   const UserFile& file() const { return file_; }
+  const fs::path& object() const { return object_; }
 
  private:
   Built compile_file(bool with_blanks);
