@@ -1,6 +1,7 @@
 // `warpschool init`: makes a workspace, or gives one this release of the course.
 //
 // The workspace's build/ has a link to this program, so every command reads as in a checkout.
+// A workspace of another course than the standard one remembers where that is, for `make update`.
 #include "cli/common.h"
 #include "course/copy.h"
 #include "course/workspace.h"
@@ -11,18 +12,45 @@
 namespace warpschool {
 namespace {
 
-void gather_release(const fs::path& checkout, const fs::path& to) {
+constexpr const char* kCourseRecord = ".warpschool-course";
+
+fs::path course_for(const fs::path& workspace, const Arguments& arguments, const Layout& layout) {
+  if (arguments.has("--course") || !fs::exists(workspace / kCourseRecord)) {
+    return trusted_course(arguments, layout);
+  }
+  const fs::path course = line_of(read_source(workspace / kCourseRecord).text, 1);
+  if (fs::is_directory(course)) return course;
+  throw Error(
+      "this workspace's lessons came from {}, which is not there; name their folder with --course",
+      course.string());
+}
+
+// Whatever else lies beside a hand-out's object files may be a copy of the solution.
+void copy_solution(const Lesson& lesson, const fs::path& to) {
+  if (!lesson.is_handed_out()) return copy_tree(lesson.solution_folder, to);
+  for (const fs::directory_entry& entry : fs::directory_iterator(lesson.solution_folder)) {
+    if (entry.path() == lesson.stored_starter() || entry.path().extension() == ".o") {
+      copy_tree(entry, to / entry.path().filename());
+    }
+  }
+}
+
+// Returns whether any solution's text is among the files.
+bool gather_release(const fs::path& checkout, const fs::path& course, const fs::path& to) {
   copy_tree(checkout / "templates/workspace", to);
   for (const char* part :
        {".clang-format", ".clangd", ".gitignore", "LICENSE", "docs", "scripts/lessons.mk"}) {
     copy_tree(checkout / part, to / part, {}, {"book"});
   }
-  copy_parts(checkout, to);
-  for (const auto& [number, name] : list_lessons(checkout)) {
-    const Lesson lesson = find_lesson(checkout, name);
+  copy_parts(course, to);
+  bool has_solutions = false;
+  for (const auto& [number, name] : list_lessons(course)) {
+    const Lesson lesson = find_lesson(course, name);
     copy_lesson(lesson, to / "lessons" / name);
-    copy_tree(lesson.solution_folder, to / "solutions" / name);
+    copy_solution(lesson, to / "solutions" / name);
+    has_solutions = has_solutions || !lesson.is_handed_out();
   }
+  return has_solutions;
 }
 
 void link_to_program(const Layout& layout, const fs::path& workspace) {
@@ -50,7 +78,11 @@ int init(const Arguments& arguments) {
   const fs::path workspace = real_path(arguments.get("folder"));
   const bool is_new = !fs::exists(workspace / "lessons");
   const Scratch release;
-  gather_release(layout.checkout, release.path());
+  const fs::path course = course_for(workspace, arguments, layout);
+  if (real_path(course) == workspace) throw Error("a workspace cannot be its own --course");
+  const bool is_standard = course == real_path(layout.checkout);
+  const bool has_solutions = gather_release(layout.checkout, course, release.path());
+  if (!is_standard) write_file(release.path() / kCourseRecord, course.string() + "\n");
   const Renewal renewal = take_release(release.path(), workspace);
   link_to_program(layout, workspace);
   set_up_editor(workspace);
@@ -58,10 +90,15 @@ int init(const Arguments& arguments) {
     print(stdout, printable(fmt::format("The course is in {}. Go there, and run: make watch\n",
                                         display_path(workspace))));
   } else if (renewal.changed == 0) {
-    print(stdout, "The workspace has this program's release of the course.\n");
+    print(stdout, is_standard ? "The workspace has this program's release of the course.\n"
+                              : printable(fmt::format("The workspace has the lessons of {}.\n",
+                                                      display_path(course))));
   } else {
     print(stdout, fmt::format("Renewed {}. All that you edited is kept.\n",
                               counted(renewal.changed, "file")));
+  }
+  if (is_new && !is_standard && has_solutions) {
+    print(stdout, "It holds the solutions too. A course made by `warpschool handout` has none.\n");
   }
   for (const std::string& note : renewal.notes) print(stdout, printable(note) + "\n");
   return 0;
@@ -73,7 +110,7 @@ Subcommand init_command() {
   return {"init",
           "Make a workspace with the lessons, or bring one up to date and keep its edits",
           "warpschool init ~/cuda-course",
-          {{"folder", "A new or empty folder, or a workspace", Option::kRequired}},
+          {{"folder", "A new or empty folder, or a workspace", Option::kRequired}, course_option()},
           init};
 }
 

@@ -2,7 +2,7 @@
 #include "course/workspace.h"
 
 #include "tests/catch.h"
-#include "tests/support.h"
+#include "tests/classroom.h"
 
 namespace warpschool::testing {
 namespace {
@@ -84,6 +84,44 @@ TEST_CASE("a damaged record makes every file count as edited, and reaches nothin
   workspace.take({{kFirst, "new"}});
   CHECK(workspace.files() == Tree{{kFirst, "old"}});
   CHECK(fs::exists(outside.path() / "empty"));
+}
+
+TEST_CASE("a workspace of an instructor's course is renewed from that course") {
+  const Classroom room;
+  const fs::path workspace = room.path("lab");
+  room.add("course/lessons/01-brighten/exercise.cu", right_answer());
+  CHECK(contains(warpschool({"init", workspace, "--course", room.path("course")}).out,
+                 "holds the solutions too"));
+  CHECK(read_file(workspace / "lessons/01-brighten/exercise.cu") == test_lesson().starter());
+
+  room.add("lab/lessons/01-brighten/exercise.cu", "mine");
+  room.add("course/lessons/02-amplify/README.md", "new");
+  CHECK(warpschool({"init", workspace}).status == 0);
+  CHECK(list_lessons(workspace) == list_lessons(room.path("course")));
+  CHECK(read_file(workspace / "lessons/02-amplify/README.md") == "new");
+
+  fs::rename(room.path("course"), room.path("moved"));
+  CHECK(contains(warpschool({"init", workspace}).err, "which is not there"));
+  CHECK(contains(warpschool({"init", workspace, "--course", workspace}).err, "its own --course"));
+  CHECK(warpschool({"init", workspace, "--course", room.path("moved")}).status == 0);
+  CHECK(read_file(workspace / "lessons/01-brighten/exercise.cu") == "mine");
+}
+
+TEST_CASE("a workspace of a hand-out checks answers, and holds no solution's text", "[slow]") {
+  const Classroom room;
+  const fs::path workspace = room.path("lab");
+  REQUIRE(warpschool({"handout", "--lessons", "1", "--course", room.path("course"), "--out",
+                      room.path("handout")})
+              .status == 0);
+  room.add("handout/solutions/01-brighten/solution.cu.bak", right_answer());
+  room.add("handout/lessons/01-brighten/exercise.cu", right_answer());
+  REQUIRE(warpschool({"init", workspace, "--course", room.path("handout")}).status == 0);
+  for (const fs::directory_entry& entry : fs::recursive_directory_iterator(workspace / "lessons")) {
+    CHECK((entry.is_directory() || !contains(read_file(entry), "in[i] * gain")));
+  }
+  CHECK(!fs::exists(workspace / "solutions/01-brighten/solution.cu.bak"));
+  room.add("lab/lessons/01-brighten/exercise.cu", right_answer());
+  CHECK(warpschool({"check", "1", "--course", workspace, "--device", "sim"}).status == 0);
 }
 
 }  // namespace
