@@ -36,7 +36,8 @@ int hand_over(const char* command, const Arguments& arguments) {
 Option lessons_option() { return {"--lessons", "Such as 1-5,7,pitched-arrays"}; }
 
 Option assignment_option() {
-  return {"--assignment", "A TOML file with a title, and the lessons with their points"};
+  return {"--assignment",
+          "A TOML file with a title, the lessons' points and a policy for late work"};
 }
 
 }  // namespace
@@ -51,10 +52,12 @@ Subcommand grade_command() {
             Option::kRequired},
            lessons_option(),
            assignment_option(),
-           {"--partial-credit", "Give points for each case passed", Option::kSwitch},
+           {"--partial-credit", "Give a failed answer a share of the points", Option::kSwitch},
            {"--roster", "A CSV file of who should have handed in; again for a list of groups",
             Option::kRepeatable},
            {"--grade-column", "The roster's column in which the marks go back"},
+           {"--feedback-column", "The column of Moodle's worksheet that takes the feedback"},
+           {"--overrides", "A CSV file of your own marks and of extensions, kept for later runs"},
            {"--student", "Take all of the path as this one student's work"},
            {"--jobs", "How many answers are judged at once (one a core by default)"},
            device_option(),

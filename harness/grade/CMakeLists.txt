@@ -1,9 +1,11 @@
 # A second program, which `warpschool` starts for an instructor's commands. `make lesson-N` does not
 # build it.
-add_executable(warpschool_grader grade.cpp gradebook.cpp handout.cpp imports.cpp intake.cpp
-               main.cpp marking.cpp new_lesson.cpp pages.cpp services.cpp sheets.cpp slurm.cpp
-               sorter.cpp store.cpp syllabus.cpp workers.cpp)
-target_link_libraries(warpschool_grader PRIVATE command report submissions
+add_executable(warpschool_grader adjustments.cpp comments.cpp decisions.cpp grade.cpp gradebook.cpp
+               handout.cpp imports.cpp intake.cpp kept_options.cpp lateness.cpp main.cpp marking.cpp
+               new_lesson.cpp overrides.cpp pages.cpp review/compiled.cpp review/export.cpp
+               review/review.cpp services.cpp sheets.cpp slurm.cpp sorter.cpp store.cpp syllabus.cpp
+               workers.cpp)
+target_link_libraries(warpschool_grader PRIVATE command likeness report submissions
                                                 nlohmann_json::nlohmann_json)
 set_target_properties(warpschool_grader PROPERTIES
                       RUNTIME_OUTPUT_DIRECTORY "${CMAKE_LIBRARY_OUTPUT_DIRECTORY}")
@@ -14,7 +16,12 @@ add_library(submissions STATIC blackboard.cpp downloads.cpp grade_column.cpp lin
             matching.cpp placement.cpp roster.cpp roster_files.cpp roster_index.cpp)
 target_link_libraries(submissions PUBLIC course unpack)
 
-add_library(grade_text STATIC csv.cpp names.cpp)
+# What an answer's text and object file show: copies, and probes of the harness.
+add_library(likeness STATIC review/likeness.cpp review/macros.cpp review/object_file.cpp
+            review/probes.cpp review/statements.cpp)
+target_link_libraries(likeness PUBLIC course toolchain)
+
+add_library(grade_text STATIC csv.cpp moment.cpp names.cpp table_file.cpp)
 target_link_libraries(grade_text PUBLIC os)
 
 # Apart, because conda-forge's libarchive comes with an <iconv.h> that is not the C library's.

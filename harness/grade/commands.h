@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "cli/command.h"
+#include "course/assignment.h"
 #include "course/lesson.h"
 
 namespace warpschool {
@@ -21,6 +22,7 @@ struct Syllabus {
   std::map<int, double> points;  // of those that were chosen; empty if none was
   std::string title;
   bool partial_credit = false;
+  std::optional<LatePolicy> late;
 };
 
 }  // namespace warpschool

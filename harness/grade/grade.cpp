@@ -6,11 +6,14 @@
 
 #include "cli/common.h"
 #include "cli/ending.h"
+#include "grade/adjustments.h"
 #include "grade/commands.h"
 #include "grade/intake.h"
+#include "grade/kept_options.h"
 #include "grade/linker.h"
 #include "grade/matching.h"
 #include "grade/outputs.h"
+#include "grade/review/review.h"
 #include "grade/roster_files.h"
 #include "grade/slurm.h"
 #include "grade/workers.h"
@@ -29,8 +32,14 @@ std::size_t chosen_jobs(const Arguments& arguments) {
 void reject_contradictions(const Arguments& arguments) {
   if (arguments.get("--out").empty()) throw Error("say where the results go, with --out DIR");
   if (arguments.has("--sbatch") && !arguments.has("--slurm")) throw Error("--sbatch needs --slurm");
-  if (arguments.has("--grade-column") && !arguments.has("--roster")) {
-    throw Error("--grade-column names a column of the --roster");
+  for (const char* option : {"--grade-column", "--feedback-column"}) {
+    if (arguments.has(option) && !arguments.has("--roster")) {
+      throw Error("{} names a column of the --roster", option);
+    }
+  }
+  if (const std::string file = arguments.get("--overrides");
+      !file.empty() && !fs::is_regular_file(file)) {
+    throw Error("there is no file {}", file);
   }
   if (arguments.has("--watch") && (arguments.has("--slurm") || arguments.has("--format"))) {
     throw Error("--watch goes with neither --slurm nor --format");
@@ -53,8 +62,10 @@ Toolchain toolchain_for(const Arguments& arguments, const fs::path& course) {
   }
   if (arguments.has("--unconfined")) return toolchain;
   std::vector<fs::path> secrets = {course / "solutions"};
-  for (const char* option : {"path", "--out", "--roster"}) {
-    for (const std::string& path : arguments.all(option)) secrets.emplace_back(path);
+  for (const char* option : {"path", "--out", "--roster", "--overrides"}) {
+    for (const std::string& path : arguments.all(option)) {
+      if (!path.empty()) secrets.emplace_back(path);
+    }
   }
   use_sandbox(toolchain, secrets);
   return toolchain;
@@ -90,7 +101,10 @@ class Grading {
         syllabus_(arguments, course),
         placer_(syllabus_.lessons, numbers_of(syllabus_.points)),
         roster_(read_rosters(arguments.all("--roster"), arguments.get("--grade-column"))),
-        column_(find_grade_column(roster_, syllabus_.title, arguments.get("--grade-column"))),
+        column_(find_grade_column(roster_, syllabus_.title, arguments.get("--grade-column"),
+                                  arguments.get("--feedback-column"))),
+        deadline_(syllabus_.late ? std::optional(Deadline(*syllabus_.late, roster_))
+                                 : std::nullopt),
         toolchain_(toolchain_for(arguments, course)),
         store_(arguments.get("--out")),
         lock_(store_.lock()),
@@ -100,6 +114,10 @@ class Grading {
   int once() const {
     const Class people = take_in_class();
     require_someone(people);
+    const std::vector<Override> overrides = read_all_overrides();
+    // A wrong line is refused before the judging, and before it replaces what was remembered.
+    if (!overrides.empty()) gradebook_of(people, overrides);
+    keep_options(arguments_, deadline_.has_value(), store_);
     const std::vector<Task> tasks = unsettled(people);
     fmt::print(stderr, "{}; {} to judge\n", counted(people.students.size(), "student"),
                counted(tasks.size(), "new answer"));
@@ -108,11 +126,12 @@ class Grading {
     } else {
       mark_all(exam_, store_, tasks, jobs_);
     }
-    const Gradebook book = publish(people, false);
+    Gradebook book = gradebook_of(people, overrides);
+    const std::string imports = publish(book, false);
+    tell_of_idle(overrides, book);
     const std::string format = arguments_.get("--format");
-    print(stdout, format.empty() || format == "text"
-                      ? summary_text(book, imports_text(book, roster_, column_))
-                      : service_text(book, format));
+    print(stdout, format.empty() || format == "text" ? summary_text(book, imports)
+                                                     : service_text(book, format));
     if (!column_.refusal.empty()) throw Error("{}", column_.refusal);
     return status_of(book);
   }
@@ -123,22 +142,30 @@ class Grading {
     print(stdout, fmt::format("Keeping {} current; Ctrl-C stops.\n",
                               printable(display_path(store_.folder() / "index.html"))));
     if (!column_.refusal.empty()) print(stderr, printable(column_.refusal) + "\n");
+    keep_options(arguments_, deadline_.has_value(), store_);
     std::set<Task> tried;
     std::string shown;
     while (true) {
       std::vector<Task> tasks;
       try {
         const Class people = take_in_class();
+        const std::vector<Override> overrides = read_all_overrides();
+        const auto show = [&] {
+          Gradebook book = gradebook_of(people, overrides);
+          publish(book, true);
+        };
         tasks = unsettled(people);
         // An answer that met a fault is not tried over and over.
         std::erase_if(tasks, [&](const Task& task) { return tried.contains(task); });
-        if (shown.empty()) publish(people, true);
+        if (shown.empty()) show();
         mark_all(exam_, store_, tasks, jobs_, kSecondsBetweenPages);
         for (const Task& task : tasks) {
           if (store_.mark(exam_.key_of(task))) tried.insert(task);
         }
-        if (std::exchange(shown, outline_of(people)) != shown || !tasks.empty())
-          publish(people, true);
+        std::string outline = outline_of(people);
+        for (const fs::path& file : files_of_overrides()) outline += read_file(file);
+        if (outline != shown || !tasks.empty()) show();
+        shown = outline;
       } catch (const std::runtime_error& error) {
         // A download that is being replaced is damaged for a moment.
         if (std::exchange(shown, error.what()) != shown) print(stderr, printable(shown) + "\n");
@@ -204,20 +231,63 @@ class Grading {
     return {tasks.begin(), tasks.end()};
   }
 
-  Gradebook publish(const Class& people, bool live) const {
+  std::set<fs::path> files_of_overrides() const {
+    const fs::path own = store_.folder() / kOverridesFile;
+    if (!fs::exists(own)) store_.publish(kOverridesFile, kNoOverrides);
+    const std::string given = arguments_.get("--overrides");
+    return {own, given.empty() ? own : real_path(given)};
+  }
+
+  std::vector<Override> read_all_overrides() const {
+    std::vector<Override> lines;
+    for (const fs::path& file : files_of_overrides()) {
+      std::ranges::move(read_overrides(file, course_), std::back_inserter(lines));
+    }
+    return lines;
+  }
+
+  // Such lines do no harm, as when a run grades only some of the lessons, but may be a slip.
+  void tell_of_idle(const std::vector<Override>& overrides, const Gradebook& book) const {
+    for (const Override& line : overrides) {
+      const auto tell = [&](const std::string& why) {
+        print(stderr, printable(fmt::format("{} has no effect: {}\n", line.place, why)));
+      };
+      if (line.lesson &&
+          std::ranges::count(book.columns, *line.lesson, &Gradebook::Column::number) == 0) {
+        tell(fmt::format("lesson {} is not graded", *line.lesson));
+      } else if (!deadline_ && !line.points && (line.due || line.submitted)) {
+        tell("the assignment has no [late]");
+      }
+    }
+  }
+
+  Gradebook gradebook_of(const Class& people, const std::vector<Override>& overrides) const {
     Gradebook book = make_gradebook(exam_, store_, people, syllabus_.title, points_for(people),
                                     syllabus_.partial_credit);
-    write_sheets(book);
-    write_imports(book, roster_, column_);
-    write_pages(book, live);
+    const bool is_whole_class = !arguments_.has("--watch") && !arguments_.has("--student") &&
+                                !is_for_one_student(arguments_.get("--format"));
+    adjust(book, deadline_,
+           Decisions(overrides, book, roster_,
+                     is_whole_class ? Decisions::Strangers::kAreRefused
+                                    : Decisions::Strangers::kArePassedOver));
     return book;
+  }
+
+  // Returns what write_imports() does.
+  std::string publish(Gradebook& book, bool live) const {
+    book.concerns = find_concerns(book, roster_);
+    write_sheets(book, roster_);
+    std::string imports = write_imports(book, roster_, column_);
+    write_pages(book, live);
+    export_answers(book);
+    return imports;
   }
 
   int status_of(const Gradebook& book) const {
     bool all_passed = true;
     for (const Gradebook::Row& row : book.rows) {
       for (const Gradebook::Cell& cell : row.cells) {
-        if (cell.answer != nullptr && !cell.points) return kCouldNotJudge;
+        if (cell.answer != nullptr && !cell.points && !row.total) return kCouldNotJudge;
         all_passed = all_passed && cell.status == "pass";
       }
     }
@@ -241,6 +311,7 @@ class Grading {
   Placer placer_;
   Roster roster_;
   GradeColumn column_;
+  std::optional<Deadline> deadline_;
   Toolchain toolchain_;
   Store store_;
   Descriptor lock_;
@@ -265,8 +336,9 @@ int grade_share(const Arguments& arguments, const fs::path& course) {
 int grade(const Arguments& arguments) {
   const fs::path course = trusted_course(arguments, find_layout());
   if (arguments.has("--plan")) return grade_share(arguments, course);
-  reject_contradictions(arguments);
-  const Grading grading(arguments, course);
+  const Arguments all = with_kept_options(arguments);
+  reject_contradictions(all);
+  const Grading grading(all, course);
   if (arguments.has("--watch")) grading.watch();
   return grading.once();
 }

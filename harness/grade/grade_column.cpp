@@ -9,6 +9,7 @@
 #include "grade/names.h"
 #include "os/error.h"
 #include "os/pattern.h"
+#include "os/spelling.h"
 
 namespace warpschool {
 namespace {
@@ -33,9 +34,10 @@ std::optional<std::size_t> only_column(const Roster& roster, const HeadingPredic
   return std::ranges::find(roster.headings(), found[0]) - roster.headings().begin();
 }
 
-// Canvas heads an assignment's column with its title and its id: "Lab 1 (123)".
+// Canvas heads an assignment's column with its title and its id: "Lab 1 (123)". Blackboard
+// has "Lab 1 [Total Pts: 100 Score] |123".
 std::string title_in(const std::string& heading) {
-  static const Pattern kId(R"(\(\d+\)$)");
+  static const Pattern kId(R"(\(\d+\)$|(?:\[[^\[\]]*\] *)?\| ?\d+$|\[Total Pts:[^\[\]]*\]$)");
   const std::optional<Match> id = kId.search(heading);
   return std::string(trim(heading.substr(0, id ? id->offset : heading.size())));
 }
@@ -49,7 +51,7 @@ bool are_alike(const std::string& one, const std::string& other) {
          (!folded(one).empty() && folded_words(one) == folded_words(other));
 }
 
-std::optional<std::size_t> canvas_column(const Roster& roster, const std::string& title) {
+std::optional<std::size_t> column_by_title(const Roster& roster, const std::string& title) {
   const std::optional<std::size_t> exact = only_column(
       roster, [&](auto& heading) { return heading == title || title_in(heading) == title; });
   if (exact) return exact;
@@ -66,9 +68,20 @@ std::optional<std::size_t> canvas_column(const Roster& roster, const std::string
 std::optional<std::size_t> column_index(const Roster& roster, const std::string& title,
                                         const std::string& chosen) {
   if (!chosen.empty()) return only_column(roster, [&](auto& heading) { return heading == chosen; });
-  if (roster.is_canvas_gradebook()) return canvas_column(roster, std::string(trim(title)));
+  if (roster.is_canvas_gradebook() || roster.is_blackboard_gradebook()) {
+    return column_by_title(roster, std::string(trim(title)));
+  }
   if (!roster.is_moodle_worksheet()) return std::nullopt;
   return only_column(roster, [](auto& heading) { return folded(heading) == "grade"; });
+}
+
+std::optional<std::size_t> feedback_index(const Roster& roster, const std::string& chosen) {
+  if (chosen.empty()) return roster.column({"feedbackcomments"});
+  if (!roster.is_moodle_worksheet()) throw Error("--feedback-column is for Moodle's worksheet");
+  const auto found = std::ranges::find(roster.headings(), chosen);
+  if (found != roster.headings().end()) return found - roster.headings().begin();
+  throw Error("it has no column `{}`; the nearest is `{}`", chosen,
+              nearest(chosen, roster.headings()));
 }
 
 struct ParsedNumber {
@@ -91,6 +104,12 @@ std::optional<ParsedNumber> number_in(const std::string& cell) {
 
 // The cells that say what the marks are out of.
 Strings maxima_of(const Roster& roster, std::optional<std::size_t> grade) {
+  if (roster.is_blackboard_gradebook()) {
+    static const Pattern kTotal(R"(\[[^\[\]:]*: *([^ \[\]]+)[^\[\]]*\][ |\d]*$)");
+    const std::optional<Match> total =
+        grade ? kTotal.search(roster.headings()[*grade]) : std::nullopt;
+    return total ? Strings{total->groups[1]} : Strings{};
+  }
   if (roster.is_canvas_gradebook() || !roster.points_possible().empty()) {
     if (!grade || roster.points_possible().empty()) return {};
     return {roster.points_possible()[*grade]};
@@ -128,8 +147,12 @@ ParsedNumber read_maximum(const std::string& cell) {
 }  // namespace
 
 GradeColumn find_grade_column(const Roster& roster, const std::string& title,
-                              const std::string& chosen) try {
+                              const std::string& chosen, const std::string& feedback) try {
   GradeColumn column{column_index(roster, title, chosen)};
+  column.feedback = feedback_index(roster, feedback);
+  if (column.feedback && column.feedback == column.index) {
+    throw Error("the marks and the feedback need a column each");
+  }
   for (const std::string& cell : maxima_of(roster, column.index)) {
     if (cell.empty()) continue;
     const ParsedNumber maximum = read_maximum(cell);

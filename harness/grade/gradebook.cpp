@@ -1,4 +1,5 @@
-// The one place that decides who gets points, who gets none, and who gets no mark.
+// Decides who earns points, who earns none, and who gets no mark. adjustments.cpp may then alter
+// that.
 #include "grade/gradebook.h"
 
 #include <algorithm>
@@ -13,11 +14,25 @@ namespace {
 using Cell = Gradebook::Cell;
 
 std::optional<double> share_earned(const Mark& mark, bool partial_credit) {
+  constexpr double kMostWithoutPass = 0.99;
   if (mark.verdict == "pass") return 1;
-  if (mark.verdict == kFault || mark.verdict == "unsupported") return std::nullopt;
-  if (!partial_credit || mark.cases == 0) return 0;
-  // An error outside any case costs one too, so that only a pass earns everything.
-  return static_cast<double>(std::min(mark.cases_passed, mark.cases - 1)) / mark.cases;
+  if (mark.verdict == kFault) return std::nullopt;
+  if (!partial_credit || mark.verdict != "fail") return 0;
+  return std::clamp(mark.credit, 0.0, kMostWithoutPass);
+}
+
+void give_points(Cell& cell, double most) {
+  cell.points = to_hundredths(*cell.share * most);
+  if (cell.status == "pass") return;
+  // Nor may rounding give a failure everything.
+  cell.points = std::min(*cell.points, std::max(0.0, to_hundredths(most - 0.01)));
+  if (*cell.share > 0) {
+    cell.remarks.push_back(
+        fmt::format("Partial credit: {}% of the lesson's points.", points_text(100 * *cell.share)));
+  } else if (cell.status == kUnsupported) {
+    cell.remarks.emplace_back(
+        "It could not be judged, and earns no points unless the instructor gives them.");
+  }
 }
 
 Cell cell_for(const Gradebook& book, const Student& student, const Gradebook::Column& column,
@@ -32,9 +47,8 @@ Cell cell_for(const Gradebook& book, const Student& student, const Gradebook::Co
   const std::optional<Mark> mark = book.store->mark(cell.key);
   if (!mark) return cell;
   cell.status = mark->verdict;
-  if (const std::optional<double> share = share_earned(*mark, partial_credit)) {
-    cell.points = std::round(*share * column.points * 100) / 100;
-  }
+  cell.share = share_earned(*mark, partial_credit);
+  if (cell.share) give_points(cell, column.points);
   if (mark->cases > 0) cell.cases = fmt::format("{} of {}", mark->cases_passed, mark->cases);
   if (mark->verdict == kFault) {
     cell.first.message = one_line(mark->text);
@@ -63,6 +77,23 @@ std::string file_name_for(const std::string& name) {
   return file.empty() ? "student" : file;
 }
 
+std::string verdict_text(const Store& store, const Gradebook::Row& row, const Cell& cell) {
+  if (cell.status == kUnplaced) {
+    if (row.student->unplaced.empty()) return row.name + " " + one_line(row.student->doubt) + ".\n";
+    std::string text = "No answer to this lesson was found, and these files were not graded:\n";
+    for (const Unplaced& file : row.student->unplaced) {
+      text += fmt::format("  {}: {}\n", one_line(file.path), one_line(file.reason));
+    }
+    return text;
+  }
+  if (cell.answer == nullptr) return "No answer to this lesson was handed in.\n";
+  const std::optional<Mark> mark = store.mark(cell.key);
+  if (!mark) return "This answer has not been judged yet.\n";
+  if (mark->verdict != kFault) return mark->text;
+  return "The grader could not judge this answer, which says nothing against it:\n" + mark->text +
+         "\n";
+}
+
 }  // namespace
 
 Gradebook make_gradebook(const Exam& exam, const Store& store, const Class& people,
@@ -83,32 +114,34 @@ Gradebook make_gradebook(const Exam& exam, const Store& store, const Class& peop
     Gradebook::Row row{&student};
     row.name = unique(one_line(student.name) + (needs_id ? " (" + student.id + ")" : ""), names);
     row.page = "feedback/" + unique(file_name_for(row.name), pages) + ".html";
-    row.total = 0;
     for (const Gradebook::Column& column : book.columns) {
-      const Cell& cell = row.cells.emplace_back(cell_for(book, student, column, partial_credit));
-      row.total =
-          row.total && cell.points ? std::optional(*row.total + *cell.points) : std::nullopt;
+      row.cells.push_back(cell_for(book, student, column, partial_credit));
+      row.cells.back().is_late = student.late;
     }
+    row.add_up();
     book.rows.push_back(std::move(row));
   }
   return book;
 }
 
-std::string Gradebook::feedback(const Row& row, const Cell& cell) const {
-  if (cell.status == kUnplaced) {
-    if (row.student->unplaced.empty()) return row.name + " " + one_line(row.student->doubt) + ".\n";
-    std::string text = "No answer to this lesson was found, and these files were not graded:\n";
-    for (const Unplaced& file : row.student->unplaced) {
-      text += fmt::format("  {}: {}\n", one_line(file.path), one_line(file.reason));
-    }
-    return text;
+void Gradebook::Row::add_up() {
+  total = 0;
+  for (const Cell& cell : cells) {
+    total =
+        total && cell.points ? std::optional(to_hundredths(*total + *cell.points)) : std::nullopt;
   }
-  if (cell.answer == nullptr) return "No answer to this lesson was handed in.\n";
-  const std::optional<Mark> mark = store->mark(cell.key);
-  if (!mark) return "This answer has not been judged yet.\n";
-  if (mark->verdict != kFault) return mark->text;
-  return "The grader could not judge this answer, which says nothing against it:\n" + mark->text +
-         "\n";
+}
+
+std::string Gradebook::Row::late_doubt() const {
+  for (const Cell& cell : cells) {
+    if (!total && !cell.late_doubt.empty()) return cell.late_doubt;
+  }
+  return "";
+}
+
+std::string Gradebook::feedback(const Row& row, const Cell& cell) const {
+  return (cell.remarks.empty() ? "" : join(cell.remarks, "\n") + "\n\n") +
+         verdict_text(*store, row, cell);
 }
 
 std::string Gradebook::replay(const Column& column, const Cell& cell) const {
@@ -122,8 +155,15 @@ std::string Gradebook::replay(const Column& column, const Cell& cell) const {
   return command + (toolchain.sandboxed() ? " --confined" : "");
 }
 
+double to_hundredths(double points) { return std::round(points * 100) / 100; }
+
 std::string points_text(std::optional<double> points) {
-  return points ? fmt::format("{:.12g}", std::round(*points * 100) / 100) : "";
+  return points ? fmt::format("{:.12g}", to_hundredths(*points)) : "";
+}
+
+std::string score_text(std::optional<double> points, double most) {
+  return points ? fmt::format("{} of {} points", points_text(points), points_text(most))
+                : "no mark yet";
 }
 
 std::string shell_quoted(const std::string& word) {

@@ -31,7 +31,11 @@ struct Gradebook {
     const HandIn* answer = nullptr;
     std::string key;  // of its Mark, which is read again for the few outputs that show it whole
     std::string cases;
-    Mark::Point first;  // error, without its text
+    Mark::Point first;            // error, without its text
+    std::optional<double> share;  // of the lesson's points that the answer earned, from 0 to 1
+    bool is_late = false;
+    std::string late_doubt;  // why it has no points, though it was judged
+    Strings remarks;         // sentences on how it came by its points
   };
 
   struct Row {
@@ -39,14 +43,28 @@ struct Gradebook {
     std::string name;  // unique, and on one line
     std::string page;  // the feedback's path in the output folder
     std::vector<Cell> cells;
-    std::optional<double> total;  // absent if any cell's points are
+    std::optional<double> total;  // absent if any cell's points are, unless it is given
+    bool is_total_given = false;
+    Strings remarks;  // on the total
+
+    void add_up();
+    // Why lateness keeps it from having a total; empty if it does not.
+    std::string late_doubt() const;
 
     bool handed_in_nothing() const {
       return student->answers.empty() && student->unplaced.empty() && student->doubt.empty();
     }
   };
 
-  // The verdict as `check` shows it, or why there is none.
+  // A reason to look at an answer.
+  struct Concern {
+    std::size_t row = 0;
+    std::size_t column = 0;
+    std::string reason;
+    std::string other;  // a row's name, "solution", or empty
+  };
+
+  // The cell's remarks, and the verdict as `check` shows it or why there is none.
   std::string feedback(const Row& row, const Cell& cell) const;
   // A shell command that judges the answer again as it was judged here.
   std::string replay(const Column& column, const Cell& cell) const;
@@ -59,6 +77,7 @@ struct Gradebook {
   std::vector<Column> columns;
   std::vector<Row> rows;
   double most = 0;  // points in all
+  std::vector<Concern> concerns;
 };
 
 // `points` names the lessons that count, by number.
@@ -66,8 +85,13 @@ Gradebook make_gradebook(const Exam& exam, const Store& store, const Class& peop
                          const std::string& title, const std::map<int, double>& points,
                          bool partial_credit);
 
+double to_hundredths(double points);
+
 // At most two decimals; empty for none.
 std::string points_text(std::optional<double> points);
+
+// "7.5 of 10 points", or "no mark yet".
+std::string score_text(std::optional<double> points, double most);
 
 std::string shell_quoted(const std::string& word);
 

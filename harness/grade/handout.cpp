@@ -143,6 +143,8 @@ int hand_out(const Arguments& arguments) {
   const bool with_sources = service == "gradescope" || service == "prairielearn";
 
   std::string notes;
+  if (syllabus.late && !service.empty())
+    notes = "[late] is left out: set the deadline in the service.\n";
   for (const Lesson& lesson : lessons) notes += vet_lesson(toolchain, lesson, !with_sources);
 
   // Made aside first, so that a failure leaves no half of a hand-out to be sent by mistake.

@@ -110,6 +110,7 @@ Class take_in(const fs::path& given, const std::string& sole_student,
     auto& [student, uploads] = by_owner[{name, owner->origin, owner->id}];
     student = {name, owner->origin, owner->id, student.late || owner->late};
     if (user != nullptr && user->is_guess) student.prefixed_name = owner->name;
+    if (user != nullptr || owner->origin == Origin::kFolder) student.username = name;
     entry.name = joined(owner->own_name, after_first_part(entry.name));
     uploads.push_back({std::move(entry), owner->attempt});
   }

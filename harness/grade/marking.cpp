@@ -3,11 +3,18 @@
 // Some failures can be the machine's doing: a time-out, a killed process, a GPU that was busy. Such
 // a verdict is put aside until the workers are done. The answer is then judged again with nothing
 // else running, by a new Examiner, which first proves the machine by running the reference.
+//
+// An answer can also bring about what looks like a fault, as by having the compiler say that the
+// disk is full. So the solution is then judged just as an answer is. If it passes, and the answer
+// meets a fault once more, and the solution passes again, the fault is the answer's own.
 #include "grade/marking.h"
 
 #include <algorithm>
 #include <memory>
+#include <set>
 
+#include "grade/names.h"
+#include "grade/review/compiled.h"
 #include "grade/workers.h"
 #include "judge/examiner.h"
 #include "os/error.h"
@@ -44,7 +51,8 @@ bool could_be_the_machine(const Verdict& verdict) {
   const Diagnosis& first = verdict.findings.at(0);
   // A compiler that was stopped or starved has no line of the answer to blame.
   if (first.id == FindingId::kCompileError) return first.sites.empty();
-  return first.has(Circumstance::kSeenOnGpuOnly) ||
+  return std::holds_alternative<evidence::DeviceFailed>(first.evidence) ||
+         first.has(Circumstance::kSeenOnGpuOnly) ||
          policy_of(first.id).has(FindingPolicy::kMayBeMachines);
 }
 
@@ -59,9 +67,10 @@ class Marker {
     limit_own_time(kMaxOwnSeconds);
     Mark mark{kFault};
     try {
-      const Verdict verdict = judge(task);
+      const Verdict verdict = judge(task.lesson, read_file(store_.answer(task.answer)));
       if (!last_try && could_be_the_machine(verdict)) return false;
       mark = to_mark(verdict);
+      if (object_) mark.compiled = summary_of(*object_, solution());
     } catch (const std::exception& error) {
       examiner_.reset();
       if (!last_try) return false;
@@ -71,36 +80,94 @@ class Marker {
     return true;
   }
 
- private:
-  Verdict judge(const Task& task) {
-    const Lesson& lesson = exam_.lesson(task.lesson);
-    if (!examiner_ || task.lesson != lesson_) {
-      examiner_ =
-          std::make_unique<Examiner>(exam_.toolchain(), lesson, exam_.device(), exam_.seed());
-      examiner_->count_cases();
-      lesson_ = task.lesson;
+  // Whether an answer to this lesson can be judged here and now.
+  bool can_judge(int number) try {
+    require_disk_space();
+    const Lesson& lesson = exam_.lesson(number);
+    if (!lesson.is_handed_out()) {
+      return judge(number, lesson.reference().text).result == Result::kPass;
     }
+    // A hand-out has no right answer to try, and so nothing that would prove a GPU.
+    Examiner& examiner = examiner_for(number);
+    examiner.require_sound_lesson();
+    return !exam_.device().gpu &&
+           !examiner.compile_with_blanks({lesson.exercise(), lesson.starter()});
+  } catch (const std::exception&) {
+    return false;
+  }
+
+ private:
+  Examiner& examiner_for(int lesson) {
+    if (examiner_ && lesson == lesson_) return *examiner_;
+    examiner_ = std::make_unique<Examiner>(exam_.toolchain(), exam_.lesson(lesson), exam_.device(),
+                                           exam_.seed());
+    examiner_->count_cases();
+    examiner_->show_objects_to(
+        [this](const fs::path& object) { object_ = read_object_file(read_file(object)); });
+    lesson_ = lesson;
+    solution_.reset();
+    return *examiner_;
+  }
+
+  Verdict judge(int lesson, const std::string& text) {
+    object_.reset();
     // Under the name that the student knows it by.
-    Verdict verdict = examiner_->judge({"lessons" / lesson.folder.filename() / "exercise.cu",
-                                        read_file(store_.answer(task.answer))});
+    const fs::path name = "lessons" / exam_.lesson(lesson).folder.filename() / "exercise.cu";
+    Verdict verdict = examiner_for(lesson).judge({name, text});
     if (verdict.result != Result::kPass) require_disk_space();
     return verdict;
+  }
+
+  const ObjectFile& solution() {
+    if (!solution_) solution_ = solutions_object(exam_.toolchain(), exam_.lesson(lesson_));
+    return *solution_;
   }
 
   const Exam& exam_;
   const Store& store_;
   std::unique_ptr<Examiner> examiner_;
   int lesson_ = 0;
+  std::optional<ObjectFile> object_;  // of the last answer, if it compiled
+  std::optional<ObjectFile> solution_;
 };
 
-void mark_alone(const Exam& exam, const Store& store, const Task& task) {
+// Returns false if the worker crashed.
+bool run_alone(const std::function<void()>& work) {
   Workers one;
-  one.start([&] { Marker(exam, store).mark(task, true); });
-  while (one.any_running()) {
-    if (one.wait_briefly() == 0) continue;
+  one.start(work);
+  std::size_t crashed = 0;
+  while (one.any_running()) crashed += one.wait_briefly();
+  return crashed == 0;
+}
+
+// Returns whether the mark is final.
+bool mark_alone(const Exam& exam, const Store& store, const Task& task) {
+  if (!run_alone([&] { Marker(exam, store).mark(task, true); })) {
     store.keep_mark(exam.key_of(task),
-                    {.verdict = kFault, .text = "judging this answer crashed or stalled, twice"});
+                    {.verdict = kFault, .text = "judging this answer crashed or stalled"});
   }
+  return has_final_mark(exam, store, task);
+}
+
+bool machine_is_sound(const Exam& exam, const Store& store, int lesson) {
+  const ForkShared<std::atomic<bool>> sound;
+  run_alone([&] { *sound = Marker(exam, store).can_judge(lesson); });
+  return *sound;
+}
+
+// For a task that has met a fault twice. Returns false if the machine or the lesson is to blame.
+bool settle_fault(const Exam& exam, const Store& store, const Task& task) {
+  if (!machine_is_sound(exam, store, task.lesson)) return false;
+  if (mark_alone(exam, store, task)) return true;
+  if (!machine_is_sound(exam, store, task.lesson)) return false;
+  const std::string message =
+      "this answer stops the grader each time, though the solution does not: " +
+      one_line(store.mark(exam.key_of(task)).value_or(Mark{}).text);
+  const std::string text = fmt::format("error[{}]: {}\n", kUnsupported, message);
+  store.keep_mark(exam.key_of(task), {.verdict = kUnsupported,
+                                      .findings = {{kUnsupported, "error", message, "", 0, text}},
+                                      .text = text});
+  return true;
 }
 
 std::string duration_text(double seconds) {
@@ -169,9 +236,15 @@ void mark_all(const Exam& exam, const Store& store, const std::vector<Task>& tas
     wanted = *next < tasks.size() ? crashed : 0;
     meter.advance((*marked).exchange(0));
   }
+  std::set<int> broken_lessons;
   for (std::size_t i = 0; i < std::min<std::size_t>(*next, tasks.size()); ++i) {
     if (has_final_mark(exam, store, tasks[i])) continue;
-    mark_alone(exam, store, tasks[i]);
+    // With no sandbox, another student's program may be what stops the judge.
+    const bool is_settled = mark_alone(exam, store, tasks[i]) || !exam.toolchain().sandboxed();
+    if (!is_settled && !broken_lessons.contains(tasks[i].lesson) &&
+        !settle_fault(exam, store, tasks[i])) {
+      broken_lessons.insert(tasks[i].lesson);
+    }
     meter.advance();
   }
 }

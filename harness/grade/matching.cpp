@@ -60,6 +60,7 @@ class Matcher {
     if (student.origin != Origin::kFolder || !link.group.empty()) {
       student.name = roster_.name_in(row);
     }
+    if (student.origin == Origin::kFolder || !link.group.empty()) student.username.clear();
     if (!link.group.empty()) {
       const bool same_system = roster_.is_moodle_worksheet() == (student.origin == Origin::kMoodle);
       student.id = same_system ? roster_.system_id_of(row) : "";

@@ -11,21 +11,21 @@
 namespace warpschool {
 
 inline constexpr const char* kInDoubtHeading = "In doubt, and left out of the import files";
+inline constexpr const char* kUntimedHeading =
+    "No mark until overrides.csv gives `submitted`, or `any` as `due`";
 
-// grades.csv, marks.csv and unplaced.csv.
-void write_sheets(const Gradebook& book);
+// grades.csv, marks.csv, review.csv and unplaced.csv.
+void write_sheets(const Gradebook& book, const Roster& roster);
 
-// The files to import into Canvas and Moodle. If the column was refused there are none, not even
-// those of an earlier run.
-void write_imports(const Gradebook& book, const Roster& roster, const GradeColumn& column);
-
-// For a terminal: which of the roster's columns they fill, and out of how many points.
-std::string imports_text(const Gradebook& book, const Roster& roster, const GradeColumn& column);
+// The files to import into Canvas, Moodle and Blackboard. If the column was refused there are none,
+// not even those of an earlier run. Returns, for a terminal, which of the roster's columns they
+// fill.
+std::string write_imports(const Gradebook& book, const Roster& roster, const GradeColumn& column);
 
 // index.html and a page for each student. A `live` class page reloads itself.
 void write_pages(const Gradebook& book, bool live);
 
-// For a terminal. `imports` is an imports_text().
+// For a terminal. `imports` is from write_imports().
 std::string summary_text(const Gradebook& book, const std::string& imports);
 
 // Whether the --format is a service's, which grades one student at a time.

@@ -58,11 +58,6 @@ std::string lesson_name(const Gradebook::Column& column) {
   return fmt::format("Lesson {}: {}", column.number, markup_escaped(column.title));
 }
 
-std::string score_text(std::optional<double> points, double most) {
-  return points ? fmt::format("{} of {} points", points_text(points), points_text(most))
-                : "no mark yet";
-}
-
 std::string unplaced_text(const Unplaced& file) {
   return fmt::format("<code>{}</code>: {}", markup_escaped(one_line(file.path)),
                      markup_escaped(one_line(file.reason)));
@@ -95,7 +90,9 @@ std::string student_page(const Gradebook& book, const Row& row) {
   rows += fmt::format("<tr><th colspan=\"2\">Total<th>{}\n", score_text(row.total, book.most));
   Strings unplaced;
   for (const Unplaced& file : row.student->unplaced) unplaced.push_back(unplaced_text(file));
-  return page(book.title + ": " + row.name, table({"Lesson", "Verdict", "Points"}, rows) +
+  const std::string remarks =
+      row.remarks.empty() ? "" : "<p>" + markup_escaped(join(row.remarks, " ")) + "\n";
+  return page(book.title + ": " + row.name, table({"Lesson", "Verdict", "Points"}, rows) + remarks +
                                                 list_under("Files that were not graded", unplaced) +
                                                 lessons);
 }
@@ -154,6 +151,7 @@ std::string what_needs_a_look(const Gradebook& book) {
   Strings missing;
   Strings doubts;
   Strings unplaced;
+  Strings untimed;
   Strings notes;
   for (const Unplaced& file : book.people->strays) unplaced.push_back(unplaced_text(file));
   for (const Row& row : book.rows) {
@@ -165,12 +163,35 @@ std::string what_needs_a_look(const Gradebook& book) {
     for (const Unplaced& file : student.unplaced) {
       unplaced.push_back(link_to(row) + ": " + unplaced_text(file));
     }
+    if (const std::string doubt = row.late_doubt(); !doubt.empty()) {
+      untimed.push_back(link_to(row) + ": " + markup_escaped(doubt));
+    }
     for (const std::string& note : student.notes) {
       notes.push_back(link_to(row) + ": " + markup_escaped(one_line(note)));
     }
   }
   return list_under("Missing", missing) + list_under(kInDoubtHeading, doubts) +
-         list_under("Files that were not graded", unplaced) + list_under("Notes", notes);
+         list_under(kUntimedHeading, untimed) + list_under("Files that were not graded", unplaced) +
+         list_under("Notes", notes);
+}
+
+std::string answers_to_review(const Gradebook& book) {
+  std::string rows;
+  for (const Gradebook::Concern& concern : book.concerns) {
+    const Row& row = book.rows[concern.row];
+    rows +=
+        fmt::format("<tr><td>{}<td><a href=\"answers/{}.cu\">{}</a><td>{}<td>{}\n", link_to(row),
+                    row.cells[concern.column].answer->id, lesson_name(book.columns[concern.column]),
+                    markup_escaped(concern.reason), markup_escaped(concern.other));
+  }
+  if (rows.empty()) return "";
+  return "<h2>Answers worth a look</h2>\n<p>This list changes no mark, and proves nothing.\n" +
+         table({"Student", "Answer", "Reason", "Other"}, rows);
+}
+
+// Small print under a mark.
+std::string remarks_html(const Strings& remarks) {
+  return remarks.empty() ? "" : "<small>" + markup_escaped(join(remarks, " ")) + "</small>";
 }
 
 std::string all_marks(const Gradebook& book) {
@@ -181,7 +202,8 @@ std::string all_marks(const Gradebook& book) {
   headings.emplace_back("Total");
   std::string rows;
   for (const Row& row : book.rows) {
-    rows += "<tr><td>" + link_to(row) + (row.student->late ? " (late)" : "");
+    rows += "<tr><td>" + link_to(row) +
+            (std::ranges::any_of(row.cells, &Cell::is_late) ? " (late)" : "");
     if (!row.student->group.empty()) {
       rows += "<small>" + markup_escaped(one_line(row.student->group)) + "</small>";
     }
@@ -189,8 +211,9 @@ std::string all_marks(const Gradebook& book) {
       rows += fmt::format("<td class=\"{}\">{}<small>{}</small>", markup_escaped(cell.status),
                           points_text(cell.points),
                           markup_escaped(cell.status == "fail" ? cell.first.id : cell.status));
+      rows += remarks_html(cell.remarks);
     }
-    rows += "<td>" + points_text(row.total) + "\n";
+    rows += "<td>" + points_text(row.total) + remarks_html(row.remarks) + "\n";
   }
   return "<h2>Marks</h2>\n" + table(headings, rows);
 }
@@ -212,10 +235,11 @@ void write_pages(const Gradebook& book, bool live) {
   const std::string facts =
       fmt::format("<p>{}, {} points. Device: {}. Seed: {}.\n", counted(book.rows.size(), "student"),
                   points_text(book.most), book.device(), book.exam->seed());
-  store.publish("index.html", page(book.title,
-                                   facts + who_is_where(book) + commonest_findings(book) +
-                                       what_needs_a_look(book) + all_marks(book),
-                                   live));
+  store.publish("index.html",
+                page(book.title,
+                     facts + who_is_where(book) + commonest_findings(book) +
+                         what_needs_a_look(book) + answers_to_review(book) + all_marks(book),
+                     live));
 }
 
 }  // namespace warpschool

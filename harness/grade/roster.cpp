@@ -9,7 +9,7 @@
 #include <set>
 
 #include "grade/names.h"
-#include "os/encoding.h"
+#include "grade/table_file.h"
 #include "os/error.h"
 #include "os/pattern.h"
 
@@ -26,17 +26,6 @@ const Strings kHandles = {"username",    "login",          "loginid",  "sislogin
 const Strings kGroup = {"group", "groupname", "groupcode", "team", "teamname"};
 const Strings kGroups = {"groups", "teams"};
 
-// Excel's "Unicode Text" is UTF-16, and its plain "CSV" is in Windows' own encoding.
-std::string text_of(const fs::path& path) {
-  constexpr std::size_t kMaxBytes = 16 << 20;
-  const std::string bytes = read_file(path, kMaxBytes);
-  if (bytes.starts_with("PK\3\4")) throw Error("it is a workbook; save it as CSV");
-  std::optional<std::string> text = decode_keeping_line_ends(bytes);
-  if (!convert_encoding(*text, "UTF-8")) text = convert_encoding(*text, "WINDOWS-1252");
-  if (!text || text->find('\0') != std::string::npos) throw Error("save it as CSV in UTF-8");
-  return *text;
-}
-
 // How many of a row's cells are known headings. The instructor's own heading settles it.
 int likeness_to_header(const Strings& cells, const std::string& grade_column) {
   int likeness = 0;
@@ -48,28 +37,6 @@ int likeness_to_header(const Strings& cells, const std::string& grade_column) {
     if (!grade_column.empty() && cell == grade_column) likeness += 100;
   }
   return likeness;
-}
-
-// The header and the rows below it, under the separator that shows the most known headings.
-std::vector<CsvRow> find_table(const std::string& text, const std::string& grade_column) {
-  constexpr std::size_t kMaxTitleRows = 20;
-  std::vector<CsvRow> table;
-  std::string fault =
-      "no row has a heading such as Name, First name, Last name, Email, Username or ID";
-  int best = 0;
-  for (const char separator : {',', ';', '\t', '|'}) try {
-      const std::vector<CsvRow> rows = parse_csv(text, separator);
-      for (std::size_t i = 0; i < std::min(rows.size(), kMaxTitleRows); ++i) {
-        const int likeness = likeness_to_header(rows[i].cells, grade_column);
-        if (likeness <= best) continue;
-        best = likeness;
-        table.assign(rows.begin() + static_cast<std::ptrdiff_t>(i), rows.end());
-      }
-    } catch (const Error& error) {
-      fault = error.what();
-    }
-  if (table.empty()) throw Error("{}", fault);
-  return table;
 }
 
 // Moodle's "Participant 123", in any language.
@@ -93,7 +60,9 @@ bool is_group_heading(const std::string& heading) {
 }  // namespace
 
 Roster::Roster(const fs::path& path, const std::string& grade_column) try : path_(path) {
-  std::vector<CsvRow> table = find_table(text_of(path), grade_column);
+  std::vector<CsvRow> table = read_table(
+      path, [&](const Strings& cells) { return likeness_to_header(cells, grade_column); },
+      "Name, First name, Last name, Email, Username or ID");
   headings_ = table[0].cells;
   for (const std::string& heading : headings_) folded_headings_.push_back(folded(heading));
   fit_to_header(table);
@@ -134,6 +103,14 @@ bool Roster::looks_like_gradebook() const {
   if (!points_possible_.empty()) return true;
   return column({"section"}) && (column({"sisloginid"}) || headings_[0] == "LastName" ||
                                  (column({"student"}) == 0 && column({"id"}) == 1));
+}
+
+// An assignment's column ends in its id: "Lab 1 [Total Pts: 100 Score] |123".
+bool Roster::is_blackboard_gradebook() const {
+  static const Pattern kColumnId(R"(\| ?\d+$|\[Total Pts:)");
+  return column({"username"}) && std::ranges::any_of(headings_, [](const std::string& heading) {
+           return kColumnId.search(heading).has_value();
+         });
 }
 
 bool Roster::is_a_student(const Strings& cells) const {
@@ -254,6 +231,11 @@ Strings Roster::handles_of(std::size_t row) const {
   for (const std::string& heading : kHandles) handles.push_back(cell(row, {heading}));
   std::erase(handles, "");
   return handles;
+}
+
+std::string Roster::username_of(std::optional<std::size_t> row) const {
+  return cell(row, {"username", "login", "loginid", "sisloginid", "netid", "githubusername",
+                    "githublogin", "github"});
 }
 
 std::string Roster::system_id_of(std::size_t row) const {

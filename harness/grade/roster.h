@@ -1,5 +1,6 @@
-// The list of who should have handed in: a plain one, Canvas's gradebook or list of groups, or
-// Moodle's grading worksheet. A "row" here is one person, however many lines name them.
+// The list of who should have handed in: a plain one, Canvas's gradebook or list of groups,
+// Blackboard's gradebook, or Moodle's grading worksheet. A "row" here is one person, however many
+// lines name them.
 #pragma once
 
 #include <optional>
@@ -37,6 +38,7 @@ class Roster {
   bool has_names() const;
   // User names, email addresses and student numbers.
   Strings handles_of(std::size_t row) const;
+  std::string username_of(std::optional<std::size_t> row) const;
   // Canvas's user id or Moodle's participant number, if this is that system's file.
   std::string system_id_of(std::size_t row) const;
 
@@ -48,6 +50,7 @@ class Roster {
 
   bool is_canvas_gradebook() const { return gradebook_; }
   bool has_canvas_ids() const { return gradebook_ || column({"canvasuserid"}); }
+  bool is_blackboard_gradebook() const;
   bool is_moodle_worksheet() const { return worksheet_; }
   // The gradebook's line of that name; empty if there is none.
   const Strings& points_possible() const { return points_possible_; }

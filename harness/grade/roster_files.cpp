@@ -48,7 +48,8 @@ Roster read_rosters(const Strings& paths, const std::string& grade_column) {
   std::vector<Roster> files;
   for (const std::string& path : paths) files.emplace_back(path, grade_column);
   std::ranges::stable_partition(files, [](const Roster& file) {
-    return file.is_canvas_gradebook() || file.is_moodle_worksheet();
+    return file.is_canvas_gradebook() || file.is_moodle_worksheet() ||
+           file.is_blackboard_gradebook();
   });
   Roster& roster = files.front();
   if (!grade_column.empty() && !is_one_of(grade_column, roster.headings())) {

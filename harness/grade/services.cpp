@@ -61,9 +61,10 @@ Json gradescope(const Gradebook& book, const Gradebook::Row& row) {
     return json;
   }
   json["score"] = *row.total;
+  if (!row.remarks.empty()) json["output"] = join(row.remarks, "\n");
   for (const AutograderTest& test : tests) {
     json["tests"].push_back({{"name", test.name},
-                             {"score", *test.cell.points},
+                             {"score", test.cell.points.value_or(0)},
                              {"max_score", test.column.points},
                              {"status", test.passed() ? "passed" : "failed"},
                              {"output", test.feedback}});
@@ -75,9 +76,10 @@ Json prairielearn(const Gradebook& book, const Gradebook::Row& row) {
   const std::vector<AutograderTest> tests = tests_of(book, row);
   if (!row.total) return {{"gradable", false}, {"output", why_no_mark(tests)}};
   Json json = {{"gradable", true}, {"score", book.most > 0 ? *row.total / book.most : 0}};
+  if (!row.remarks.empty()) json["output"] = join(row.remarks, "\n");
   for (const AutograderTest& test : tests) {
     json["tests"].push_back({{"name", test.name},
-                             {"points", *test.cell.points},
+                             {"points", test.cell.points.value_or(0)},
                              {"max_points", test.column.points},
                              {"output", test.feedback}});
   }
@@ -96,7 +98,7 @@ std::string time_now() {
 //
 // The service records a score for every run, and 0 of 0 if it is given none. So the lessons that
 // have a mark keep it, and one that has none says so in its name and has earned nothing yet.
-Json classroom50_result(const std::vector<AutograderTest>& tests) {
+Json classroom50_result(const Gradebook::Row& row, const std::vector<AutograderTest>& tests) {
   const std::string review = variable("REVIEW_URL");
   Json json = {{"schema", "classroom50/result/v1"},
                {"classroom", variable("CLASSROOM")},
@@ -110,7 +112,8 @@ Json classroom50_result(const std::vector<AutograderTest>& tests) {
   long most = 0;
   for (const AutograderTest& test : tests) {
     const long possible = std::lround(std::ceil(test.column.points));
-    const long earned = test.passed() ? possible : static_cast<long>(test.cell.points.value_or(0));
+    const bool has_all = test.cell.points == to_hundredths(test.column.points);
+    const long earned = has_all ? possible : static_cast<long>(test.cell.points.value_or(0));
     json["tests"].push_back({{"test-name", test.name + (test.cell.points ? "" : " (no mark yet)")},
                              {"passed", test.passed()},
                              {"score", earned},
@@ -119,7 +122,7 @@ Json classroom50_result(const std::vector<AutograderTest>& tests) {
     score += earned;
     most += possible;
   }
-  json["score"] = score;
+  json["score"] = row.is_total_given ? static_cast<long>(*row.total) : score;
   json["max-score"] = most;
   return json;
 }
@@ -138,12 +141,12 @@ std::string verdict_table(const Gradebook& book, const std::string& score,
       markup_escaped(one_line(book.title)), score, rows);
 }
 
-// What each lesson's verdict says, for those that did not pass, cut off at about `most_bytes`.
+// What each lesson's verdict says, unless it simply passed, cut off at about `most_bytes`.
 // Markdown is not read inside these HTML blocks, so escaping for HTML is enough.
 std::string findings_html(const std::vector<AutograderTest>& tests, std::size_t most_bytes) {
   std::string html;
   for (const AutograderTest& test : tests) {
-    if (test.passed()) continue;
+    if (test.passed() && test.cell.remarks.empty()) continue;
     const std::string block = fmt::format("\n<h3>{}</h3>\n\n<pre>{}</pre>\n",
                                           markup_escaped(test.name), markup_escaped(test.feedback));
     if (html.size() + block.size() > most_bytes) {
@@ -176,7 +179,7 @@ std::string classroom50_release_body(const Gradebook& book, const Gradebook::Row
 
 std::string classroom50(const Gradebook& book, const Gradebook::Row& row) {
   const std::vector<AutograderTest> tests = tests_of(book, row);
-  const Json result = classroom50_result(tests);
+  const Json result = classroom50_result(row, tests);
   std::string text = result.dump(2) + "\n";
   book.store->publish("release-body.md", classroom50_release_body(book, row, tests, result));
   book.store->publish("result.json", text);

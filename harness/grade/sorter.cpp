@@ -43,6 +43,13 @@ bool replaces(const Candidate& later, const Candidate& earlier) {
          later.attempt.time > earlier.attempt.time;
 }
 
+// Blackboard's attempts are called 2026-03-01-09-00-00. Canvas's are only numbered.
+std::string time_of(const Attempt& attempt) {
+  const Strings parts = split(attempt.time, '-');
+  if (parts.size() != 6) return "";
+  return fmt::format("{}-{}-{} {}:{}", parts[0], parts[1], parts[2], parts[3], parts[4]);
+}
+
 class Sorter {
  public:
   Sorter(Student& student, const Placer& placer, const Store& store)
@@ -161,7 +168,7 @@ class Sorter {
                     fmt::format("{} answers lesson {} too, and nothing says which counts",
                                 rival->path, lesson));
     }
-    student_.answers[lesson] = {best->path, store_.keep_answer(best->text)};
+    student_.answers[lesson] = {best->path, store_.keep_answer(best->text), time_of(best->attempt)};
     for (const Candidate& each : all) {
       if (each.text == best->text || each.placement.untouched) continue;
       student_.notes.push_back(fmt::format("lesson {}: graded {}, not {}{}", lesson, best->path,

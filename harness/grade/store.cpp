@@ -17,7 +17,10 @@
 namespace warpschool {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Mark::Point, id, severity, message, detail, line, text)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Mark, verdict, cases, cases_passed, findings, text)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Mark::Compiled, probes, shows_calls, kernels,
+                                   has_solutions_kernels)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Mark, verdict, cases, cases_passed, findings, text, credit,
+                                   compiled)
 
 namespace {
 
@@ -51,6 +54,7 @@ Mark to_mark(const Verdict& verdict) {
              finding_text(finding, words, verdict, Palette(false)).substr(0, kMaxFindingBytes))});
   }
   mark.text = printable(to_text(verdict, false).substr(0, kMaxTextBytes));
+  mark.credit = verdict.credit;
   return mark;
 }
 
@@ -94,7 +98,15 @@ std::string Store::keep_answer(const std::string& text) const {
 
 std::optional<Mark> Store::mark(const std::string& key) const try {
   const std::optional<std::string> text = recall("marks/" + key);
-  return text ? std::optional(nlohmann::json::parse(*text).get<Mark>()) : std::nullopt;
+  if (!text) return std::nullopt;
+  nlohmann::json fields = nlohmann::json::parse(*text);
+  if (!fields.contains("credit")) {
+    // Release 0.1 gave a share for each case passed, and never for all of them.
+    const int cases = std::max(fields.at("cases").get<int>(), 1);
+    fields["credit"] = std::min(fields.at("cases_passed").get<double>(), cases - 1.0) / cases;
+    fields["compiled"] = Mark::Compiled{};
+  }
+  return fields.get<Mark>();
 } catch (const nlohmann::json::exception&) {
   return std::nullopt;
 }

@@ -28,15 +28,27 @@ struct Mark {
     std::string text;  // as `check` shows it
   };
 
+  // Of the answer's object file, for the review. It has no part in the points.
+  struct Compiled {
+    Strings probes;
+    bool shows_calls = false;  // `probes` has all that the answer's calls could add
+    std::string kernels;       // a digest of their instructions
+    bool has_solutions_kernels = false;
+  };
+
   std::string verdict;  // a result_name(), or kFault
   int cases = 0;
   int cases_passed = 0;
   std::vector<Point> findings;
-  std::string text;  // the whole verdict as `check` shows it, or what the fault was
+  std::string text;   // the whole verdict as `check` shows it, or what the fault was
+  double credit = 0;  // as in the Verdict
+  Compiled compiled;
 };
 
 // The grader could not judge. Such a mark is shown, and tried again by the next run.
 inline constexpr const char* kFault = "fault";
+// The answer itself keeps the grader from judging it. That earns nothing, until someone has looked.
+inline constexpr const char* kUnsupported = "unsupported";
 
 Mark to_mark(const Verdict& verdict);
 

@@ -17,6 +17,7 @@ enum class Origin : std::uint8_t { kFolder, kCanvas, kMoodle, kBlackboard, kRost
 struct HandIn {
   std::string path;  // as it was handed in
   std::string id;    // of its copy in the Store
+  std::string time;  // of handing in, if the file's name gives it: "2026-03-01 09:00"
 };
 
 // A file that may have been meant for grading, and is not graded.
@@ -40,6 +41,7 @@ struct Student {
   std::string doubt;
   // Blackboard's ASSIGNMENT_USER, if `name` is only a guess at its second half.
   std::string prefixed_name;
+  std::string username;  // if the download's or the folder's name is likely to be one
 };
 
 struct Class {

@@ -35,6 +35,7 @@ Syllabus::Syllabus(const Arguments& arguments, const fs::path& course) {
       arguments.has("--assignment") ? read_assignment(arguments.get("--assignment")) : Assignment{};
   title = assignment.title.empty() ? "Warpschool" : assignment.title;
   partial_credit = assignment.partial_credit || arguments.has("--partial-credit");
+  late = assignment.late;
   for (const auto& [name, worth] : assignment.points) {
     const int number = find_lesson(course, name).number;
     if (!points.emplace(number, worth).second) {

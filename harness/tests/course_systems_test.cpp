@@ -1,5 +1,6 @@
 // Marks on their way back into Moodle, Canvas and Blackboard: whose they are, which column they go
 // in, and what they are out of. A right answer gets 10 of 10 points, and one with a blank gets 0.
+#include "grade/csv.h"
 #include "os/encoding.h"
 #include "os/error.h"
 #include "tests/catch.h"
@@ -26,9 +27,8 @@ class Lab {
   // "name=total" for each student in grades.csv, with a space between.
   std::string totals() const {
     Strings totals;
-    for (const std::string& line : split(room.result("grades.csv"), '\n')) {
-      const std::size_t last = line.rfind(',');
-      totals.push_back(line.substr(0, line.rfind(',', last - 1)) + "=" + line.substr(last + 1));
+    for (const CsvRow& row : parse_csv(room.result("grades.csv"), ',')) {
+      totals.push_back(row.cells[0] + "=" + row.cells[2]);
     }
     totals.erase(totals.begin());
     std::ranges::sort(totals);
@@ -256,7 +256,7 @@ TEST_CASE("marks are scaled to the maximum however it is written, or it is refus
   CHECK(contains(lab.grade(sheet("", "60")).out, "which fills `Grade`, out of 60"));
   CHECK(lab.room.result("moodle.csv").ends_with(",20\n"));
   CHECK(lab.canvas() == "Lab 1\nPoints Possible,,,,,60\nAda Lee,,,,,20\n");
-  CHECK(lab.room.result("grades.csv").ends_with("\nAda Lee,10,0,10\n"));
+  CHECK(lab.room.result("grades.csv").ends_with("\nAda Lee,10,0,10,1\n"));
 
   CHECK(lab.grade("Student;ID;Section;Lab 1 (9)\nPoints Possible;;;7,50\nAda Lee;5;A;\n").status ==
         0);

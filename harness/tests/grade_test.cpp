@@ -27,15 +27,16 @@ TEST_CASE("a class gets its marks, which replay, and only changes are judged aga
   room.hand_in("bo", one_block_only());
   room.hand_in("cy", beyond_the_simulator());
   const Reply first = room.grade();
-  CHECK(first.status == 2);
+  CHECK(first.status == 0);
   CHECK(contains(first.err, "3 new answers"));
   CHECK(contains(first.out, "cy, lesson 1: unsupported"));
   CHECK(room.result("grades.csv") ==
-        "student,01-brighten,total\nada,10,10\nbo,0,0\ncy,,\ntwin,10,10\n");
+        "student,01-brighten,total\nada,10,10\nbo,0,0\ncy,0,0\ntwin,10,10\n");
   CHECK(contains(room.feedback("bo"), "error[" + room.mark("bo")[kFinding] + "]"));
   CHECK(!contains(room.feedback("bo"), "ada"));
   CHECK(contains(room.result("index.html"), "bo</a> (" + room.mark("bo")[kFinding] + ")"));
-  CHECK(!contains(room.result("canvas.csv"), "cy"));
+  CHECK(contains(room.result("canvas.csv"), "\ncy,,,,,0\n"));
+  CHECK(contains(room.result("review.csv"), "unsupported: "));
 
   const std::string replay = room.mark("bo").back();
   const Outcome replayed = run_process({.arguments = {"sh", "-c", replay + " --format json"}});

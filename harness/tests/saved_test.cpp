@@ -154,7 +154,8 @@ TEST_CASE("a roster may end in as many empty rows as a spreadsheet has", "[slow]
   std::string roster = "Name,Login,Section,Notes,Group\nAda Lee,ada\nNo Show,ns\n";
   for (int row = 0; row < 250'000; ++row) roster += ",,,,\n";
   CHECK(room.grade({"--roster", room.add("roster.csv", roster)}).status == 0);
-  CHECK(room.result("grades.csv") == "student,01-brighten,total\nada,0,0\nNo Show,,\n");
+  CHECK(room.result("grades.csv") ==
+        "student,01-brighten,total,username\nada,0,0,ada\nNo Show,,,ns\n");
 }
 
 }  // namespace
