@@ -20,6 +20,8 @@ target_link_libraries(submissions PUBLIC course unpack)
 add_library(likeness STATIC review/likeness.cpp review/macros.cpp review/object_file.cpp
             review/probes.cpp review/statements.cpp)
 target_link_libraries(likeness PUBLIC course toolchain)
+# It reads every answer again whenever the results are written.
+target_compile_options(likeness PRIVATE -O1)
 
 add_library(grade_text STATIC csv.cpp moment.cpp names.cpp table_file.cpp)
 target_link_libraries(grade_text PUBLIC os)

@@ -21,7 +21,8 @@ std::string meaning_of(const std::string& heading) {
       {"points", {"mark", "grade", "score"}},
       {"due", {"deadline", "extension", "duedate"}},
       {"submitted", {"submittedat", "submissiontime"}},
-      {"comment", {"comments", "reason", "note"}}};
+      {"comment", {"comments", "feedback"}},
+      {"note", {"notes", "reason"}}};
   const std::string word = folded(heading);
   for (const auto& [meaning, others] : kSpellings) {
     if (word == meaning || is_one_of(word, others)) return meaning;
@@ -87,7 +88,7 @@ class Reader {
       line.submitted = read_moment(cell, DateAlone::kIsRefused);
     } else if (meaning == "comment") {
       line.comment = one_line(cell);
-    } else {
+    } else if (meaning != "note") {  // A note is for the instructor alone.
       throw Error("`{}` is under no heading; a cell with a comma needs quotes", one_line(cell));
     }
   }

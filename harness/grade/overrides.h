@@ -12,7 +12,7 @@ namespace warpschool {
 
 // The file in the results that is the instructor's to fill in, and what it starts as.
 inline constexpr const char* kOverridesFile = "overrides.csv";
-inline constexpr const char* kNoOverrides = "student,lesson,points,due,submitted,comment\n";
+inline constexpr const char* kNoOverrides = "student,lesson,points,due,submitted,comment,note\n";
 
 struct Override {
   std::string place;          // "overrides.csv:3"

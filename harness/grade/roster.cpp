@@ -72,7 +72,8 @@ Roster::Roster(const fs::path& path, const std::string& grade_column) try : path
   gradebook_ = looks_like_gradebook();
   const bool has_grade_column = !grade_column.empty() && is_one_of(grade_column, headings_);
   worksheet_ = (folded_headings_[0] == "identifier" || has_grade_column) && headings_.size() > 2 &&
-               !has_canvas_ids() && std::ranges::none_of(table, [&](const CsvRow& row) {
+               !has_canvas_ids() && !is_blackboard_gradebook() &&
+               std::ranges::none_of(table, [&](const CsvRow& row) {
                  return is_a_student(row.cells) && participant_in(row.cells[0]).empty();
                });
   collect_rows(table, grade_column);

@@ -74,7 +74,8 @@ TEST_CASE("overrides reach every import file, and outlast their option and their
                                    "Name,Username,Student ID,Team\nAl Ma,al,s1,\nBo Ek,bo,s2,Red\n"
                                    "Cy Oz,cy,s3,Red\nDi Wu,di,s4,\n");
   const std::string plain =
-      "student,lesson,points,comment\ns1,brighten,7.5,<b>good</b>\nRed,1,50%,\ncy,01,6,\nWu "
+      "student,lesson,points,comment,reason\ns1,brighten,7.5,<b>good</b>,was "
+      "ill\nRed,1,50%,\ncy,01,6,\nWu "
       "Di,,3,\n";
   const auto all_have_them = [&] {
     CHECK(room.result("grades.csv") ==
@@ -95,6 +96,7 @@ TEST_CASE("overrides reach every import file, and outlast their option and their
     all_have_them();
   }
   CHECK(contains(room.feedback("al"), "comment: &lt;b&gt;good"));
+  CHECK(!contains(room.feedback("al"), "was ill"));
   CHECK(contains(room.grade().err, "As in the last run: --overrides"));
   all_have_them();
   for (const char* name : {"mine.csv", "roster.csv"}) fs::remove(room.path(name));

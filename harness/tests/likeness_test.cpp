@@ -139,6 +139,12 @@ TEST_CASE("a copy is found through each disguise, and the same idea in other wor
   }
 }
 
+TEST_CASE("copies of the solution are a pair only if they share a change to it") {
+  const std::string changed = filled(kTree + "\nif (count < 0) sums[1] = 0;");
+  CHECK(pairs_among(LikenessFinder(kStarter, filled(kTree)), {changed, filled(kTree), changed}) ==
+        Pairs{{0, 2}, {2, 0}});
+}
+
 TEST_CASE("blanks of one line each force the same answer on everybody") {
   const Strings lines = {
       "const int at = (blockIdx.y * gridDim.x + blockIdx.x) * blockDim.x + threadIdx.x;",

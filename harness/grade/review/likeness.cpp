@@ -219,7 +219,8 @@ LikenessFinder::LikenessFinder(const std::string& starter, const std::string& so
   }
   std::ranges::sort(given_wording_);
 
-  // Each blank is taken to force one of the solution's longest lines.
+  // Each blank is taken to force one of the solution's longest lines, and a quarter more, as a
+  // line may need another to prepare for it.
   const ExpandedSource solved = expand_macros(solution);
   solution_ = own_work(solved);
   std::map<int, int> by_line;
@@ -231,7 +232,7 @@ LikenessFinder::LikenessFinder(const std::string& starter, const std::string& so
   std::ranges::sort(lengths, std::greater());
   lengths.resize(std::max<std::size_t>(find_blanks(starter).size(), 1),
                  solution.empty() ? kTokensOfLine : 0);
-  forced_tokens_ = std::accumulate(lengths.begin(), lengths.end(), 0);
+  forced_tokens_ = std::accumulate(lengths.begin(), lengths.end(), 0) * 5 / 4;
 }
 
 OwnWork LikenessFinder::own_work(const ExpandedSource& answer) const {
@@ -283,8 +284,12 @@ std::vector<std::vector<Likeness>> LikenessFinder::alike(
   };
   for (const std::size_t index : eligible) {
     for (const std::size_t other : shortlist.rivals_of(index)) {
-      if ((is_solution[index] && is_solution[other]) || may_share(index, other)) continue;
       if (found[index].size() == kMostNamed && !found[other].empty()) continue;
+      const bool solution_explains_it =
+          is_solution[index] && is_solution[other] &&
+          std::ranges::includes(solution_.statements,
+                                shared_by(works[index].statements, works[other].statements));
+      if (solution_explains_it || may_share(index, other)) continue;
       const std::optional<int> percent =
           likeness_of(works[index], works[other], forced_tokens_ + kLeastFreeTokens, census);
       if (!percent) continue;

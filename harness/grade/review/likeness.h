@@ -47,7 +47,7 @@ class LikenessFinder {
   std::optional<int> likeness_to_solution(const OwnWork& work) const;
 
   // For each work, a few of those that it is like. The time grows in step with their number. Pairs
-  // that `may_share` are passed over, and so are two copies of the solution.
+  // that `may_share` are passed over, and so are copies of the solution that share nothing else.
   std::vector<std::vector<Likeness>> alike(
       const std::vector<OwnWork>& works,
       const std::function<bool(std::size_t, std::size_t)>& may_share) const;
