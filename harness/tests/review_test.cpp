@@ -23,7 +23,7 @@ std::string roundabout() {
 std::string bracketed(std::string text) {
   for (const char* part : {"in[i]", "pieces[1]", "gain;", "i >= count"}) {
     const std::string inner = replace_all(part, ";", "");
-    text = replace_all(text, part, replace_all(part, inner, "(" + inner + ")"));
+    text = replace_all(text, part, replace_all(part, inner, fmt::format("({})", inner)));
   }
   return text;
 }

@@ -228,6 +228,7 @@ LikenessFinder::LikenessFinder(const std::string& starter, const std::string& so
     by_line[statement.line] += piece.tokens;
   }
   std::vector<int> lengths;
+  lengths.reserve(by_line.size());
   for (const auto& [line, tokens] : by_line) lengths.push_back(tokens);
   std::ranges::sort(lengths, std::greater());
   lengths.resize(std::max<std::size_t>(find_blanks(starter).size(), 1),
