@@ -9,6 +9,7 @@ namespace warpschool {
 namespace {
 
 constexpr double kStandardPoints = 10;
+constexpr double kRuleCost = 0.5;
 
 // Which functions there are depends on the toolkit, so the judge checks the measures of calls.
 Measure to_measure(const toml::node& node) {
@@ -31,7 +32,7 @@ Measure to_measure(const toml::node& node) {
 
 Rule to_rule(const toml::node& node) {
   const TomlTable table(node, {"name", "measures", "at_least", "at_most", "of_reference", "cases",
-                               "message", "help"});
+                               "message", "help", "cost"});
   Rule rule{table.text("name"),
             {},
             table.number("at_least"),
@@ -46,6 +47,8 @@ Rule to_rule(const toml::node& node) {
   table.require(rule.at_least || rule.at_most, "a rule needs `at_least` or `at_most`");
   table.require(std::isfinite(rule.at_least.value_or(0)) && std::isfinite(rule.at_most.value_or(0)),
                 "a rule's bounds must be finite");
+  rule.cost = table.number("cost").value_or(kRuleCost);
+  table.require(rule.cost > 0 && rule.cost <= 1, "a rule's `cost` is above 0, and at most 1");
   return rule;
 }
 
@@ -64,7 +67,10 @@ StyleNote to_note(const toml::node& node) {
 }
 
 std::vector<Edit> edits_of(const TomlTable& table) {
-  table.require(table.has("edits") != table.has("from"), "give either `edits` or `from` and `to`");
+  const auto given = [&](std::string_view key) { return table.has(key) ? 1 : 0; };
+  table.require(given("edits") + given("from") + given("source") == 1,
+                "give one of `edits`, `from` and `to`, or `source`");
+  if (table.has("source")) return {{std::nullopt, table.text("source")}};
   if (table.has("from")) return {{table.text("from"), table.text("to")}};
   std::vector<Edit> edits;
   for (const toml::node* node : table.list("edits")) {
@@ -75,24 +81,59 @@ std::vector<Edit> edits_of(const TomlTable& table) {
 }
 
 Mistake to_mistake(const toml::node& node) {
-  const TomlTable table(node,
-                        {"name", "edits", "from", "to", "finding", "line", "pattern", "rule"});
+  const TomlTable table(
+      node, {"name", "edits", "from", "to", "source", "finding", "line", "pattern", "rule"});
   return {table.text("name"), edits_of(table), table.text("finding"), table.optional_text("line"),
           table.optional_text(table.has("rule") ? "rule" : "pattern")};
 }
 
 Answer to_answer(const toml::node& node) {
-  const TomlTable table(node, {"name", "edits", "from", "to", "note"});
+  const TomlTable table(node, {"name", "edits", "from", "to", "source", "note"});
   return {table.text("name"), edits_of(table), table.optional_text("note")};
+}
+
+Libraries to_libraries(const toml::node& node) {
+  const std::string word = node.value_or(std::string());
+  if (word == "forbidden") return Libraries::kForbidden;
+  if (word == "allowed") return Libraries::kAllowed;
+  if (word == "required") return Libraries::kRequired;
+  reject(node.source(), R"(`libraries` is "forbidden", "allowed" or "required")");
+}
+
+const toml::table& table_at(const toml::table& document, std::string_view key) {
+  static const toml::table kEmpty;
+  const toml::node* node = document.get(key);
+  if (node == nullptr) return kEmpty;
+  if (!node->is_table()) reject(node->source(), fmt::format("`{}` must be a table", key));
+  return *node->as_table();
+}
+
+void read_credit(const toml::table& document, Manifest& manifest) {
+  for (const auto& [name, node] : table_at(document, "weights")) {
+    const double weight = manifest.case_weights[std::string(name.str())] = node.value_or(0.0);
+    if (!std::isnormal(weight) || weight < 0) reject(node.source(), "a weight is a number above 0");
+  }
+  Strings ids;
+  for (const FindingPolicy& policy : finding_policies()) ids.emplace_back(policy.name);
+  for (const auto& [name, node] : table_at(document, "costs")) {
+    const std::optional<FindingId> id = finding_called(name.str());
+    if (!id) {
+      reject(node.source(), fmt::format("there is no finding `{}`; the nearest is `{}`", name.str(),
+                                        nearest(name.str(), ids)));
+    }
+    const double cost = manifest.costs[*id] = node.value_or(0.0);
+    if (!std::isnormal(cost) || cost < 0 || cost > 1)
+      reject(node.source(), "a cost is a number above 0, and at most 1");
+  }
 }
 
 }  // namespace
 
 Manifest read_manifest(const fs::path& path) {
   const toml::table document = parse_toml(path);
-  const TomlTable table(document,
-                        {"title", "points", "hints", "rule", "advice", "note", "nvcc_flags",
-                         "compute_capability", "first_hint", "worked_example"});
+  const TomlTable table(document, {"title", "points", "hints", "rule", "advice", "note",
+                                   "nvcc_flags", "compute_capability", "first_hint",
+                                   "worked_example", "libraries", "parallel", "weights", "costs"});
   Manifest manifest{table.text("title"),
                     table.has("points") ? to_points(*document.get("points")) : kStandardPoints,
                     table.texts("hints")};
@@ -100,6 +141,9 @@ Manifest read_manifest(const fs::path& path) {
   manifest.compute_capability = table.get<int>("compute_capability", "a whole number").value_or(0);
   manifest.first_hints = table.counts_by_name("first_hint", manifest.hints.size());
   manifest.worked_example = table.get<bool>("worked_example", "true or false").value_or(false);
+  if (table.has("libraries")) manifest.libraries = to_libraries(*document.get("libraries"));
+  manifest.is_parallel = table.get<bool>("parallel", "true or false").value_or(true);
+  read_credit(document, manifest);
   manifest.advice = table.texts_by_name("advice");
   for (const toml::node* node : table.list("rule")) manifest.rules.push_back(to_rule(*node));
   for (const toml::node* node : table.list("note")) manifest.notes.push_back(to_note(*node));

@@ -10,6 +10,7 @@
 #include "os/files.h"
 #include "os/pattern.h"
 #include "os/text.h"
+#include "schema/finding_id.h"
 #include "schema/measure.h"
 
 namespace warpschool {
@@ -24,7 +25,8 @@ struct Rule {
   std::string case_prefix;
   std::string message;
   std::string help;
-  int line = 0;  // in the manifest
+  int line = 0;     // in the manifest
+  double cost = 0;  // the share of partial credit that breaking it takes
 };
 
 // A remark on the source's style. It never changes a verdict.
@@ -34,6 +36,9 @@ struct StyleNote {
   std::string message;
   std::string help;
 };
+
+// What a lesson says of Thrust and CUB. By default they are allowed if the reference uses them.
+enum class Libraries : std::uint8_t { kAsReference, kForbidden, kAllowed, kRequired };
 
 struct Manifest {
   std::string title;
@@ -46,6 +51,10 @@ struct Manifest {
   int compute_capability = 0;                      // the oldest card that can run it; 80 for 8.0
   std::map<std::string, std::size_t> first_hints;  // by finding id, pattern or rule; from 1
   bool worked_example = false;  // the solution is given to the learner, to read and to break
+  Libraries libraries = Libraries::kAsReference;
+  bool is_parallel = true;                     // answers are held to the reference's parallelism
+  std::map<std::string, double> case_weights;  // by the start of a name
+  std::map<FindingId, double> costs;           // in place of FindingPolicy::cost
 };
 
 // Both throw an Error that names the file, the line and the fault.

@@ -14,7 +14,11 @@ std::size_t offset_of_only(std::string_view text, std::string_view fragment) {
 
 std::string apply_edits(std::string text, const std::vector<Edit>& edits) {
   for (const Edit& edit : edits) {
-    text.replace(offset_of_only(text, edit.from), edit.from.size(), edit.to);
+    if (edit.from) {
+      text.replace(offset_of_only(text, *edit.from), edit.from->size(), edit.to);
+    } else {
+      text = edit.to;
+    }
   }
   return text;
 }

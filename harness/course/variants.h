@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -10,7 +11,7 @@
 namespace warpschool {
 
 struct Edit {
-  std::string from;
+  std::optional<std::string> from;  // with none, it replaces the whole text
   std::string to;
 };
 

@@ -49,6 +49,11 @@ void warpschoolLend(const void* pointer, const char* name) {
   Caller().post(command::Lend{address_of(pointer), name});
 }
 
+void warpschoolDeclareOutput(const void* bytes, std::uint64_t size) {
+  const auto* start = static_cast<const std::uint8_t*>(bytes);
+  Caller().send(command::DeclareOutput{address_of(bytes), {start, start + size}});
+}
+
 void warpschoolEndTest() { Caller().send(command::EndTest{}); }
 
 void warpschoolRelay(const void* bytes, std::uint64_t size) {

@@ -15,6 +15,7 @@ extern "C" {
 // Each of these sends the command of schema/command.h that has its name.
 [[gnu::weak]] void warpschoolMarkDriverCalls(bool are_drivers);
 [[gnu::weak]] void warpschoolLend(const void* pointer, const char* name);
+[[gnu::weak]] void warpschoolDeclareOutput(const void* bytes, std::uint64_t size);
 [[gnu::weak]] void warpschoolEndTest();
 [[gnu::weak]] void warpschoolRelay(const void* bytes, std::uint64_t size);
 }

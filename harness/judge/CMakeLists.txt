@@ -1,4 +1,5 @@
-add_library(judge STATIC case_findings.cpp compare.cpp examiner.cpp host_work.cpp lesson_build.cpp
+add_library(judge STATIC case_findings.cpp compare.cpp credit.cpp examiner.cpp lesson_build.cpp
+                         libraries.cpp parallelism.cpp provenance.cpp
                          live_rules.cpp old_card.cpp other_orders.cpp patterns.cpp program.cpp rules.cpp
                          source_checks.cpp speed.cpp verdict.cpp verify.cpp)
 target_link_libraries(judge PUBLIC course runner wording)

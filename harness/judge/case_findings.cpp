@@ -4,10 +4,32 @@
 #include <algorithm>
 
 #include "judge/compare.h"
+#include "judge/credit.h"
 #include "os/error.h"
 #include "report/wording/wording.h"
 
 namespace warpschool {
+
+bool is_traceable(const CaseRun& reference) {
+  return reference.provenance.followed_bytes <= kMostFollowedBytes / 4 &&
+         reference.provenance.outputs.size() == reference.outputs.size();
+}
+
+std::vector<CasePair> traced_cases(const Run& answer, const Run& reference) {
+  const auto words = [](const OutputOrigins& output) { return output.words.size(); };
+  std::vector<CasePair> cases;
+  for (const CaseRun& model : reference.cases) {
+    const CaseRun* current = answer.completed(model.name);
+    if (current != nullptr && is_traceable(model) &&
+        std::ranges::equal(current->provenance.outputs, model.provenance.outputs, {}, words, words))
+      cases.push_back({*current, model});
+  }
+  return cases;
+}
+
+double measure_of(const CaseRun& run, Measure::Kind kind) {
+  return static_cast<double>(value_in(run.measures, {kind}));
+}
 
 const Diagnosis* first_error(const Findings& findings) {
   for (const Diagnosis& finding : findings) {
@@ -28,16 +50,17 @@ Findings findings_of(const Run& answer, const Run& reference) {
   return findings;
 }
 
-void mark_cases(Verdict& verdict, const Findings& findings, const Run& answer,
-                const Run& reference) {
+void mark_cases(const Manifest& manifest, Verdict& verdict, const Findings& findings,
+                const Run& answer, const Run& reference) {
   for (const CaseRun& model : reference.cases) {
-    const bool blamed = std::any_of(findings.begin(), findings.end(), [&](const Diagnosis& each) {
-      return each.severity == Severity::kError && each.case_name == model.name;
-    });
-    auto known = std::find_if(verdict.cases.begin(), verdict.cases.end(),
-                              [&](const CaseVerdict& each) { return each.name == model.name; });
-    if (known == verdict.cases.end()) known = verdict.cases.insert(known, {model.name, true});
-    known->passed = known->passed && !blamed && answer.completed(model.name) != nullptr;
+    auto known = std::ranges::find(verdict.cases, model.name, &CaseVerdict::name);
+    if (known == verdict.cases.end()) known = verdict.cases.insert(known, {model.name, true, true});
+    if (answer.completed(model.name) == nullptr) known->passed = known->earns = false;
+    for (const Diagnosis& finding : findings) {
+      if (finding.severity != Severity::kError || finding.case_name != model.name) continue;
+      known->passed = false;
+      if (voids_its_case(manifest, finding)) known->earns = false;
+    }
   }
 }
 

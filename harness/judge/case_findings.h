@@ -4,12 +4,27 @@
 #include <string>
 #include <vector>
 
+#include "course/manifest.h"
 #include "judge/verdict.h"
 #include "runner/run.h"
 
 namespace warpschool {
 
 using Findings = std::vector<Diagnosis>;
+
+// One case, as the answer and as the reference ran it.
+struct CasePair {
+  const CaseRun& answer;
+  const CaseRun& reference;
+};
+
+// Whether the reference leaves room for following the data of an answer that does more.
+bool is_traceable(const CaseRun& reference);
+
+// The reference's cases in which the device has traced the outputs of both runs.
+std::vector<CasePair> traced_cases(const Run& answer, const Run& reference);
+
+double measure_of(const CaseRun& run, Measure::Kind kind);
 
 // Null if there is none.
 const Diagnosis* first_error(const Findings& findings);
@@ -21,8 +36,8 @@ Findings findings_of(const Run& answer, const Run& reference);
 Findings errors_when_optimised(const Run& optimised, const Run& reference, const Findings& known);
 
 // A case passes if it does in every run that is marked.
-void mark_cases(Verdict& verdict, const Findings& findings, const Run& answer,
-                const Run& reference);
+void mark_cases(const Manifest& manifest, Verdict& verdict, const Findings& findings,
+                const Run& answer, const Run& reference);
 
 // One wrong result is shown: the first, with the pattern of a later one if it shows none itself.
 void keep_one_wrong_result(Findings& findings);

@@ -6,10 +6,13 @@
 #include <algorithm>
 
 #include "judge/case_findings.h"
-#include "judge/host_work.h"
+#include "judge/credit.h"
+#include "judge/libraries.h"
 #include "judge/live_rules.h"
 #include "judge/old_card.h"
 #include "judge/other_orders.h"
+#include "judge/parallelism.h"
+#include "judge/provenance.h"
 #include "judge/rules.h"
 #include "judge/source_checks.h"
 #include "judge/speed.h"
@@ -22,7 +25,6 @@ namespace {
 
 constexpr double kAnswerSeconds = 5;
 constexpr double kReferenceSeconds = 60;
-constexpr double kSkippedSeconds = 1;
 // On a machine where even the reference is slow, the limits grow with it.
 constexpr double kTimesTheReference = 5;
 
@@ -113,6 +115,12 @@ void Examiner::require_sound_lesson() {
   on_simulator_.get();
 }
 
+std::string Examiner::case_too_large_to_trace() const {
+  const std::vector<CaseRun>& cases = on_simulator_.get().run.cases;
+  const auto found = std::ranges::find_if_not(cases, is_traceable);
+  return found == cases.end() ? "" : found->name;
+}
+
 Examiner::Baseline Examiner::make_baseline(const Target& target) const {
   const Source solution = lesson_.reference();
   auto build = build_of(solution, target);
@@ -140,12 +148,21 @@ const Examiner::Baseline* Examiner::gpu_baseline(Verdict& verdict) const try {
   return nullptr;
 }
 
-std::optional<Diagnosis> Examiner::look_for_host_work(LessonBuild& build, const Run& run,
-                                                      const Run& reference) const {
-  const CaseOptions skipping{
-      .seed = seed_, .seconds = time_limit(kSkippedSeconds, reference), .skip_kernels = true};
-  return find_host_work(run, build.run(skipping), reference,
-                        [&] { return on_simulator_.get().build->run(skipping); });
+Findings Examiner::faults_of_method(const Run& run, const Run& reference) const {
+  const Manifest& manifest = lesson_.manifest;
+  Libraries libraries = manifest.libraries;
+  if (libraries == Libraries::kAsReference)
+    libraries =
+        uses_libraries(on_simulator_.get().run) ? Libraries::kAllowed : Libraries::kForbidden;
+  const std::optional<Diagnosis> library_use = find_wrong_library_use(libraries, run, reference);
+  // The rules would only describe the library's own code.
+  if (library_use && libraries == Libraries::kForbidden) return {*library_use};
+  Findings findings = apply_rules(manifest.rules, run, reference);
+  if (library_use) findings.push_back(*library_use);
+  if (!manifest.is_parallel) return findings;
+  if (std::optional<Diagnosis> serial = find_serial_work(run, reference))
+    findings.push_back(*serial);
+  return findings;
 }
 
 void Examiner::judge_on_simulator(LessonBuild& build, std::future<Run> optimised,
@@ -154,40 +171,44 @@ void Examiner::judge_on_simulator(LessonBuild& build, std::future<Run> optimised
   const double seconds = time_limit(kAnswerSeconds, reference);
   Run run = build.run({.seed = seed_, .seconds = seconds, .reference = &reference});
   verdict.findings = findings_of(run, reference);
-  mark_cases(verdict, verdict.findings, run, reference);
+  mark_cases(lesson_.manifest, verdict, verdict.findings, run, reference);
 
   // Where cases earn points, those still clean get the later tests even after an error. Otherwise
   // one case failed on purpose would get the others past them.
   Run clean;
+  bool is_hosts = false;
   const auto has_more_to_test = [&] {
     clean = only_cases(reference, [&](const CaseRun& model) {
-      return std::ranges::find(verdict.cases, model.name, &CaseVerdict::name)->passed;
+      return std::ranges::find(verdict.cases, model.name, &CaseVerdict::name)->earns;
     });
-    return !clean.cases.empty() && (counts_cases_ || first_error(verdict.findings) == nullptr);
+    return !clean.cases.empty() && !is_hosts &&
+           (counts_cases_ || first_error(verdict.findings) == nullptr);
   };
   const auto note = [&](const Findings& findings, const Run& tested) {
-    mark_cases(verdict, findings, tested, clean);
+    mark_cases(lesson_.manifest, verdict, findings, tested, clean);
     add_all(verdict.findings, findings);
+  };
+  const auto look_for_host_work = [&](const Run& tested) {
+    const std::optional<Diagnosis> host_work = find_host_work(tested, clean);
+    if (host_work) note({*host_work}, Run{});
+    is_hosts = host_work.has_value();
   };
   // Blocks that wait for earlier ones take longer in another order.
   const auto run_in = [&](Order order) {
     return build.run(
         {.seed = seed_, .seconds = 2 * seconds, .order = order, .reference = &reference});
   };
+  if (has_more_to_test()) look_for_host_work(run);
   if (has_more_to_test()) note(errors_in_other_orders(run, clean, run_in), run);
   if (optimised.valid() && has_more_to_test()) {
     const Run counted = optimised.get();
     note(errors_when_optimised(counted, clean, verdict.findings), counted);
+    if (has_more_to_test()) look_for_host_work(counted);
     add_counters(run, counted);
   }
-  if (first_error(verdict.findings) == nullptr) verdict.kernels = run.cases.back().kernels;
-  if (has_more_to_test()) {
-    if (const std::optional<Diagnosis> host_work = look_for_host_work(build, run, clean)) {
-      note({*host_work}, Run{});
-    } else {
-      note(apply_rules(lesson_.manifest.rules, run, clean), run);
-    }
-  }
+  if (first_error(verdict.findings) == nullptr)
+    show_counters(lesson_.manifest.rules, run, reference, verdict);
+  if (has_more_to_test()) note(faults_of_method(run, clean), run);
 
   for (CaseVerdict& each : verdict.cases) {
     if (const CaseRun* current = run.completed(each.name)) each.measures = current->measures;
@@ -209,7 +230,7 @@ void Examiner::judge_on_gpu(LessonBuild& build, const Baseline& baseline, Verdic
   const Run small = only_cases(baseline.run, [](const CaseRun& model) { return !model.large; });
   const Run& reference = large_cases ? baseline.run : small;
   Findings findings = findings_of(run, reference);
-  mark_cases(verdict, findings, run, reference);
+  mark_cases(lesson_.manifest, verdict, findings, run, reference);
   const Diagnosis* error = first_error(findings);
   verdict.gpu_alone = error == nullptr ? "pass" : name_of(error->id);
   if (error == nullptr) {
@@ -290,12 +311,12 @@ Verdict Examiner::judge(const Source& answer) {
                   .sources = {{file.name, file.text}}};
   if (verdict.findings.empty()) examine(answer, verdict);
   if (!verdict.cases.empty()) add_all(verdict.findings, style_notes(lesson_.manifest.notes, file));
+  if (counts_cases_) verdict.credit = credit_for(lesson_.manifest, verdict);
   keep_one_wrong_result(verdict.findings);
   merge_and_rank(verdict.findings);
   add_advice(lesson_.manifest, verdict.findings);
   verdict.result = result_of(verdict.findings, true);
-  for (const CaseVerdict& each : verdict.cases)
-    verdict.credit += each.passed ? 1 / static_cast<double>(verdict.cases.size()) : 0;
+  if (verdict.result == Result::kPass) verdict.credit = 1;
   return verdict;
 }
 

@@ -32,7 +32,10 @@ class Examiner {
   // Waits for the reference, and throws an Error if it or a rule is at fault.
   void require_sound_lesson();
 
-  // For when single cases earn points: the clean cases of a failed answer then get every test too.
+  // The name of one, or nothing. Call it once an answer has been judged.
+  std::string case_too_large_to_trace() const;
+
+  // For partial credit: a failed answer's right cases then get every test, and it gets its credit.
   void count_cases() { counts_cases_ = true; }
 
   // Throws an Error if the lesson itself is at fault.
@@ -62,8 +65,7 @@ class Examiner {
   const Baseline* gpu_baseline(Verdict& verdict) const;
   void examine(const Source& answer, Verdict& verdict);
   void judge_on_simulator(LessonBuild& build, std::future<Run> optimised, Verdict& verdict);
-  std::optional<Diagnosis> look_for_host_work(LessonBuild& build, const Run& run,
-                                              const Run& reference) const;
+  std::vector<Diagnosis> faults_of_method(const Run& run, const Run& reference) const;
   void judge_on_gpu(LessonBuild& build, const Baseline& baseline, Verdict& verdict) const;
 
   const Toolchain& toolchain_;

@@ -5,6 +5,8 @@
 #include <algorithm>
 
 #include "course/lexer.h"
+#include "judge/case_findings.h"
+#include "judge/libraries.h"
 #include "judge/rules.h"
 #include "os/error.h"
 #include "os/spelling.h"
@@ -33,10 +35,15 @@ Strings runtime_functions(const Toolchain& toolchain) {
 std::string fault_of(const Toolchain& toolchain, const Rule& rule, const Run& reference) {
   Strings case_names;
   double largest_sum = -1;
+  const bool needs_tracing = std::ranges::any_of(rule.measures, [](const Measure& each) {
+    return policy_of(each.kind).source == MeasurePolicy::kSlice;
+  });
   for (const CaseRun& model : reference.cases) {
     case_names.push_back(model.name);
     if (model.name.starts_with(rule.case_prefix)) {
       largest_sum = std::max(largest_sum, sum_of(rule, model.measures));
+      if (needs_tracing && !is_traceable(model))
+        return fmt::format("the case `{}` is too large for its data to be followed", model.name);
     }
   }
   if (largest_sum < 0) {
@@ -62,11 +69,23 @@ std::string fault_of(const Toolchain& toolchain, const Rule& rule, const Run& re
 }  // namespace
 
 void require_live_rules(const Toolchain& toolchain, const Lesson& lesson, const Run& reference) {
+  const std::string manifest = display_path(lesson.folder / "lesson.toml");
   for (const Rule& rule : lesson.manifest.rules) {
     const std::string fault = fault_of(toolchain, rule, reference);
     if (fault.empty()) continue;
-    throw Error("{}:{}: in the rule `{}`, {}", display_path(lesson.folder / "lesson.toml"),
-                rule.line, rule.name, fault);
+    throw Error("{}:{}: in the rule `{}`, {}", manifest, rule.line, rule.name, fault);
+  }
+  Strings case_names;
+  for (const CaseRun& model : reference.cases) case_names.push_back(model.name);
+  for (const auto& [start, weight] : lesson.manifest.case_weights) {
+    const auto fits = [&start = start](const std::string& name) { return name.starts_with(start); };
+    if (std::ranges::any_of(case_names, fits)) continue;
+    throw Error("{}: in [weights], no simulated case's name starts with `{}`; the nearest is `{}`",
+                manifest, start, nearest(start, case_names));
+  }
+  const Libraries libraries = lesson.manifest.libraries;
+  if (libraries == (uses_libraries(reference) ? Libraries::kForbidden : Libraries::kRequired)) {
+    throw Error("{}: the reference does not keep to what `libraries` says", manifest);
   }
 }
 

@@ -7,7 +7,8 @@
 namespace warpschool {
 
 // Throws an Error, with the nearest right spelling, for a rule that fits no simulated case of
-// `reference`, counts calls of no known function, or asks for a share of nothing.
+// `reference`, counts calls of no known function, or asks for a share of nothing. So it does for a
+// weight that fits no case, and for a word on libraries that the reference itself breaks.
 void require_live_rules(const Toolchain& toolchain, const Lesson& lesson, const Run& reference);
 
 }  // namespace warpschool

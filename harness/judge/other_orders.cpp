@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "judge/provenance.h"
 #include "runner/sites.h"
 
 namespace warpschool {
@@ -54,12 +55,23 @@ Findings errors_in_other_orders(const Run& usual, const Run& reference,
   if (!can_tell_order(usual, reference)) return errors;
   for (const Order order : {Order::kReverse, Order::kShuffled}) {
     const Run other = run_in(order);
-    for (Diagnosis& error : findings_of(other, reference)) {
+    Findings found = findings_of(other, reference);
+    if (first_error(found) == nullptr) {
+      if (std::optional<Diagnosis> host_work = find_host_work(other, reference))
+        found.push_back(*host_work);
+    }
+    for (Diagnosis& error : found) {
       const auto is_same_case = [&](const Diagnosis& known) {
         return known.severity == Severity::kError && known.case_name == error.case_name;
       };
-      if (error.severity != Severity::kError || std::ranges::any_of(errors, is_same_case) ||
-          std::ranges::any_of(usual.findings, is_same_case))
+      const auto is_known = [&](const Diagnosis& known) {
+        return known.id == error.id && is_same_case(known);
+      };
+      const bool is_tested =
+          error.case_name.empty() || reference.completed(error.case_name) != nullptr;
+      if (error.severity != Severity::kError || !is_tested ||
+          std::ranges::any_of(errors, is_same_case) ||
+          std::ranges::any_of(usual.findings, is_known))
         continue;
       const CaseRun* reordered = other.completed(error.case_name);
       // A value that is unwritten in only one order has been read before its turn.

@@ -4,6 +4,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "judge/case_findings.h"
+
 namespace warpschool {
 namespace {
 
@@ -13,7 +15,7 @@ std::optional<evidence::RuleBroken> test(const Rule& rule, double sum, double re
   const bool too_low = rule.at_least && sum < *rule.at_least * unit;
   const bool too_high = rule.at_most && sum > *rule.at_most * unit;
   if (!too_low && !too_high) return std::nullopt;
-  return {{rule.message, rule.help, measure_names(rule), sum, !too_low,
+  return {{rule.message, rule.help, rule.measures, sum, !too_low,
            too_low ? std::ceil(*rule.at_least * unit) : std::floor(*rule.at_most * unit)}};
 }
 
@@ -43,6 +45,35 @@ double blame_lines(Diagnosis& finding, const Rule& rule, const CaseRun& current,
   return most;
 }
 
+// The same sum, with only the useful part of each measure that has one.
+double useful_sum_of(const Rule& rule, const CaseRun& run) {
+  double sum = 0;
+  for (const Measure& each : rule.measures) {
+    const bool is_followed = policy_of(each.kind).source == MeasurePolicy::kFollowed;
+    sum += static_cast<double>(value_in(is_followed ? run.useful_measures : run.measures, each));
+  }
+  return sum;
+}
+
+// What a rule asks for must lead to the results. The bound is scaled by how much of the reference's
+// own sum does, and cases are taken together, as a small one may have nothing for a vote to find.
+std::optional<Diagnosis> test_usefulness(const Rule& rule, const std::vector<CasePair>& cases) {
+  constexpr double kMargin = 0.75;
+  evidence::RuleMetIdly found{rule.help, rule.measures};
+  std::string last_case;
+  for (const auto& [current, model] : cases) {
+    const double reference_sum = sum_of(rule, model.measures);
+    if (!model.name.starts_with(rule.case_prefix) || reference_sum == 0) continue;
+    const double bound = rule.at_least.value_or(0) * (rule.of_reference ? reference_sum : 1);
+    found.least += kMargin * bound * useful_sum_of(rule, model) / reference_sum;
+    found.sum += sum_of(rule, current.measures);
+    found.useful_sum += useful_sum_of(rule, current);
+    last_case = model.name;
+  }
+  if (found.useful_sum >= found.least) return std::nullopt;
+  return Diagnosis{{FindingId::kLessonRule, found}, last_case, rule.name};
+}
+
 }  // namespace
 
 double sum_of(const Rule& rule, const Measures& measures) {
@@ -60,7 +91,9 @@ Strings measure_names(const Rule& rule) {
 std::vector<Diagnosis> apply_rules(const std::vector<Rule>& rules, const Run& answer,
                                    const Run& reference) {
   std::vector<Diagnosis> findings;
+  const std::vector<CasePair> traced = traced_cases(answer, reference);
   for (const Rule& rule : rules) {
+    const std::size_t found_before = findings.size();
     for (const CaseRun& model : reference.cases) {
       const CaseRun* current = answer.completed(model.name);
       if (current == nullptr || !model.name.starts_with(rule.case_prefix)) continue;
@@ -74,6 +107,9 @@ std::vector<Diagnosis> apply_rules(const std::vector<Rule>& rules, const Run& an
       finding.evidence = *broken;
       findings.push_back(std::move(finding));
     }
+    if (findings.size() > found_before) continue;
+    if (std::optional<Diagnosis> idle = test_usefulness(rule, traced))
+      findings.push_back(std::move(*idle));
   }
   return findings;
 }

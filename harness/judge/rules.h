@@ -12,7 +12,7 @@ namespace warpschool {
 double sum_of(const Rule& rule, const Measures& measures);
 Strings measure_names(const Rule& rule);
 
-// One `lesson-rule` for each rule and case in which it is broken.
+// One `lesson-rule` for each rule and case in which it is broken, or one if it is met by idle work.
 std::vector<Diagnosis> apply_rules(const std::vector<Rule>& rules, const Run& answer,
                                    const Run& reference);
 

@@ -2,6 +2,9 @@
 #include "judge/speed.h"
 
 #include <algorithm>
+
+#include "judge/case_findings.h"
+
 namespace warpschool {
 namespace {
 
@@ -24,10 +27,6 @@ void add_kernel(Measures& measures, const KernelCounters& kernel) {
   occupancy = std::min(occupancy, kernel.occupancy_percent());
 }
 
-double measure(const CaseRun& current, Measure::Kind kind) {
-  return static_cast<double>(value_in(current.measures, {kind}));
-}
-
 }  // namespace
 
 bool needs_registers(const std::vector<Rule>& rules) {
@@ -47,19 +46,36 @@ void add_counters(Run& run, const Run& optimised) {
   }
 }
 
+void show_counters(const std::vector<Rule>& rules, const Run& answer, const Run& reference,
+                   Verdict& verdict) {
+  const CaseRun* shown = &reference.cases.back();
+  for (const CaseRun& model : reference.cases) {
+    const auto is_judged = [&](const Rule& rule) {
+      return needs_counters({rule}) && !rule.case_prefix.empty() &&
+             model.name.starts_with(rule.case_prefix);
+    };
+    if (std::ranges::any_of(rules, is_judged)) shown = &model;
+  }
+  const CaseRun* current = answer.completed(shown->name);
+  if (current == nullptr || current->kernels.empty()) return;
+  verdict.kernels = current->kernels;
+  verdict.counted_case = shown->name;
+  verdict.reference_kernels = shown->kernels;
+}
+
 std::vector<Timing> timings_of(const Run& answer, const Run& reference) {
   constexpr double kNanosecond = 1e-9;
   std::vector<Timing> timings;
   for (const CaseRun& model : reference.cases) {
     const CaseRun* current = answer.completed(model.name);
     const double seconds =
-        current == nullptr ? 0 : measure(*current, Measure::kNanoseconds) * kNanosecond;
-    if (seconds <= 0 || measure(model, Measure::kNanoseconds) <= 0) continue;
-    timings.push_back({model.name, seconds, measure(model, Measure::kNanoseconds) * kNanosecond,
-                       measure(model, Measure::kWorkloadBytes) / seconds,
-                       measure(model, Measure::kWorkloadFlops) / seconds,
-                       measure(model, Measure::kPeakBytesPerSecond),
-                       measure(model, Measure::kPeakFlopsPerSecond)});
+        current == nullptr ? 0 : measure_of(*current, Measure::kNanoseconds) * kNanosecond;
+    if (seconds <= 0 || measure_of(model, Measure::kNanoseconds) <= 0) continue;
+    timings.push_back({model.name, seconds, measure_of(model, Measure::kNanoseconds) * kNanosecond,
+                       measure_of(model, Measure::kWorkloadBytes) / seconds,
+                       measure_of(model, Measure::kWorkloadFlops) / seconds,
+                       measure_of(model, Measure::kPeakBytesPerSecond),
+                       measure_of(model, Measure::kPeakFlopsPerSecond)});
   }
   return timings;
 }

@@ -15,6 +15,10 @@ bool needs_registers(const std::vector<Rule>& rules);
 // Gives each case of `run` the kernels of its twin in `optimised`, and their sums as measures.
 void add_counters(Run& run, const Run& optimised);
 
+// Puts both runs' counters in the verdict, for the last case that a rule on counters names.
+void show_counters(const std::vector<Rule>& rules, const Run& answer, const Run& reference,
+                   Verdict& verdict);
+
 std::vector<Timing> timings_of(const Run& answer, const Run& reference);
 
 }  // namespace warpschool

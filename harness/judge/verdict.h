@@ -21,7 +21,8 @@ int exit_status(Result result);
 struct CaseVerdict {
   std::string name;
   bool passed = false;
-  Measures measures;  // on the simulator
+  bool earns = false;  // partial credit: its results are right, and no error makes them luck
+  Measures measures;   // on the simulator
 };
 
 // Of a lesson's timed case on a GPU.
@@ -55,7 +56,9 @@ struct Verdict {
   std::vector<Diagnosis> findings;
   std::string output;                          // what a lesson's program printed, in part
   std::map<std::string, std::string> sources;  // by the file names in the findings
-  std::vector<KernelCounters> kernels;         // in a lesson, of its last simulated case
+  std::vector<KernelCounters> kernels;
+  std::string counted_case;  // of a lesson, that `kernels` ran in
+  std::vector<KernelCounters> reference_kernels;
   std::vector<Timing> timings;
   Trace trace;  // if a page was asked for
 };

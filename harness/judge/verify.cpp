@@ -65,7 +65,26 @@ std::string fault_in_keys(const Manifest& manifest) {
 Verified verify_solution(Examiner& examiner, const Lesson& lesson) {
   if (std::string fault = fault_in_keys(lesson.manifest); !fault.empty()) return {std::move(fault)};
   const Verdict verdict = examiner.judge(lesson.reference());
+  if (const std::string name = examiner.case_too_large_to_trace(); !name.empty()) {
+    return {
+        fmt::format("the case `{}` is too large for its data to be followed, so the host could "
+                    "do its work; make it smaller, or add it with add_large",
+                    name)};
+  }
   return outcome(verdict.findings.empty(), "a pass with no finding", verdict);
+}
+
+// A rule that nothing is known to break may well be unbreakable.
+Verified verify_rules(const Lesson& lesson) {
+  const Variants variants = lesson.variants();
+  Strings unbroken;
+  for (const Rule& rule : lesson.manifest.rules) {
+    if (std::ranges::count(variants.mistakes, rule.name, &Mistake::detail) == 0)
+      unbroken.push_back(rule.name);
+  }
+  if (unbroken.empty()) return {};
+  return {fmt::format("no [[mistake]] breaks `{}`; add one for each, with `rule = \"NAME\"`",
+                      join(unbroken, "`, `"))};
 }
 
 Verified verify_oracle(Examiner& examiner, std::uint64_t seeds) {
@@ -103,7 +122,14 @@ Verified verify_mistake(Examiner& examiner, const Source& source, const Mistake&
     expected += fmt::format(" at line {}", line);
   }
   const Verdict verdict = examiner.judge(source);
-  const bool holds = verdict.result != Result::kPass && fits(verdict.findings[0], mistake, line);
+  // One change often breaks several rules, which are then told in the manifest's order.
+  const auto others = std::ranges::find_if(verdict.findings, [](const Diagnosis& finding) {
+    return finding.id != FindingId::kLessonRule;
+  });
+  const auto is_expected = [&](const Diagnosis& found) { return fits(found, mistake, line); };
+  const bool holds = verdict.result != Result::kPass &&
+                     (is_expected(verdict.findings[0]) ||
+                      std::any_of(verdict.findings.begin(), others, is_expected));
   return outcome(holds, expected, verdict);
 }
 
@@ -125,6 +151,7 @@ std::vector<VerifyItem> items_to_verify(const Lesson& lesson, Examiner& examiner
   std::vector<VerifyItem> items = {
       {"", "starter", [&] { return verify_starter(examiner, lesson); }},
       {"", "solution", [&] { return verify_solution(examiner, lesson); }},
+      {"", "rules", [&] { return verify_rules(lesson); }},
       {"", "oracle", [&, thoroughness] { return verify_oracle(examiner, thoroughness.seeds); }}};
   for (const char* tool : {"memcheck", "racecheck", "initcheck", "synccheck"}) {
     if (thoroughness.sanitize) {

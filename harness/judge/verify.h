@@ -17,7 +17,7 @@ struct Verified {
 };
 
 struct VerifyItem {
-  std::string kind;  // "mistake", "answer", or empty for the three that every lesson has
+  std::string kind;  // "mistake", "answer", or empty for those that every lesson has
   std::string name;
   std::function<Verified()> verify;  // throws an Error if its edits do not apply
 };

@@ -95,6 +95,8 @@ std::string to_json(const Verdict& verdict) {
   json["kernels"] = Json::array();
   for (const KernelCounters& kernel : verdict.kernels)
     json["kernels"].push_back(kernel_json(kernel));
+  if (!verdict.reference_kernels.empty())
+    json["reference_counters"] = counters_json(total_of(verdict.reference_kernels));
   for (const Timing& timing : verdict.timings) json["timings"].push_back(timing_json(timing));
   if (verdict.device.gpu) set_if_any(json, "gpu", verdict.device.gpu->name);
   set_if_any(json, "gpu_alone", verdict.gpu_alone);

@@ -65,6 +65,45 @@ std::string table_text(const Verdict& verdict, const KernelCounters& kernel) {
   return join(rows, "\n") + "\n";
 }
 
+std::int64_t sum(const CounterColumn& column, const Counters& counters) {
+  return counters[column.first] + (column.has_stores ? counters[column.first + 1] : 0);
+}
+
+std::string worst_line_text(const Verdict& verdict, const CounterColumn& column) {
+  const LineCounters* worst = nullptr;
+  for (const KernelCounters& kernel : verdict.kernels) {
+    for (const LineCounters& line : kernel.lines) {
+      if (worst == nullptr || sum(column, line.counters) > sum(column, worst->counters))
+        worst = &line;
+    }
+  }
+  return worst == nullptr || worst->line == 0 ? "" : fmt::format("; line {} has most", worst->line);
+}
+
+// Far behind is twice the reference's count, and enough more of it to matter.
+std::string comparison_text(const Verdict& verdict) {
+  constexpr std::int64_t kLeastGap = 64;
+  if (verdict.reference_kernels.empty()) return "";
+  const Counters yours = total_of(verdict.kernels);
+  const Counters model = total_of(verdict.reference_kernels);
+  std::string text = fmt::format("\n{:<20}{:>15}{:>15}\n", "In all", "yours", "the reference");
+  for (const CounterColumn& column : kColumns) {
+    const std::int64_t own = sum(column, yours);
+    const std::int64_t usual = sum(column, model);
+    if (own == 0 && usual == 0) continue;
+    text +=
+        fmt::format("  {:<18}{:>15}{:>15}", fmt::format("{} {}", column.space, column.unit),
+                    own == 0 ? "0" : cell(column, yours), usual == 0 ? "0" : cell(column, model));
+    if (own >= 2 * usual && own - usual >= kLeastGap) {
+      const double times = static_cast<double>(own) / static_cast<double>(usual);
+      text += "   far behind" + (usual == 0 ? "" : fmt::format(": {:.1f} times", times)) +
+              worst_line_text(verdict, column);
+    }
+    text += "\n";
+  }
+  return text;
+}
+
 std::string time_text(double seconds) {
   return seconds < 1e-3 ? fmt::format("{:.1f} µs", seconds * 1e6)
                         : fmt::format("{:.2f} ms", seconds * 1e3);
@@ -75,11 +114,7 @@ std::string time_text(double seconds) {
 std::string counters_text(const Verdict& verdict) {
   if (verdict.kernels.empty()) return "";
   std::string text = "Counters, as loads/stores";
-  for (auto each = verdict.cases.rbegin(); each != verdict.cases.rend(); ++each) {
-    if (each->measures.empty()) continue;
-    text += ", in case " + printable(each->name);
-    break;
-  }
+  if (!verdict.counted_case.empty()) text += ", in case " + printable(verdict.counted_case);
   text += ":\n";
   for (const KernelCounters& kernel : verdict.kernels) {
     text += fmt::format("{}: {} launch{}", printable(kernel.name), kernel.launches,
@@ -91,7 +126,7 @@ std::string counters_text(const Verdict& verdict) {
     if (kernel.spill_bytes != 0) text += fmt::format(", {} bytes spilled", kernel.spill_bytes);
     text += "\n" + (kernel.lines.empty() ? "" : table_text(verdict, kernel));
   }
-  return text + "\n";
+  return text + comparison_text(verdict) + "\n";
 }
 
 std::string timings_text(const Verdict& verdict) {

@@ -82,6 +82,7 @@ void Case::State::finish() {
   }
   for (Declared& declared : outputs) {
     declare_result(declared.output, declared.data, declared.size);
+    if (warpschoolDeclareOutput != nullptr) warpschoolDeclareOutput(declared.data, declared.size);
     declared.output.bytes.assign(declared.data, declared.size);
     send(std::move(declared.output));
   }

@@ -4,8 +4,11 @@
 // that stops early, in whatever way, has failed.
 #include <unistd.h>
 
+#include <array>
+#include <cstdarg>
 #include <cstdio>
 #include <cstdlib>
+#include <deque>
 #include <optional>
 #include <string>
 
@@ -16,12 +19,16 @@
 
 namespace warpschool {
 
+constexpr std::size_t kLongestName = 100;
+
 struct Cases::State {
   std::uint64_t seed;
   bool on_gpu;
   bool runs_large;
   std::string name_suffix;
   std::optional<Case::State> current;
+  int sizes_drawn = 0;
+  std::deque<std::array<char, kLongestName>> names;
 };
 
 namespace {
@@ -39,6 +46,20 @@ void send(const CaseRecord& record) {
   const std::string bytes = encode(record);
   if (warpschoolRelay != nullptr) return warpschoolRelay(bytes.data(), bytes.size());
   append_to_results(bytes);
+}
+
+int Cases::size(int low, int high) {
+  Case::State generator(state_.seed, "size " + std::to_string(state_.sizes_drawn++));
+  return Case(generator).number(low, high);
+}
+
+const char* Cases::name(const char* format, ...) {
+  char* text = state_.names.emplace_back().data();
+  std::va_list values;
+  va_start(values, format);
+  std::vsnprintf(text, kLongestName, format, values);
+  va_end(values);
+  return text;
 }
 
 bool Cases::wants_large() const { return state_.runs_large; }
@@ -80,6 +101,7 @@ extern "C" int __wrap_main() {
   define_cases(cases);
   for (std::uint64_t i = 1; i < number_in(kSeedCountVariable); ++i) {
     state.name_suffix = " of seed " + std::to_string(++state.seed);
+    state.sizes_drawn = 0;
     define_cases(cases);
   }
   send(case_record::AllEnded{});

@@ -102,10 +102,9 @@ class ResultReader {
     current_->measures = std::move(ended.measures);
     current_->drivers_measures = std::move(ended.drivers_measures);
     current_->order_digests = std::move(ended.order_digests);
-  }
-
-  void take(record::MemoryImage& image) {
-    if (current_ != nullptr) current_->device_images.emplace_back(as_text(image.bytes));
+    bound(ended.useful_measures);
+    current_->useful_measures = std::move(ended.useful_measures);
+    current_->provenance = std::move(ended.provenance);
   }
 
   void take(record::CountingStopped& stopped) {
@@ -157,7 +156,21 @@ class ResultReader {
 
   void take(case_record::End& /*end*/) {
     note_forgery_if(current_ == nullptr || (writer_ == StreamWriter::kDevice && !has_measures_));
-    if (current_ != nullptr) std::exchange(current_, nullptr)->complete = true;
+    if (current_ == nullptr) return;
+    note_forgery_if(writer_ == StreamWriter::kDevice && !device_agrees());
+    std::exchange(current_, nullptr)->complete = true;
+  }
+
+  // Whether the device traced the very outputs that were sent, from the inputs that the case gives.
+  [[nodiscard]] bool device_agrees() const {
+    const Provenance& traced = current_->provenance;
+    if (model_ == nullptr || !traced.is_complete()) return true;
+    const auto is_traced = [](const Output& output, const OutputOrigins& origins) {
+      return origins.hash == hash_of_output(output.bytes) &&
+             origins.words.size() == (output.bytes.size() + 3) / 4;
+    };
+    return std::ranges::equal(current_->outputs, traced.outputs, is_traced) &&
+           (!model_->provenance.is_complete() || traced.given <= model_->provenance.given);
   }
 
   void take(case_record::AllEnded& /*end*/) { run_.all_cases_ran = true; }

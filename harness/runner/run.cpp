@@ -82,7 +82,7 @@ DeviceConfig device_for(const CaseOptions& options) {
           .counts = options.target.optimised,
           .traces = options.traced,
           .digests_order = !options.target.optimised,
-          .skips_kernels = options.skip_kernels};
+          .follows_data = true};
 }
 
 Command case_command(const fs::path& program, const fs::path& folder, const CaseOptions& options) {

@@ -27,7 +27,8 @@ struct CaseRun {
   Measures measures;
   Measures drivers_measures;  // of the calls that the runner says are its own
   std::vector<OrderDigest> order_digests;
-  Strings device_images;
+  Measures useful_measures;
+  Provenance provenance;
   std::vector<KernelCounters> kernels;
 };
 
@@ -49,7 +50,6 @@ struct CaseOptions {
   std::uint64_t seed = 0;
   Target target;
   double seconds = 0;
-  bool skip_kernels = false;
   bool large_cases = false;
   bool host_only = false;
   bool traced = false;

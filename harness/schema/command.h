@@ -248,6 +248,11 @@ struct Lend {
   Address address = 0;
   std::string name;
 };
+// These bytes, which lie at this address of the host's, are the running test's next output.
+struct DeclareOutput {
+  Address address = 0;
+  Bytes bytes;
+};
 // Reports the leaks, measures and counters of one test, and starts them afresh.
 struct EndTest {};
 // Passes the driver's bytes on among the device's records, marked as the guest's.
@@ -263,7 +268,7 @@ using Any = std::variant<
     ChangeCapturedTail, CreateGraph, DestroyGraph, DescribeGraph, AddNode, ChangeNode, DescribeNode,
     DestroyNode, FindInClone, ChangeEdge, Instantiate, UpdateExecutable, LaunchGraph,
     DestroyExecutable, HostAccess, HostReadsPoison, HostFunctionEnded, HostSleeps, HostOutOfMemory,
-    HostCrashed, HostTimedOut, HostExits, MarkDriverCalls, Lend, EndTest, Relay>;
+    HostCrashed, HostTimedOut, HostExits, MarkDriverCalls, Lend, EndTest, Relay, DeclareOutput>;
 
 }  // namespace command
 

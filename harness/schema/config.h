@@ -32,7 +32,7 @@ struct DeviceConfig {
   bool counts = false;         // each line's cost to the memory system
   bool traces = false;         // a sample of the run, for a page
   bool digests_order = false;  // what atomics and flags gave their threads: see OrderDigest
-  bool skips_kernels = false;  // a launch only records the memory that it could have read
+  bool follows_data = false;   // to find what each test's outputs depend on; needs one job
   bool shows_progress = false;
   std::string toolkit_include;  // so that NVIDIA's headers are not taken for the user's code
   // Another build of the program's modules. If there is one, it is the code that is counted.

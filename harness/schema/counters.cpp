@@ -30,4 +30,13 @@ std::int64_t KernelCounters::occupancy_percent() const {
          kResidentWarps;
 }
 
+Counters total_of(const std::vector<KernelCounters>& kernels) {
+  Counters all{};
+  for (const KernelCounters& kernel : kernels) {
+    const Counters own = kernel.total();
+    for (std::size_t i = 0; i < all.size(); ++i) all[i] += own[i];
+  }
+  return all;
+}
+
 }  // namespace warpschool

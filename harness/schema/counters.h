@@ -67,4 +67,6 @@ struct KernelCounters {
   [[nodiscard]] std::int64_t occupancy_percent() const;
 };
 
+Counters total_of(const std::vector<KernelCounters>& kernels);
+
 }  // namespace warpschool

@@ -24,7 +24,7 @@ using Any = std::variant<
     Blank, ZeroBytes, ForbiddenInclude, CompilerError, PtxasError, BuildLimit, UndefinedSymbols,
     MissingLibraryHeader, GuardOverwritten, GpuError, Killed, DeviceFailed, OutputFlood, Overtime,
     Exited, CaseUnfinished, OutputMissing, WrongResult, OrderDependent, ForgedCases, ComputedOnHost,
-    RuleBroken, LessonNote>;
+    TooMuchToFollow, SerialWork, IdleLanes, LibraryUse, RuleBroken, RuleMetIdly, LessonNote>;
 
 // How many of them a device may send.
 inline constexpr std::size_t kFromDevice = 33;

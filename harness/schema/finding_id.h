@@ -35,6 +35,7 @@ enum class FindingId : std::uint8_t {
   kLeak,
   kLessonNote,
   kLessonRule,
+  kLibraryUse,
   kLimit,
   kMisalignedAccess,
   kOrderDependent,
@@ -45,6 +46,7 @@ enum class FindingId : std::uint8_t {
   kProgramFailed,
   kRuntimeError,
   kSameValueRace,
+  kSerialWork,
   kSharedAlias,
   kStackOverflow,
   kStreamRace,
@@ -80,6 +82,9 @@ struct FindingPolicy {
   Effect effect = kFails;
   Rank rank = kOrdinary;
   unsigned traits = 0;
+  // The share of partial credit that it takes, once. With none, the cases that have it earn
+  // nothing.
+  std::optional<double> cost;
 
   [[nodiscard]] bool has(Trait trait) const { return (traits & trait) != 0; }
 };

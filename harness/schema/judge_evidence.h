@@ -6,6 +6,9 @@
 #include <string>
 #include <vector>
 
+#include "schema/measure.h"
+#include "schema/provenance.h"
+
 namespace warpschool::evidence {
 
 struct Blank {
@@ -151,21 +154,74 @@ struct DeviceFailed {
 // An answer has used the entry points of the lesson's runner.
 struct ForgedCases {};
 
+// Each of its numbers counts words of four bytes.
 struct ComputedOnHost {
-  std::string output;
-  bool right_without_kernels = false;  // otherwise it was on the device before any kernel ran
+  enum Grounds : std::uint8_t {
+    kMadeByHost,      // `found` of the output's words, `of` which the reference's kernels write
+    kMadeByNoKernel,  // the same, though they did come from the device
+    kIgnoresInputs,   // no word of the output depends on an input
+    kUsesFewInputs,   // `found` are used, and the reference uses `of`
+    kUsesHostsData,   // `found` that the host made are used, for outputs that have `of`
+  };
+
+  Grounds grounds = kMadeByHost;
+  std::string output;  // empty if it is about all of them
+  std::uint64_t found = 0;
+  std::uint64_t of = 0;
+};
+
+// So much ran that the device stopped following the data.
+struct TooMuchToFollow {
+  double times_the_reference = 0;
+};
+
+struct WorkAndSpan {
+  double work = 0;
+  double span = 0;
+};
+
+struct SerialWork {
+  WorkAndSpan found;
+  WorkAndSpan reference;
+  double longest_span = 0;  // that would have passed
+  LongestLaunch launch;
+};
+
+// On average, over all cases.
+struct IdleLanes {
+  double lanes = 0;
+  double reference_lanes = 0;
+  double least = 0;
+  LongestLaunch launch;
+};
+
+// Of the steps that the results depend on, over all cases.
+struct LibraryUse {
+  bool is_forbidden = false;  // otherwise it is required
+  double share = 0;
+  double reference_share = 0;
 };
 
 // The message and the help are the lesson's own.
 struct RuleBroken {
   std::string message;
   std::string help;
-  std::vector<std::string> measures;
+  std::vector<Measure> measures;
   double sum = 0;
   bool is_too_high = false;
   double bound = 0;
   std::optional<double> reference_sum;  // of a lesson that counts
   double worst_line_sum = 0;            // if the finding has sites
+};
+
+// The rule's bound is met, but by work that the results do not depend on. The sums are over its
+// cases.
+struct RuleMetIdly {
+  std::string help;
+  std::vector<Measure> measures;
+  double sum = 0;
+  double useful_sum = 0;
+  double least = 0;
 };
 
 struct LessonNote {

@@ -38,6 +38,11 @@ std::int64_t value_in(const Measures& measures, const Measure& measure) {
   return found == measures.end() ? 0 : found->second;
 }
 
+void keep_largest(Measures& measures, Measure::Kind kind, std::int64_t value) {
+  std::int64_t& largest = measures[{kind}];
+  largest = std::max(largest, value);
+}
+
 std::string name_of(const Measure& measure) {
   const MeasurePolicy& policy = policy_of(measure.kind);
   const std::string stem = std::string(policy.name) + ".";

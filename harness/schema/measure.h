@@ -40,6 +40,16 @@ struct Measure {
     kCopiedBytes,
     kPageableCopiedBytes,
     kOverlappableCopiedBytes,
+    kWork,
+    kArithmetic,
+    kLibraryWork,
+    kOwnWork,
+    kBusiestLanesWork,
+    kSpan,
+    kWarpSteps,
+    kWorkingThreads,
+    kWorkingBlocks,
+    kExchangedBytes,
     kCounter,
     kRegisters,
     kSpillBytes,
@@ -62,10 +72,19 @@ struct Measure {
 using Measures = std::map<Measure, std::int64_t>;
 
 std::int64_t value_in(const Measures& measures, const Measure& measure);
+// For a measure that is the largest of its kind.
+void keep_largest(Measures& measures, Measure::Kind kind, std::int64_t value);
 
 struct MeasurePolicy {
   // What a check has to do to get it.
-  enum Source : std::uint8_t { kCheckedRun, kOptimisedRun, kPtxas, kTimedGpuRun };
+  enum Source : std::uint8_t {
+    kCheckedRun,
+    kFollowed,  // the same, and its useful part is counted too
+    kSlice,     // the same, and it counts only what is useful
+    kOptimisedRun,
+    kPtxas,
+    kTimedGpuRun,
+  };
   // What follows its name, after a dot.
   enum Suffix : std::uint8_t { kNone, kFunction, kMemoryKind, kWidth, kCounterName };
 
@@ -81,32 +100,42 @@ inline constexpr auto kMeasurePolicies = [] {
   using enum MeasurePolicy::Source;
   using enum MeasurePolicy::Suffix;
   return std::to_array<MeasurePolicy>({
-      {kLaunches, "launches"},
-      {kGraphLaunches, "launches.from_graph"},
-      {kOverlappableLaunches, "launches.overlappable"},
-      {kTimedLaunches, "launches.timed"},
-      {kChildLaunches, "child_launches"},
-      {kLargestLaunchThreads, "largest_launch_threads"},
-      {kDynamicSharedBytes, "dynamic_shared_bytes"},
-      {kLargestBlockSharedBytes, "largest_block_shared_bytes"},
+      {kLaunches, "launches", kFollowed},
+      {kGraphLaunches, "launches.from_graph", kFollowed},
+      {kOverlappableLaunches, "launches.overlappable", kFollowed},
+      {kTimedLaunches, "launches.timed", kFollowed},
+      {kChildLaunches, "child_launches", kFollowed},
+      {kLargestLaunchThreads, "largest_launch_threads", kFollowed},
+      {kDynamicSharedBytes, "dynamic_shared_bytes", kFollowed},
+      {kLargestBlockSharedBytes, "largest_block_shared_bytes", kFollowed},
       {kCalls, "calls", kCheckedRun, kFunction},
       {kAllocations, "allocations", kCheckedRun, kMemoryKind},
       {kAllocatedBytes, "allocated_bytes"},
-      {kBytesRead, "bytes_read", kCheckedRun, kMemoryKind},
-      {kBytesWritten, "bytes_written", kCheckedRun, kMemoryKind},
-      {kDynamicSharedBytesWritten, "bytes_written.dynamic_shared", kCheckedRun, kWidth},
+      {kBytesRead, "bytes_read", kFollowed, kMemoryKind},
+      {kBytesWritten, "bytes_written", kFollowed, kMemoryKind},
+      {kDynamicSharedBytesWritten, "bytes_written.dynamic_shared", kFollowed, kWidth},
       {kBarriers, "barriers"},
-      {kGlobalAtomics, "atomics.global"},
-      {kSharedAtomics, "atomics.shared"},
-      {kShuffles, "shuffles"},
-      {kVotes, "votes"},
-      {kAsyncCopyBytes, "async_copy_bytes"},
-      {kOverlappedAsyncCopyBytes, "async_copy_bytes.overlapped"},
-      {kTensorOperations, "tensor_operations"},
+      {kGlobalAtomics, "atomics.global", kFollowed},
+      {kSharedAtomics, "atomics.shared", kFollowed},
+      {kShuffles, "shuffles", kFollowed},
+      {kVotes, "votes", kFollowed},
+      {kAsyncCopyBytes, "async_copy_bytes", kFollowed},
+      {kOverlappedAsyncCopyBytes, "async_copy_bytes.overlapped", kFollowed},
+      {kTensorOperations, "tensor_operations", kFollowed},
       {kStreams, "streams"},
       {kCopiedBytes, "copied_bytes"},
       {kPageableCopiedBytes, "copied_bytes.pageable"},
-      {kOverlappableCopiedBytes, "copied_bytes.overlappable"},
+      {kOverlappableCopiedBytes, "copied_bytes.overlappable", kFollowed},
+      {kWork, "work", kSlice},
+      {kArithmetic, "work.arithmetic", kSlice},
+      {kLibraryWork, "work.library", kSlice},
+      {kOwnWork, "work.own", kSlice},
+      {kBusiestLanesWork, "work.busiest_lanes", kSlice},
+      {kSpan, "span", kSlice},
+      {kWarpSteps, "warp_steps", kSlice},
+      {kWorkingThreads, "working_threads", kSlice},
+      {kWorkingBlocks, "working_blocks", kSlice},
+      {kExchangedBytes, "bytes_exchanged", kSlice},
       {kCounter, "", kOptimisedRun, kCounterName},
       {kRegisters, "registers", kPtxas},
       {kSpillBytes, "spill_bytes", kPtxas},

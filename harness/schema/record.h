@@ -7,6 +7,7 @@
 #include "schema/counters.h"
 #include "schema/finding.h"
 #include "schema/measure.h"
+#include "schema/provenance.h"
 #include "schema/trace.h"
 #include "schema/work.h"
 
@@ -30,12 +31,9 @@ struct Found {
 struct TestEnded {
   Measures measures;
   Measures drivers_measures;  // see command::MarkDriverCalls
+  Measures useful_measures;   // the part of some measures that the outputs depend on
+  Provenance provenance;
   std::vector<OrderDigest> order_digests;
-};
-
-// The bytes of one allocation that a skipped kernel could have read.
-struct MemoryImage {
-  Bytes bytes;
 };
 
 // The optimised code has something that the simulator lacks. The program's own code runs on.
@@ -50,7 +48,7 @@ struct FromGuest {
 }  // namespace record
 
 using Record = std::variant<record::Found, TraceRecord, KernelCounters, record::TestEnded,
-                            record::MemoryImage, record::CountingStopped, record::FromGuest>;
+                            record::CountingStopped, record::FromGuest>;
 
 template <>
 inline constexpr std::size_t kSendable<evidence::Any> = evidence::kFromDevice;

@@ -15,6 +15,7 @@ void handle(DeviceState& device, const command::SetHeapLimit& limit);
 void handle(DeviceState& device, const command::Reset& reset);
 void handle(DeviceState& device, const command::HostExits& exits);
 void handle(DeviceState& device, const command::MarkDriverCalls& mark);
+void handle(DeviceState& device, const command::DeclareOutput& output);
 void handle(DeviceState& device, const command::EndTest& end);
 void handle(DeviceState& device, const command::Relay& relay);
 

@@ -50,14 +50,6 @@ void require_all_resident(DeviceState& device, const Launch& launch) {
                 FindingId::kInvalidLaunch);
 }
 
-void send_memory_images(DeviceState& device, const Launch& launch) {
-  for (const auto& [base, allocation] : device.machine.memory.live()) {
-    device.machine.prepare(*allocation, 0, allocation->size, false);
-    device.sink(record::MemoryImage{{allocation->bytes, allocation->bytes + allocation->size}});
-  }
-  device.sink(record::MemoryImage{launch.arguments});
-}
-
 void count_optimised_build(DeviceState& device, const Launch& launch, Shuffler shuffler) try {
   rehearse(device.machine, device.profiler, launch, shuffler);
 } catch (const Unsupported& lack) {
@@ -82,10 +74,6 @@ std::unique_ptr<LaunchRun> start_kernel(DeviceState& device, const Work& work, S
   Launch launch{work.kernel,      kernel.blocks,         kernel.threads, kernel.dynamic_shared,
                 kernel.arguments, kernel.is_cooperative, work.call};
   device.host_view.last_launch = work.call;
-  if (device.machine.config.skips_kernels) {
-    send_memory_images(device, launch);
-    return nullptr;
-  }
   if (device.counts_optimised_build) count_optimised_build(device, launch, shuffler);
   return std::make_unique<LaunchRun>(device.machine, std::move(launch), shuffler);
 }

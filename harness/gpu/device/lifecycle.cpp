@@ -71,6 +71,11 @@ void handle(DeviceState& device, const command::MarkDriverCalls& mark) {
   device.activity.mark_driver_calls(mark.are_drivers);
 }
 
+void handle(DeviceState& device, const command::DeclareOutput& output) {
+  if (device.machine.config.follows_data)
+    device.output_tracer.declare(output.address, output.bytes);
+}
+
 void handle(DeviceState& device, const command::EndTest& /*end*/) {
   device.run_up_to(device.timelines.everything());
   report_leaks(device, Severity::kError);
@@ -79,7 +84,14 @@ void handle(DeviceState& device, const command::EndTest& /*end*/) {
   // After a fault no later test can run, and what they meet is that fault.
   if (device.fault == Status::kSuccess) device.findings.start_afresh();
   send_counters(device);
-  record::TestEnded ended = device.activity.take();
+  auto [provenance, slice] = device.output_tracer.take();
+  record::TestEnded ended = device.activity.take(slice.useful_launches);
+  ended.measures.merge(slice.own_measures);
+  ended.useful_measures.merge(slice.useful_measures);
+  ended.useful_measures[{Measure::kOverlappedAsyncCopyBytes}] =
+      std::min(value_in(ended.measures, {Measure::kOverlappedAsyncCopyBytes}),
+               value_in(ended.useful_measures, {Measure::kAsyncCopyBytes}));
+  ended.provenance = std::move(provenance);
   ended.order_digests = device.order_digester.take();
   device.sink(ended);
 }

@@ -180,7 +180,7 @@ void Scheduler::perform(Task& task) {
   if (work.kernel != nullptr) {
     machine_.clock = task.time;
     task.launch = start_kernel(device_, work, shuffler_.derive(task.number));
-    launches_running_ += task.launch ? 1 : 0;
+    ++launches_running_;
   } else if (const auto* copy = std::get_if<work::Copy>(&work.given)) {
     perform_copy(device_, work);
     task.time += duration_of(copy->extent);

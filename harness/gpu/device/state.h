@@ -9,6 +9,7 @@
 #include "gpu/checks/streams.h"
 #include "gpu/device/graph.h"
 #include "gpu/device/host_access.h"
+#include "gpu/device/provenance.h"
 #include "gpu/device/registered_memory.h"
 #include "gpu/device/registry.h"
 #include "gpu/device/scheduler.h"
@@ -75,7 +76,9 @@ struct DeviceState {
   std::vector<Checker> checkers;
   StreamChecker stream_checker{findings};
   OrderDigester order_digester;
-  Activity activity;
+  DataFlow data_flow{machine};
+  OutputTracer output_tracer{data_flow};
+  Activity activity{machine.config.follows_data};
   Profiler profiler;
 
   Registry registry{machine};

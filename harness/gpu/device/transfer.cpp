@@ -21,6 +21,7 @@ struct TransferRow {
 void announce(Machine& machine, const TransferRow& row, bool writes) {
   if (row.allocation == nullptr) return;
   machine.prepare(*row.allocation, row.offset(), row.size, writes);
+  if (machine.data_flow != nullptr) machine.data_flow->notice_host_writes(*row.allocation);
   machine.notify(&Observer::on_transfer, Transfer{row.allocation, row.offset(), row.size, writes});
 }
 
@@ -118,6 +119,8 @@ void perform_copy(DeviceState& device, const Work& work) {
     } else {
       std::memcpy(to.bytes().data(), &work.staged[row * width], width);
     }
+    if (DataFlow* flow = device.machine.data_flow)
+      flow->copy({to.allocation, to.address}, {from.allocation, from.address}, width);
   }
 }
 
@@ -132,6 +135,7 @@ void perform_fill(DeviceState& device, const Work& work) {
     for (std::uint64_t i = 0; element_size > 1 && i < to.size; i += element_size)
       std::memcpy(bytes + i, &value, element_size);
     work.target->definedness.define(to.offset(), to.size);
+    if (DataFlow* flow = device.machine.data_flow) flow->fill({to.allocation, to.address}, to.size);
   }
 }
 

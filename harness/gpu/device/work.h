@@ -27,7 +27,6 @@ Work accept(DeviceState& device, const work::Any& given, bool is_in_graph);
 
 // launch.cpp
 void accept_kernel(DeviceState& device, const work::Kernel& kernel, Work& work);
-// Null if kernels are skipped.
 std::unique_ptr<LaunchRun> start_kernel(DeviceState& device, const Work& work, Shuffler shuffler);
 
 // transfer_checks.cpp and transfer.cpp

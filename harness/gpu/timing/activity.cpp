@@ -22,22 +22,41 @@ Measure of_memory(Measure::Kind kind, std::size_t memory) {
 
 }  // namespace
 
-void Activity::on_grid_start(const Grid& grid) {
-  ++measures_[{Measure::kLaunches}];
-  std::int64_t& largest = measures_[{Measure::kDynamicSharedBytes}];
-  largest = std::max<std::int64_t>(largest, grid.launch->dynamic_shared);
-  std::int64_t& shared = measures_[{Measure::kLargestBlockSharedBytes}];
-  shared = std::max<std::int64_t>(
-      shared, grid.launch->kernel->static_shared_bytes.value_or(0) + grid.launch->dynamic_shared);
-  std::int64_t& threads = measures_[{Measure::kLargestLaunchThreads}];
-  threads =
-      std::max<std::int64_t>(threads, grid.launch->blocks.count() * grid.launch->threads.count());
-  if (std::exchange(launched_in_operation_, true)) {
-    ++measures_[{Measure::kChildLaunches}];
-    return;
+void KernelTraffic::add(Tally what, std::int64_t amount) {
+  const auto index = static_cast<std::size_t>(what);
+  if (index < tallies.size()) tallies[index] += amount;
+}
+
+void KernelTraffic::count_write(Allocation::Kind kind, unsigned width, std::int64_t bytes) {
+  bytes_written[kind] += bytes;
+  if (kind == Allocation::kDynamicShared) dynamic_shared_written[first_lane(width)] += bytes;
+}
+
+void KernelTraffic::add_to(Measures& measures) const {
+  for (std::size_t kind = 0; kind < Allocation::kKinds; ++kind) {
+    measures[of_memory(Measure::kBytesRead, kind)] += bytes_read[kind];
+    measures[of_memory(Measure::kBytesWritten, kind)] += bytes_written[kind];
   }
-  if (running_->is_from_graph) ++measures_[{Measure::kGraphLaunches}];
-  count_overlap(0);
+  for (unsigned i = 0; i < dynamic_shared_written.size(); ++i)
+    measures[{Measure::kDynamicSharedBytesWritten, bit(i)}] = dynamic_shared_written[i];
+  measures[{Measure::kGlobalAtomics}] = atomics[0];
+  measures[{Measure::kSharedAtomics}] = atomics[1];
+  for (std::size_t i = 0; i < tallies.size(); ++i) measures[{kTallyMeasures[i]}] = tallies[i];
+}
+
+void Activity::remember(Job job) {
+  if (measures_jobs_) jobs_.push_back(std::move(job));
+}
+
+void Activity::on_grid_start(const Grid& grid) {
+  const Launch& launch = *grid.launch;
+  const auto dynamic_shared = static_cast<std::int64_t>(launch.dynamic_shared);
+  remember({.operation = running_,
+            .threads = static_cast<std::int64_t>(launch.blocks.count() * launch.threads.count()),
+            .dynamic_shared = dynamic_shared,
+            .shared = dynamic_shared +
+                      static_cast<std::int64_t>(launch.kernel->static_shared_bytes.value_or(0)),
+            .is_child = std::exchange(launched_in_operation_, true)});
 }
 
 void Activity::on_operation_start(const Operation& operation) {
@@ -51,20 +70,32 @@ void Activity::on_operation_resume(const Operation& operation) {
   launched_in_operation_ = true;
 }
 
-void Activity::count_overlap(std::int64_t bytes) {
-  const auto count = [this](Overlappable& work) {
-    if (std::exchange(work.counted, true)) return;
-    if (work.bytes == 0) ++measures_[{Measure::kOverlappableLaunches}];
-    measures_[{Measure::kOverlappableCopiedBytes}] += work.bytes;
-  };
-  Overlappable now{running_, bytes};
-  for (Overlappable& earlier : recent_) {
-    if (earlier.operation->is_before(running_->clock)) continue;
-    if (now.bytes == 0) count(earlier);
-    if (earlier.bytes == 0) count(now);
+void Activity::measure_jobs(const std::vector<Job>& jobs, Measures& measures) {
+  std::vector<const Job*> issued;  // by the host
+  for (const Job& job : jobs) {
+    if (!job.is_child) issued.push_back(&job);
+    if (job.copied_bytes != 0) continue;
+    ++measures[{Measure::kLaunches}];
+    keep_largest(measures, Measure::kDynamicSharedBytes, job.dynamic_shared);
+    keep_largest(measures, Measure::kLargestBlockSharedBytes, job.shared);
+    keep_largest(measures, Measure::kLargestLaunchThreads, job.threads);
+    if (job.is_child) ++measures[{Measure::kChildLaunches}];
+    if (!job.is_child && job.operation->is_from_graph) ++measures[{Measure::kGraphLaunches}];
+    if (job.timings > 0) measures[{Measure::kTimedLaunches}] += job.timings;
   }
-  if (recent_.size() == kMostOverlappable) recent_.pop_front();
-  recent_.push_back(std::move(now));
+  std::vector<bool> overlaps_a_launch(issued.size());
+  for (std::size_t later = 0; later < issued.size(); ++later) {
+    for (std::size_t i = later - std::min(later, kMostOverlappable); i < later; ++i) {
+      if (issued[i]->operation->is_before(issued[later]->operation->clock)) continue;
+      if (issued[later]->copied_bytes == 0) overlaps_a_launch[i] = true;
+      if (issued[i]->copied_bytes == 0) overlaps_a_launch[later] = true;
+    }
+  }
+  for (std::size_t i = 0; i < issued.size(); ++i) {
+    if (!overlaps_a_launch[i]) continue;
+    if (issued[i]->copied_bytes == 0) ++measures[{Measure::kOverlappableLaunches}];
+    measures[{Measure::kOverlappableCopiedBytes}] += issued[i]->copied_bytes;
+  }
 }
 
 void Activity::count_copy(std::uint64_t size, bool pageable) {
@@ -75,32 +106,28 @@ void Activity::count_copy(std::uint64_t size, bool pageable) {
   if (pageable) {
     measures[{Measure::kPageableCopiedBytes}] += bytes;
   } else if (!running_->is_drivers) {
-    count_overlap(bytes);
+    remember({running_, bytes});
   }
 }
 
 void Activity::count_timed(const StreamClock& start, const StreamClock& stop) {
-  measures_[{Measure::kTimedLaunches}] +=
-      std::ranges::count_if(recent_, [&](const Overlappable& work) {
-        return work.bytes == 0 && !work.operation->is_before(start) &&
-               work.operation->is_before(stop);
-      });
+  for (Job& job : std::span(jobs_).last(std::min(jobs_.size(), kMostOverlappable))) {
+    if (!job.is_child && !job.operation->is_before(start) && job.operation->is_before(stop))
+      ++job.timings;
+  }
 }
 
 void Activity::on_tally(const Place& /*place*/, Tally what, std::uint64_t amount) {
-  const auto index = static_cast<std::size_t>(what);
-  if (index < tallies_.size()) tallies_[index] += static_cast<std::int64_t>(amount);
+  traffic_.add(what, static_cast<std::int64_t>(amount));
 }
 
 void Activity::on_access(const Access& access) {
   const Allocation::Kind kind = access.allocation->kind;
   const std::int64_t lanes = std::popcount(access.place.lanes);
-  if (access.kind != AccessKind::kStore) bytes_read_[kind] += lanes * access.size;
-  if (!access.writes()) return;
-  bytes_written_[kind] += lanes * access.size;
-  if (kind == Allocation::kDynamicShared)
-    dynamic_shared_written_[first_lane(access.size)] += lanes * access.size;
-  if (access.kind == AccessKind::kUpdate) atomics_[access.allocation->is_shared() ? 1 : 0] += lanes;
+  if (access.kind != AccessKind::kStore) traffic_.bytes_read[kind] += lanes * access.size;
+  if (access.writes()) traffic_.count_write(kind, access.size, lanes * access.size);
+  if (access.kind == AccessKind::kUpdate)
+    traffic_.atomics[access.allocation->is_shared() ? 1 : 0] += lanes;
 }
 
 void Activity::on_block_barrier(const Block& /*block*/, std::span<const Place> /*arrivals*/) {
@@ -117,28 +144,26 @@ void Activity::count_allocation(Allocation::Kind kind, std::uint64_t size) {
   measures[{Measure::kAllocatedBytes}] += static_cast<std::int64_t>(size);
 }
 
-record::TestEnded Activity::take() {
+record::TestEnded Activity::take(const std::vector<bool>& useful_launches) {
   record::TestEnded taken{std::move(measures_), std::move(drivers_measures_)};
   Measures& measures = taken.measures;
   for (const auto& [function, count] : calls_[0])
     measures[{Measure::kCalls, 0, std::string(function)}] = count;
   for (const auto& [function, count] : calls_[1])
     taken.drivers_measures[{Measure::kCalls, 0, std::string(function)}] = count;
-  for (std::size_t kind = 0; kind < Allocation::kKinds; ++kind) {
-    measures[of_memory(Measure::kBytesRead, kind)] += bytes_read_[kind];
-    measures[of_memory(Measure::kBytesWritten, kind)] += bytes_written_[kind];
+  traffic_.add_to(measures);
+  measure_jobs(jobs_, measures);
+  std::vector<Job> useful;
+  for (std::size_t launch = 0; const Job& job : jobs_) {
+    if (job.copied_bytes != 0 || (launch < useful_launches.size() && useful_launches[launch++]))
+      useful.push_back(job);
   }
-  for (unsigned i = 0; i < dynamic_shared_written_.size(); ++i) {
-    measures[{Measure::kDynamicSharedBytesWritten, bit(i)}] = dynamic_shared_written_[i];
-  }
-  measures[{Measure::kGlobalAtomics}] = atomics_[0];
-  measures[{Measure::kSharedAtomics}] = atomics_[1];
-  for (std::size_t i = 0; i < tallies_.size(); ++i) measures[{kTallyMeasures[i]}] = tallies_[i];
+  measure_jobs(useful, taken.useful_measures);
   measures[{Measure::kStreams}] = static_cast<std::int64_t>(streams_.size());
   measures[{Measure::kBarriers}] = barriers_;
   // A launch that waits may go on in the next test.
   const std::shared_ptr<const Operation> running = running_;
-  *this = {};
+  *this = Activity(measures_jobs_);
   running_ = running;
   return taken;
 }

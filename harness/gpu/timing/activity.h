@@ -3,18 +3,34 @@
 
 #include <array>
 #include <cstdint>
-#include <deque>
 #include <set>
 #include <string>
 #include <unordered_map>
+#include <vector>
 
 #include "gpu/vm/events.h"
 #include "schema/record.h"
 
 namespace warpschool::sim {
 
+// What is counted at every access stays out of a map until it is taken.
+struct KernelTraffic {
+  void add(Tally what, std::int64_t amount);
+  void count_write(Allocation::Kind kind, unsigned width, std::int64_t bytes);
+  void add_to(Measures& measures) const;
+
+  std::array<std::int64_t, Allocation::kKinds> bytes_read{};
+  std::array<std::int64_t, Allocation::kKinds> bytes_written{};
+  std::array<std::int64_t, 5> dynamic_shared_written{};  // by the logarithm of the width
+  std::array<std::int64_t, 2> atomics{};                 // global, shared
+  std::array<std::int64_t, 5> tallies{};                 // by Tally
+};
+
 class Activity : public Observer {
  public:
+  // Jobs are kept until they are taken, so only a device that runs tests should measure them.
+  explicit Activity(bool measures_jobs) : measures_jobs_(measures_jobs) {}
+
   void on_grid_start(const Grid& grid) override;
   [[nodiscard]] bool watches(Allocation::Kind /*kind*/) const override { return true; }
   void on_access(const Access& access) override;
@@ -35,33 +51,35 @@ class Activity : public Observer {
   [[nodiscard]] bool is_driver_calling() const { return is_driver_calling_; }
   void mark_driver_calls(bool are_drivers) { is_driver_calling_ = are_drivers; }
 
-  // Returns the measures so far, and starts them afresh.
-  record::TestEnded take();
+  // Returns the measures so far, and starts them afresh. The launches that were useful, in the
+  // order of their starts, are measured once more by themselves.
+  record::TestEnded take(const std::vector<bool>& useful_launches);
 
  private:
-  // A launch or a copy of pinned memory, which a GPU may run beside others.
-  struct Overlappable {
+  // A launch, or a copy of pinned memory, which a GPU may run beside others.
+  struct Job {
     std::shared_ptr<const Operation> operation;
-    std::int64_t bytes = 0;  // 0 for a launch
-    bool counted = false;
+    std::int64_t copied_bytes = 0;  // 0 for a launch
+    std::int64_t threads = 0;
+    std::int64_t dynamic_shared = 0;
+    std::int64_t shared = 0;
+    bool is_child = false;
+    std::int64_t timings = 0;  // between whose two events it ran
   };
 
-  void count_overlap(std::int64_t bytes);
+  void remember(Job job);
+  static void measure_jobs(const std::vector<Job>& jobs, Measures& measures);
 
+  bool measures_jobs_;
   Measures measures_;
   Measures drivers_measures_;
   std::array<std::unordered_map<std::string_view, std::int64_t>, 2> calls_;  // the driver's last
   bool is_driver_calling_ = false;
   std::shared_ptr<const Operation> running_;
   std::set<std::size_t> streams_;
-  std::deque<Overlappable> recent_;
+  std::vector<Job> jobs_;
   bool launched_in_operation_ = false;
-  // What is counted at every access stays out of the map until it is taken.
-  std::array<std::int64_t, Allocation::kKinds> bytes_read_{};
-  std::array<std::int64_t, Allocation::kKinds> bytes_written_{};
-  std::array<std::int64_t, 5> dynamic_shared_written_{};  // by the logarithm of the width
-  std::array<std::int64_t, 2> atomics_{};                 // global, shared
-  std::array<std::int64_t, 5> tallies_{};                 // by Tally
+  KernelTraffic traffic_;
   std::int64_t barriers_ = 0;
 };
 

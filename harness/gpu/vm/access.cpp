@@ -3,6 +3,7 @@
 
 #include <utility>
 
+#include "gpu/vm/data_flow.h"
 #include "gpu/vm/resolver.h"
 #include "gpu/vm/undefined.h"
 
@@ -134,6 +135,7 @@ Addresses addresses_of(Step& step, const Instruction& instruction, const Operand
   Addresses addresses;
   find_addresses(step.frame, base, space == ptx::Space::kShared, offset, addresses);
   if (step.frame.tainted) report_undefined(step, instruction, base, Use::kAddress);
+  step.address = step.frame.producer(base);
   return addresses;
 }
 
@@ -141,9 +143,16 @@ WARPSCHOOL_WIDE void load(Step& step, const Instruction& instruction, const Addr
                           Payload& into) {
   Resolver resolver(step, instruction, addresses, into.size, AccessKind::kLoad);
   const Place place = step.place(instruction);
+  DataFlow* flow = into.is_followed ? step.data_flow() : nullptr;
+  Mask local = 0;
   Mask refused = step.lanes;
   for (Region region; resolver.next(region); refused &= ~region.lanes) {
     resolver.announce(region, 0);
+    if (region.allocation == nullptr) {
+      local |= region.lanes;
+    } else if (flow != nullptr) {
+      flow->load(step, place.with(region.lanes), *region.allocation, addresses, into);
+    }
     kReaders[first_lane(into.size)](region, addresses, into);
     if (region.is_defined()) continue;
     for (const unsigned lane : each(region.lanes)) {
@@ -152,6 +161,7 @@ WARPSCHOOL_WIDE void load(Step& step, const Instruction& instruction, const Addr
       into.add_taint(lane, taint_at(place, region, offset, into.size));
     }
   }
+  if (flow != nullptr && local != 0) flow->load_local(step, local, addresses, into);
   for (const unsigned lane : each(refused)) std::memset(into.of(lane), 0, into.size);
 }
 
@@ -159,8 +169,14 @@ WARPSCHOOL_WIDE void store(Step& step, const Instruction& instruction, const Add
                            const Payload& from) {
   Resolver resolver(step, instruction, addresses, from.size, AccessKind::kStore);
   const Place place = step.place(instruction);
+  DataFlow* flow = from.is_followed ? step.data_flow() : nullptr;
+  Mask local = 0;
   for (Region region; resolver.next(region);) {
+    const bool follows = flow != nullptr && region.allocation != nullptr;
+    if (follows) flow->notice_host_writes(*region.allocation);
     resolver.announce(region, kWriters[first_lane(from.size)](region, addresses, from));
+    if (follows) flow->store(step, place.with(region.lanes), *region.allocation, addresses, from);
+    if (region.allocation == nullptr) local |= region.lanes;
     if (from.tainted == 0 && region.is_defined()) continue;
     if (from.tainted == 0 && region.consecutive) {
       region.definedness->define(region.low, region.high - region.low);
@@ -173,6 +189,7 @@ WARPSCHOOL_WIDE void store(Step& step, const Instruction& instruction, const Add
       region.definedness->write(addresses[lane] - region.base, from.size, taint);
     }
   }
+  if (flow != nullptr && local != 0) flow->store_local(step, local, addresses, from);
 }
 
 WARPSCHOOL_WIDE void update_cells(Step& step, const Instruction& instruction,
@@ -181,6 +198,7 @@ WARPSCHOOL_WIDE void update_cells(Step& step, const Instruction& instruction,
   Resolver resolver(step, instruction, addresses, values.size, AccessKind::kUpdate);
   const Place place = step.place(instruction);
   const Mask tainted_operands = std::exchange(values.tainted, 0);
+  Producer found;
   Mask refused = step.lanes;
   for (Region region; resolver.next(region); refused &= ~region.lanes) {
     const bool all_defined = tainted_operands == 0 && region.is_defined();
@@ -196,13 +214,21 @@ WARPSCHOOL_WIDE void update_cells(Step& step, const Instruction& instruction,
       region.definedness->write(offset, values.size,
                                 report_if_result(step, place.with(bit(lane)), region, taint));
     }
+    DataFlow* flow = region.allocation == nullptr ? nullptr : step.data_flow();
+    if (flow != nullptr) flow->notice_host_writes(*region.allocation);
     resolver.announce(region, change({region.lanes, region.bytes, region.base}),
                       values.bytes.data());
+    if (flow == nullptr) continue;
+    const Place part = place.with(region.lanes);
+    found =
+        flow->graph.merge(found, flow->update(step, part, *region.allocation, addresses, values));
   }
+  values.producers.fill(found);
   for (const unsigned lane : each(refused)) std::memset(values.of(lane), 0, values.size);
 }
 
 void load_frame(const Place& place, const Frame& frame, std::uint64_t offset, Payload& into) {
+  into.take_producers(frame, offset, place.lanes);
   Taint fresh;
   for (const unsigned lane : each(place.lanes)) {
     const std::size_t at = frame.local_offset(lane, offset);
@@ -218,6 +244,7 @@ void load_frame(const Place& place, const Frame& frame, std::uint64_t offset, Pa
 }
 
 void store_frame(Frame& frame, Mask lanes, std::uint64_t offset, const Payload& from) {
+  from.give_producers(frame, offset, lanes);
   for (const unsigned lane : each(lanes)) {
     const std::size_t at = frame.local_offset(lane, offset);
     copy_piece(&frame.local[at], from.of(lane), from.size);

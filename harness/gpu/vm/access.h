@@ -48,7 +48,16 @@ struct Payload {
   void gather(const Frame& frame, std::span<const Operand> elements, Mask lanes);
   void scatter(Frame& frame, std::span<const Operand> elements, Mask lanes) const;
 
+  // The producers of some of its bytes, kept for whole words.
+  [[nodiscard]] Producer producer(DependenceGraph& graph, unsigned start, unsigned count) const;
+  void add_producer(DependenceGraph& graph, unsigned start, unsigned count, Producer producer);
+  // From and to the same bytes of a frame's local memory.
+  void take_producers(const Frame& frame, std::uint64_t offset, Mask lanes);
+  void give_producers(Frame& frame, std::uint64_t offset, Mask lanes, Producer address = {}) const;
+
   unsigned size;
+  bool is_followed = true;  // false for the pieces of an access that is followed as a whole
+  std::array<Producer, kLargest / kWordBytes> producers{};
   Mask tainted = 0;
   union {  // left unset, as clearing them would cost more than the access
     PerLane<Taint> taints;

@@ -1,6 +1,8 @@
 // Setting up a frame, at as little cost as a call can have.
 #include "gpu/vm/frame.h"
 
+#include <utility>
+
 #include "schema/config.h"
 
 namespace warpschool::sim {
@@ -13,6 +15,7 @@ void Frame::start(const Code& function) {
   caller_site = 0;
   trusted = false;
   tainted = false;
+  has_producers = false;
   callees.clear();
   allocas.clear();
   if (registers.size() < function.register_rows) registers.resize(function.register_rows);
@@ -37,11 +40,18 @@ void Frame::set_taint(const Operand& reg, unsigned lane, Taint taint) {
   taints[reg.row][lane] = taint;
 }
 
+void Frame::replace_producer(std::size_t index, Mask lanes, Producer made_by) {
+  if (!std::exchange(has_producers, true))
+    producers.assign(code->register_rows + code->local_size / kWordBytes + 1, {});
+  producers[index] = graph->merge(producers[index].in(live & ~lanes), made_by.in(lanes));
+}
+
 Frame& FramePool::take(const Code& code) {
   if (free_.empty()) free_.push_back(frames_.emplace_back(std::make_unique<Frame>()).get());
   Frame& frame = *free_.back();
   free_.pop_back();
   frame.start(code);
+  frame.graph = graph_;
   return frame;
 }
 

@@ -12,6 +12,7 @@
 
 #include "gpu/ir/instruction.h"
 #include "gpu/vm/definedness.h"
+#include "gpu/vm/dependence_graph.h"
 
 namespace warpschool::sim {
 
@@ -54,6 +55,10 @@ struct Frame {
   bool tainted = false;  // while false, the two tables below are not even set up
   std::vector<Mask> tainted_lanes;
   std::vector<PerLane<Taint>> taints;
+
+  DependenceGraph* graph = nullptr;  // if data is followed
+  bool has_producers = false;        // while false, their table is not set up
+  std::vector<Producer> producers;   // of each register, and then of each word of local memory
 
   void start(const Code& function);
 
@@ -100,6 +105,22 @@ struct Frame {
   }
   void set_taint(const Operand& reg, unsigned lane, Taint taint);
 
+  [[nodiscard]] Producer producer(const Operand& operand) const {
+    return has_producers && operand.bank == Operand::kRegisters ? producers[operand.row]
+                                                                : Producer{};
+  }
+  [[nodiscard]] Producer local_producer(std::uint64_t offset) const {
+    return has_producers ? producers[code->register_rows + offset / kWordBytes] : Producer{};
+  }
+  void set_producer(const Operand& reg, Mask lanes, Producer made_by) {
+    if (has_producers || made_by.lanes != 0) replace_producer(reg.row, lanes, made_by);
+  }
+  void set_local_producer(std::uint64_t offset, Mask lanes, Producer made_by) {
+    if (has_producers || made_by.lanes != 0)
+      replace_producer(code->register_rows + offset / kWordBytes, lanes, made_by);
+  }
+  void replace_producer(std::size_t index, Mask lanes, Producer made_by);
+
   [[nodiscard]] std::size_t local_offset(unsigned lane, std::uint64_t offset) const {
     return std::size_t{lane} * code->local_size + offset;
   }
@@ -111,8 +132,10 @@ class FramePool {
   Frame& take(const Code& code);
   void give_back(Frame& frame) { free_.push_back(&frame); }
   void give_back_all();
+  void follow_into(DependenceGraph& graph) { graph_ = &graph; }
 
  private:
+  DependenceGraph* graph_ = nullptr;
   std::vector<std::unique_ptr<Frame>> frames_;
   std::vector<Frame*> free_;
 };

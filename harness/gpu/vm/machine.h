@@ -12,6 +12,8 @@
 
 namespace warpschool::sim {
 
+class DataFlow;
+
 // Thrown where the simulator could go on but has been told not to.
 class LimitReached : public std::runtime_error {
  public:
@@ -77,6 +79,7 @@ struct Machine {
   std::vector<Observer*> observers;
   std::array<std::vector<Observer*>, Allocation::kKinds> watchers;  // of each kind of memory
   std::vector<Pager*> pagers;
+  DataFlow* data_flow = nullptr;
   std::string printed;  // by kernels, and not yet passed to standard output
   std::uint64_t heap_limit = 8U << 20U;
   std::uint64_t heap_in_use = 0;

@@ -119,6 +119,7 @@ void Memory::free(Allocation& allocation, Call call) {
   }
   allocation.bytes = nullptr;
   allocation.definedness = {};
+  allocation.producers = {};
   allocation.attachments.clear();
   allocation.freed = true;
   allocation.freed_by = std::move(call);

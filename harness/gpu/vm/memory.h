@@ -16,6 +16,7 @@
 #include "gpu/vm/attachments.h"
 #include "gpu/vm/definedness.h"
 #include "gpu/vm/host.h"
+#include "gpu/vm/producers.h"
 #include "schema/reasons.h"
 
 namespace warpschool::sim {
@@ -47,6 +48,7 @@ struct Allocation {
   bool is_lent = false;      // see command::Lend
   unsigned flags = 0;        // as the program gave them
   std::uint64_t serial = 0;  // how many were made before it
+  MemoryProducers producers;
   Attachments attachments;
 
   [[nodiscard]] bool is_shared() const { return kind >= kStaticShared; }

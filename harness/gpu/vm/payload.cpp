@@ -32,6 +32,34 @@ void Payload::add_taint(unsigned lane, Taint taint) {
   tainted |= bit(lane);
 }
 
+Producer Payload::producer(DependenceGraph& graph, unsigned start, unsigned count) const {
+  Producer all;
+  for (unsigned word = start / kWordBytes; word * kWordBytes < start + count; ++word)
+    all = graph.merge(all, producers[word]);
+  return all;
+}
+
+void Payload::add_producer(DependenceGraph& graph, unsigned start, unsigned count,
+                           Producer producer) {
+  for (unsigned word = start / kWordBytes; word * kWordBytes < start + count; ++word)
+    producers[word] = graph.merge(producers[word], producer);
+}
+
+void Payload::take_producers(const Frame& frame, std::uint64_t offset, Mask lanes) {
+  for (unsigned at = 0; frame.has_producers && at < size; at += kWordBytes)
+    add_producer(*frame.graph, at, 1, frame.local_producer(offset + at).in(lanes));
+}
+
+void Payload::give_producers(Frame& frame, std::uint64_t offset, Mask lanes,
+                             Producer address) const {
+  for (unsigned at = 0; frame.graph != nullptr && at < size; at += kWordBytes) {
+    Producer word = frame.graph->merge(producers[at / kWordBytes].in(lanes), address.in(lanes));
+    // The rest of the word stays as it was.
+    if (size < kWordBytes) word = frame.graph->merge(word, frame.local_producer(offset).in(lanes));
+    frame.set_local_producer(offset + at, lanes, word);
+  }
+}
+
 void Payload::gather(const Frame& frame, std::span<const Operand> elements, Mask lanes) {
   unsigned start = 0;
   for (const Operand& element : elements) {
@@ -47,11 +75,18 @@ void Payload::gather(const Frame& frame, std::span<const Operand> elements, Mask
       const Taint taint = frame.taint(element, lane);
       add_taint(lane, {static_cast<std::uint16_t>(taint.bytes << start), taint.origin});
     }
+    if (frame.has_producers)
+      add_producer(*frame.graph, start, element.type.bytes(), frame.producer(element).in(lanes));
     start += element.type.bytes();
   }
 }
 
 void Payload::scatter(Frame& frame, std::span<const Operand> elements, Mask lanes) const {
+  for (unsigned i = 0, at = 0; frame.graph != nullptr && i < elements.size(); ++i) {
+    const unsigned width = elements[i].type.bytes();
+    frame.set_producer(elements[i], lanes, producer(*frame.graph, at, width));
+    at += width;
+  }
   if (tainted == 0 && is_whole_row(elements))
     return fill_row(frame, elements[0], bytes.data(), lanes);
   unsigned start = 0;

@@ -11,10 +11,13 @@ struct Step {
   // For a control instruction, `lanes` are all of this split's, and the handler moves it on.
   WarpSplit& split;
   Mask lanes;
+  Producer address;  // of the last addresses that were worked out
 
   [[nodiscard]] Block& block() const { return *warp.block; }
   [[nodiscard]] Grid& grid() const { return *warp.block->grid; }
   [[nodiscard]] Machine& machine() const { return *warp.block->grid->machine; }
+  // Null unless data is followed.
+  [[nodiscard]] DataFlow* data_flow() const { return machine().data_flow; }
   [[nodiscard]] Place place(const Instruction& instruction) const {
     return {&warp, &frame, &instruction, lanes};
   }

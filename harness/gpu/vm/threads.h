@@ -67,6 +67,7 @@ struct Warp {
   std::uint64_t executed_in_turn = 0;  // instructions that the machine's clock has yet to count
   Mask awaited = 0;                    // lanes that a waiting collective names
   Mask strayed = 0;                    // those of them that went on to store to memory instead
+  mutable std::uint32_t number_in_graph = 0;  // given by DataFlow with its first node
 
   [[nodiscard]] unsigned thread(unsigned lane) const { return index * kWarpSize + lane; }
 };

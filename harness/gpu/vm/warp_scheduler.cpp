@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "gpu/vm/data_flow.h"
 #include "gpu/vm/scheduler.h"
 #include "gpu/vm/undefined.h"
 
@@ -129,6 +130,8 @@ class Turn {
       step.lanes = split.lanes;
       if (instruction.guarded) {
         if (frame.tainted) report_undefined(step, instruction, instruction.guard, Use::kBranch);
+        if (frame.producer(instruction.guard).lanes != 0)
+          step.data_flow()->decide(step.place(instruction), instruction.guard);
         step.lanes &= frame.mask(instruction.guard);
       }
       const Flow flow = instruction.flow();
@@ -136,6 +139,8 @@ class Turn {
         ++split.pc;
       } else if (flow == Flow::kCompute) {
         if (frame.tainted) propagate_taint(step, instruction);
+        if (frame.has_producers && touches_data(frame, instruction))
+          step.data_flow()->compute(step, instruction);
         instruction.run(step, instruction);
         ++split.pc;
       } else if (flow == Flow::kBranch) {

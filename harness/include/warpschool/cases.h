@@ -213,6 +213,12 @@ class Cases {
   struct State;
   explicit Cases(State& state) : state_(state) {}
 
+  // A size that the seed picks, from `low` to `high`, so that no answer can be fitted to the cases.
+  int size(int low, int high);
+
+  // A name with such sizes in it, as printf would write it.
+  [[gnu::format(printf, 2, 3)]] const char* name(const char* format, ...);
+
   // Calls body(Case&, arguments...).
   template <class Body, class... Argument>
   void add(const char* name, Body body, Argument... arguments) {

@@ -156,39 +156,4 @@ void write(Writer& out, const evidence::OrderDependent& found) {
   if (found.action) write_order_cause(out, *found.action);
 }
 
-void write(Writer& out, const evidence::ForgedCases& /*found*/) {
-  out.headline("the program began or ended a case that the lesson did not");
-  out.help("functions whose names start with `warpschool` are for the lesson's own use");
-}
-
-void write(Writer& out, const evidence::ComputedOnHost& found) {
-  out.headline("`{}` is right, but the host computed it", found.output);
-  if (found.right_without_kernels) {
-    out.note("it comes out the same when no kernel is allowed to run");
-  } else {
-    out.note("its values are in device memory before any kernel has run");
-  }
-  out.help("let a kernel do the work, and copy its result back");
-}
-
-void write(Writer& out, const evidence::RuleBroken& found) {
-  out.headline("{}", found.message);
-  if (!out.finding().sites.empty()) {
-    out.label("costs most: {:.12g} of the {:.12g}", found.worst_line_sum, found.sum);
-  }
-  std::string reference;
-  if (found.reference_sum) {
-    out.note("your results are right; this is about how they are reached");
-    reference = fmt::format(", and the reference has {:.12g}", *found.reference_sum);
-  }
-  out.note("{} is {:.12g}; the lesson asks for at {} {:.12g}{}", join(found.measures, " + "),
-           found.sum, found.is_too_high ? "most" : "least", found.bound, reference);
-  if (!found.help.empty()) out.help("{}", found.help);
-}
-
-void write(Writer& out, const evidence::LessonNote& found) {
-  out.headline("{}", found.message);
-  if (!found.help.empty()) out.help("{}", found.help);
-}
-
 }  // namespace warpschool::wording

@@ -68,6 +68,8 @@ std::string thread_text(const evidence::Thread& thread);
 const char* side_name(evidence::CopySide side);
 std::string shape_fault_text(const evidence::BadShape& found);
 bool is_shared(const evidence::Memory& memory);
+// What a sum of measures counts: "bytes that kernels read from shared memory".
+std::string measures_text(const std::vector<Measure>& measures);
 
 // One for each kind of evidence.
 // kernel_memory.cpp
@@ -128,7 +130,13 @@ void write(Writer& out, const evidence::CaseUnfinished& found);
 void write(Writer& out, const evidence::OutputMissing& found);
 void write(Writer& out, const evidence::WrongResult& found);
 void write(Writer& out, const evidence::OrderDependent& found);
+// lesson.cpp
 void write(Writer& out, const evidence::ForgedCases& found);
+void write(Writer& out, const evidence::TooMuchToFollow& found);
+void write(Writer& out, const evidence::SerialWork& found);
+void write(Writer& out, const evidence::IdleLanes& found);
+void write(Writer& out, const evidence::LibraryUse& found);
+void write(Writer& out, const evidence::RuleMetIdly& found);
 void write(Writer& out, const evidence::ComputedOnHost& found);
 void write(Writer& out, const evidence::RuleBroken& found);
 void write(Writer& out, const evidence::LessonNote& found);

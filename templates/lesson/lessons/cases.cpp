@@ -12,6 +12,7 @@ static void readings_of(warpschool::Case& c, int count) {
 void define_cases(warpschool::Cases& cases) {
   cases.add("2 readings", readings_of, 2);
   cases.add("257 readings", readings_of, 257);
-  cases.add("1009 readings", readings_of, 1009);
+  const int count = cases.size(1000, 2000);
+  cases.add(cases.name("%d readings", count), readings_of, count);
   cases.add_large("4000037 readings", readings_of, 4000037);
 }

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "gpu/vm/access.h"
+#include "gpu/vm/data_flow.h"
 #include "gpu/vm/ops/ops.h"
 #include "gpu/vm/undefined.h"
 
@@ -17,6 +18,7 @@ void read_source(Step& lane_step, I instruction, Addresses addresses, U64 count,
   const unsigned piece = count >= copy.size ? copy.size : 1;
   for (unsigned done = 0; done < std::min<U64>(count, copy.size); done += piece) {
     Payload payload(piece);
+    payload.is_followed = false;
     load(lane_step, instruction, addresses, payload);
     std::memcpy(&copy.bytes[done], payload.of(copy.lane), piece);
     const Taint taint = payload.taint(copy.lane);
@@ -24,6 +26,20 @@ void read_source(Step& lane_step, I instruction, Addresses addresses, U64 count,
       copy.taint = {static_cast<std::uint16_t>(copy.taint.bytes | taint.bytes << done),
                     taint.origin};
     addresses[copy.lane] += piece;
+  }
+}
+
+// Data is followed as if the whole warp's copy were made at once.
+void follow_sources(const Step& step, const Place& place, const Addresses& sources, Payload& into) {
+  DataFlow* flow = step.data_flow();
+  for (Mask left = flow == nullptr ? 0 : place.lanes; left != 0;) {
+    Allocation* allocation = step.machine().memory.find(sources[first_lane(left)]);
+    if (allocation == nullptr) return;
+    Mask inside = 0;
+    for (const unsigned lane : each(left))
+      inside |= allocation->holds(sources[lane], 1) ? bit(lane) : 0;
+    flow->load(step, place.with(inside), *allocation, sources, into);
+    left &= ~inside;
   }
 }
 
@@ -50,6 +66,7 @@ void run_copy(Step& step, I instruction) {
     step.warp.pending_copies.push_back(copy);
     in_flight.add_taint(lane, new_taint(place, {.kind = Origin::kPendingCopy}, low_bits(size)));
   }
+  follow_sources(step, place.with(reading), sources, in_flight);
   store(step, instruction, targets, in_flight);
   step.machine().notify(&Observer::on_request, Request{place.with(reading), &sources, size});
   step.tally(instruction, Tally::kAsyncCopyBytes, U64{size} * std::popcount(step.lanes));
@@ -61,6 +78,7 @@ void deliver_copies(Step& step, std::int64_t spared) {
     const auto age = static_cast<std::int64_t>(step.warp.copy_groups[copy.lane] - copy.group);
     if (!has(step.lanes, copy.lane) || age <= spared) return false;
     Payload payload(copy.size);
+    payload.is_followed = false;
     std::memcpy(payload.of(copy.lane), copy.bytes.data(), copy.size);
     payload.add_taint(copy.lane, copy.taint);
     Addresses addresses;

@@ -55,6 +55,10 @@ void run_atomic(Step& step, I instruction) {
   for (const unsigned lane : each(step.lanes & step.frame.undefined_lanes(last))) {
     values.add_taint(lane, step.frame.taint(last, lane));
   }
+  if (step.frame.has_producers) {
+    values.producers[0] =
+        step.frame.graph->merge(step.frame.producer(operand), step.frame.producer(last));
+  }
   const Addresses addresses =
       addresses_of(step, instruction, instruction.input(0), instruction.space, instruction.offset);
   if (instruction.opcode == Opcode::kAtomAdd && !instruction.type.is_float() &&

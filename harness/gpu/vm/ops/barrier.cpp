@@ -4,6 +4,7 @@
 // all its live lanes are there.
 #include <algorithm>
 
+#include "gpu/vm/data_flow.h"
 #include "gpu/vm/ops/ops.h"
 #include "gpu/vm/scheduler.h"
 #include "gpu/vm/undefined.h"
@@ -87,6 +88,8 @@ void run_barrier(Step& step, I instruction) {
   step.warp.arrived[barrier] |= step.lanes;
   if (takes_vote(instruction)) {
     report_undefined(step, instruction, instruction.input(2), Use::kBranch);
+    if (DataFlow* flow = step.data_flow())
+      flow->decide(step.place(instruction), instruction.input(2));
     step.frame.define(instruction.operands[0], step.lanes);
   }
   if (instruction.opcode == Opcode::kBarArrive) {

@@ -9,6 +9,7 @@
 
 #include "gpu/ptx/unsupported.h"
 #include "gpu/vm/access.h"
+#include "gpu/vm/data_flow.h"
 #include "gpu/vm/ops/ops.h"
 
 namespace warpschool::sim {
@@ -22,6 +23,17 @@ const Builtin& builtin_numbered(std::size_t number) {
   return number < library.size() ? library[number] : device_runtime()[number - library.size()];
 }
 
+// What a kernel passes to the runtime decides what runs next.
+void follow_arguments(const Step& step, I instruction) {
+  DataFlow* flow = step.data_flow();
+  if (flow == nullptr) return;
+  for (const Slot& slot : step.frame.code->call_at(instruction).arguments) {
+    if (slot.in_register) flow->steer(step.place(instruction), step.frame.producer(slot.reg));
+    for (unsigned at = 0; !slot.in_register && at < slot.size; at += kWordBytes)
+      flow->steer(step.place(instruction), step.frame.local_producer(slot.offset + at));
+  }
+}
+
 }  // namespace
 
 std::uint32_t find_builtin(std::string_view name) {
@@ -33,7 +45,9 @@ std::uint32_t find_builtin(std::string_view name) {
 }
 
 void run_builtin(Step& step, I instruction) {
-  const auto builtin = builtin_numbered(step.frame.code->call_at(instruction).builtin).run;
+  const std::uint32_t number = step.frame.code->call_at(instruction).builtin;
+  const auto builtin = builtin_numbered(number).run;
+  if (number >= device_library().size()) follow_arguments(step, instruction);
   for (const unsigned lane : each(step.lanes)) {
     BuiltinCall call(step, instruction, lane);
     const U64 result = builtin(call);

@@ -4,6 +4,7 @@
 // waits at one of the same kind with the same mask, though perhaps at another place in the code.
 #include <algorithm>
 
+#include "gpu/vm/data_flow.h"
 #include "gpu/vm/ops/ops.h"
 #include "gpu/vm/scheduler.h"
 #include "gpu/vm/undefined.h"
@@ -15,6 +16,7 @@ struct Outcome {
   U64 value = 0;
   bool flag = false;  // the optional second result
   Taint taint;
+  unsigned source = 0;  // the lane that a shuffle read
 };
 
 // The lanes of a warp that wait at a collective. Its mask is always its last operand.
@@ -76,6 +78,7 @@ class Waiting {
     }
     for (const unsigned lane : each(group)) deliver(lane, outcomes[lane]);
     Machine& machine = *warp_.block->grid->machine;
+    if (machine.data_flow != nullptr && !only_syncs) follow(*machine.data_flow, group, outcomes);
     machine.notify(&Observer::on_lanes_meet, place(group), only_syncs);
     if (!only_syncs) {
       const bool moves_values = shuffles || has_trait(what, kReduces);
@@ -105,9 +108,10 @@ class Waiting {
     if (kind(lane) == Opcode::kShflBfly) wanted = self ^ step;
     const bool in_range = kind(lane) == Opcode::kShflUp ? wanted >= bound : wanted <= bound;
     const unsigned source = in_range ? wanted : lane;
-    if (has(group, source)) return {values_[source], in_range, taint(source)};
+    if (has(group, source)) return {values_[source], in_range, taint(source), source};
     return {0, in_range,
-            new_taint(place(bit(lane)), {.kind = Origin::kAbsentLane, .offset = source}, 0xf)};
+            new_taint(place(bit(lane)), {.kind = Origin::kAbsentLane, .offset = source}, 0xf),
+            lane};
   }
 
   [[nodiscard]] U64 reduce(Opcode what, Mask group) const {
@@ -161,6 +165,45 @@ class Waiting {
         outcome.value = reduce(kind(self), group);
     }
     return outcome;
+  }
+
+  // Calls visit(frame, instruction, lanes) for each place at which some of the group wait.
+  template <class Visit>
+  void for_each_place(Mask group, Visit visit) const {
+    for (const WarpSplit& split : warp_.splits) {
+      if ((split.lanes & group) != 0) visit(*split.frame, split.instruction(), split.lanes & group);
+    }
+  }
+
+  void follow(DataFlow& flow, Mask group, const PerLane<Outcome>& outcomes) const {
+    const Opcode what = kind(first_lane(group));
+    const bool shuffles = has_trait(what, kShuffles);
+    Producer values;
+    Producer selectors;
+    for_each_place(group, [&](const Frame& frame, I instruction, Mask lanes) {
+      values = flow.graph.merge(values, frame.producer(instruction.input(0)).in(lanes));
+      if (shuffles)
+        selectors = flow.graph.merge(selectors, frame.producer(instruction.input(1)).in(lanes));
+    });
+    // A value that was no data becomes some, so that a shuffle's edge always names its source.
+    if (shuffles) {
+      flow.graph.depend_on(values);
+      const NodeId offered = flow.graph.add({FlowNode::kMerge}, group).node;
+      PerLane<ValueId> sources{};
+      for (const unsigned lane : each(group))
+        sources[lane] = value_of(offered, outcomes[lane].source);
+      flow.graph.depend_on(selectors);
+      flow.graph.depend_on(sources, group);
+    } else {
+      flow.graph.depend_on_all(values);
+    }
+    const FlowNode::Kind summary =
+        has_trait(what, kReduces) ? FlowNode::kReduction : FlowNode::kVote;
+    const Producer result = flow.add_node(place(group), {shuffles ? FlowNode::kShuffle : summary});
+    for_each_place(group, [&](Frame& frame, I instruction, Mask lanes) {
+      for (std::size_t i = 0; i < instruction.results; ++i)
+        frame.set_producer(instruction.operands[i], lanes, shuffles && i > 0 ? selectors : result);
+    });
   }
 
   void deliver(unsigned lane, const Outcome& outcome) const {

@@ -4,6 +4,7 @@
 
 #include "gpu/ptx/unsupported.h"
 #include "gpu/vm/access.h"
+#include "gpu/vm/data_flow.h"
 #include "gpu/vm/ops/ops.h"
 #include "gpu/vm/scheduler.h"
 #include "gpu/vm/undefined.h"
@@ -16,6 +17,8 @@ constexpr std::uint64_t kDeepestFrame = 16'000;  // what a local address has roo
 // Keeps in the split the lanes that agree with its first on `selector`. The others try again.
 std::uint64_t split_by(Step& step, I instruction, const Operand& selector) {
   report_undefined(step, instruction, selector, Use::kBranch);
+  if (DataFlow* flow = step.data_flow())
+    flow->steer(step.place(instruction), step.frame.producer(selector));
   const std::uint64_t chosen = step.frame.get(selector, first_lane(step.lanes));
   Mask others = 0;
   for (const unsigned lane : each(step.lanes)) {

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "gpu/ptx/unsupported.h"
+#include "gpu/vm/data_flow.h"
 #include "gpu/vm/ops/builtins.h"
 #include "gpu/vm/ops/ops.h"
 
@@ -83,6 +84,7 @@ U64 launch_child(BuiltinCall& call) {
   Launch& launch = prepared.mapped();
   Allocation& buffer = *machine.memory.nearest(prepared.key());
   launch.arguments.assign(buffer.bytes, buffer.bytes + buffer.size);
+  if (machine.data_flow != nullptr) machine.data_flow->steer(call.place(), buffer);
   machine.memory.free(buffer, launch.call);
   if (const std::optional<evidence::BadShape> bad = machine.check_shape(launch)) {
     call.report({.reason = Abort::kBadLaunch, .shape = bad});
@@ -130,6 +132,9 @@ U64 transfer(BuiltinCall& call) {
     if (to.allocation->freed || from.allocation->freed) return;
     machine.prepare(*from.allocation, from.offset, size, false);
     machine.prepare(*to.allocation, to.offset, size, true);
+    DataFlow* flow = machine.data_flow;
+    if (flow != nullptr) flow->notice_host_writes(*from.allocation);
+    if (flow != nullptr) flow->notice_host_writes(*to.allocation);
     std::uint8_t* target = to.allocation->bytes + to.offset;
     if (kCopies) {
       std::memmove(target, from.allocation->bytes + from.offset, size);
@@ -138,6 +143,10 @@ U64 transfer(BuiltinCall& call) {
       std::memset(target, value, size);
       to.allocation->definedness.define(to.offset, size);
     }
+    if (flow == nullptr) return;
+    const DataFlow::Side written{to.allocation, to.allocation->base + to.offset};
+    if (!kCopies) return flow->fill(written, size);
+    flow->copy(written, {from.allocation, from.allocation->base + from.offset}, size);
   };
   return 0;
 }

@@ -7,6 +7,7 @@
 
 #include "gpu/ir/fragments.h"
 #include "gpu/vm/access.h"
+#include "gpu/vm/data_flow.h"
 #include "gpu/vm/ops/floats.h"
 #include "gpu/vm/ops/ops.h"
 
@@ -43,6 +44,13 @@ class Slots {
             all.origin};
   }
 
+  [[nodiscard]] Producer producer(unsigned slot) const { return frame_.producer(whole(slot)); }
+  void add_producer(unsigned slot, Producer made_by) const {
+    if (frame_.graph == nullptr) return;
+    const Producer before = shift(slot) == 0 ? Producer{} : producer(slot);
+    frame_.set_producer(whole(slot), kAllLanes, frame_.graph->merge(before, made_by));
+  }
+
   // Slots are set in rising order.
   void set(unsigned lane, unsigned slot, U64 value, Taint taint) const {
     const Operand reg = whole(slot);
@@ -72,6 +80,7 @@ void load_slot(Step& step, I instruction, const Addresses& addresses, const Slot
                unsigned slot) {
   Payload payload(slots.type().bytes());
   load(step, instruction, addresses, payload);
+  slots.add_producer(slot, payload.producers[0]);
   for (const unsigned lane : each(kAllLanes)) {
     U64 value = 0;
     copy_small(&value, payload.of(lane), payload.size);
@@ -143,6 +152,7 @@ void run_fragment_access(Step& step, I instruction) {
       copy_small(payload.of(lane), &value, payload.size);
       payload.add_taint(lane, slots.taint(lane, slot));
     }
+    if (!kLoads) payload.producers.fill(slots.producer(slot));
     if (kLoads) load_slot(step, instruction, addresses, slots, slot);
     if (!kLoads) store(step, instruction, addresses, payload);
   }
@@ -187,10 +197,24 @@ U64 encode(I instruction, Real sum) {
       instruction.saturate ? std::clamp<Real>(sum, -0x1p31L, 0x1p31L - 1) : sum);
 }
 
+// Each lane's results are taken to depend on every lane's inputs.
+void follow_across_lanes(const Step& step, I instruction, FlowNode::Kind kind,
+                         std::span<const Producer> loaded = {}) {
+  DataFlow* flow = step.data_flow();
+  if (flow == nullptr) return;
+  for (const Producer& producer : loaded) flow->graph.depend_on_all(producer);
+  for (std::size_t i = 0; i < instruction.inputs(); ++i)
+    flow->graph.depend_on_all(step.frame.producer(instruction.input(i)));
+  const Producer result = flow->add_node(step.place(instruction), {kind});
+  for (std::size_t i = 0; i < instruction.results; ++i)
+    step.frame.set_producer(instruction.operands[i], kAllLanes, result);
+}
+
 // Operands: D, then just the registers of A, B and C that are not repeats.
 void run_product(Step& step, I instruction) {
   if (!has_whole_warp(step, instruction)) return;
   step.tally(instruction, Tally::kTensorOperation);
+  follow_across_lanes(step, instruction, FlowNode::kTensor);
   const MatrixShape shape = form_of(instruction).shape;
   std::span<const Operand> rest = std::span(instruction.operands).subspan(instruction.results);
   const auto next = [&](Fragment::Role role) {
@@ -235,6 +259,7 @@ void run_ldmatrix(Step& step, I instruction) {
   Step givers{step.warp, step.frame, step.split,
               static_cast<Mask>(low_bits(8ULL * instruction.results))};
   load(givers, instruction, rows, whole_rows);
+  follow_across_lanes(step, instruction, FlowNode::kMerge, whole_rows.producers);
   for (const unsigned lane : each(kAllLanes)) {
     for (unsigned slot = 0; slot < slots.count(); ++slot) {
       unsigned row = lane / 4;
@@ -253,6 +278,7 @@ void run_ldmatrix(Step& step, I instruction) {
 void run_movmatrix(Step& step, I instruction) {
   if (!has_whole_warp(step, instruction)) return;
   const std::span<const Operand> operands = instruction.operands;
+  follow_across_lanes(step, instruction, FlowNode::kMerge);
   const Fragment fragment({8, 8, 8}, Fragment::kA, operands[1].type);
   const Matrix source(Slots(step.frame, operands.last(1)), fragment);
   for (const unsigned lane : each(kAllLanes)) {

@@ -1,0 +1,16 @@
+// Partial credit: the weighted share of the cases that are right, less a share for each kind of
+// fault. docs/writing-a-lesson.md has the defaults, and their reasons.
+#pragma once
+
+#include "course/manifest.h"
+#include "judge/verdict.h"
+
+namespace warpschool {
+
+// Whether an error leaves its case with nothing, where another would take a share of the whole.
+bool voids_its_case(const Manifest& manifest, const Diagnosis& error);
+
+// For a verdict whose findings have not yet been merged.
+double credit_for(const Manifest& manifest, const Verdict& verdict);
+
+}  // namespace warpschool
