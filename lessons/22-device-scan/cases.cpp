@@ -18,5 +18,11 @@ void define_cases(warpschool::Cases& cases) {
   cases.add("17 in blocks of 4", log_of, 17, 4);      // Three levels.
   cases.add("1031 in blocks of 4", log_of, 1031, 4);  // Six.
   cases.add("4999 in blocks of 256", log_of, 4999, 256);
+  const int wide = cases.size(520, 1023);
+  const int few_pieces = cases.size(2100, 2500);
+  cases.add(cases.name("%d in blocks of %d", few_pieces, wide), log_of, few_pieces, wide);
+  // More totals than the largest block has threads.
+  const int n = cases.size(16500, 17500);
+  cases.add(cases.name("long: %d in blocks of 16", n), log_of, n, 16);
   cases.add_large("6000011 in blocks of 128", log_of, 6000011, 128);
 }
