@@ -13,6 +13,7 @@ void define_cases(warpschool::Cases& cases) {
   cases.add("1 pixel", photo_of, 1);
   cases.add("256 pixels", photo_of, 256);
   cases.add("257 pixels", photo_of, 257);
-  cases.add("1961 pixels", photo_of, 53 * 37);
+  const int count = 2 * cases.size(2100, 2500) + 1;  // Odd, so the last block is never full.
+  cases.add(cases.name("%d pixels", count), photo_of, count);
   cases.add_large("12007001 pixels", photo_of, 4001 * 3001);
 }
