@@ -29,5 +29,9 @@ void define_cases(warpschool::Cases& cases) {
   cases.add("7x41", map_of, 7, 41);
   cases.add("256x3", map_of, 256, 3);  // At a pitch of 512, a row with no padding.
   cases.add("257x9", map_of, 257, 9);  // One cell more, and the pitch doubles.
+  const int width = cases.size(520, 700);
+  cases.add(cases.name("%dx3", width), map_of, width, 3);
+  const int height = cases.size(130, 170);
+  cases.add(cases.name("11x%d", height), map_of, 11, height);
   cases.add_large("3601x1801", map_of, 3601, 1801);
 }
