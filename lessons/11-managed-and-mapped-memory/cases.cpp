@@ -44,5 +44,7 @@ void define_cases(warpschool::Cases& cases) {
   cases.add("37 stretches", river_of, 37, 3, 24);
   cases.add("257 stretches, no flood", river_of, 257, 5, 4);
   cases.add("601 stretches", river_of, 601, 5, 24);
+  const int count = cases.size(1100, 1500);
+  cases.add(cases.name("%d stretches", count), river_of, count, cases.size(6, 7), 24);
   cases.add_large("1000003 stretches", river_of, 1000003, 12, 24);
 }
