@@ -37,6 +37,12 @@ static void sky_of(warpschool::Case& c, int width, int height, int count, int fi
 void define_cases(warpschool::Cases& cases) {
   cases.add("1 star", sky_of, 23, 19, 1, 64, 0);      // 17 pixels across: one past a block.
   cases.add("3 stars", sky_of, 71, 67, 3, 255, 100);  // The largest aperture.
-  cases.add("65 stars", sky_of, 41, 53, 65, 7, 31);   // The smallest, and two blocks of conclude.
+  const int radius = cases.size(3, 7);                // One block is enough.
+  cases.add(cases.name("1 star of radius %d", radius), sky_of, 23, 19, 1, 8 * radius, 0);
+  // The smallest aperture, and three blocks of conclude.
+  const int width = cases.size(130, 160);
+  const int height = cases.size(130, 160);
+  const int count = cases.size(130, 160);
+  cases.add(cases.name("%d stars", count), sky_of, width, height, count, 7, 31);
   cases.add_large("700 stars", sky_of, 4099, 3001, 700, 255, 255);
 }
