@@ -54,6 +54,10 @@ void define_cases(warpschool::Cases& cases) {
   cases.add("scores of -2e38", scores_near, 1, 3, -2e38f);  // Below any made-up identity.
   cases.add("one clear winner", clear_winners, 300);
   cases.add("words ruled out", ruled_out, 2, 300);
-  cases.add("1000 words", scores_near, 5, 1000, 0.0f);
+  const int rows = cases.size(70, 90);
+  cases.add(cases.name("a batch of %d rows", rows), scores_near, rows, 7, 0.0f);
+  cases.add("long rows of 1000 words", scores_near, 3, 1000, 0.0f);
+  const int words = cases.size(4200, 4800);
+  cases.add(cases.name("long rows of %d words", words), scores_near, 2, words, 0.0f);
   cases.add_large("4096 rows of 8200", scores_near, 4096, 8200, 0.0f);
 }
