@@ -9,7 +9,7 @@ struct SparseMatrix {
 
 void multiply(SparseMatrix a, const float* x, float* y);
 
-// Values and x are sixteenths, from 1/16 to 4 and to 2. A row has at most 2,000 entries, so its sum
+// Values and x are sixteenths, from 1/16 to 4 and to 2. A row has at most 2,500 entries, so its sum
 // stays below 2^24 units of 1/256: it is exact in any order, fused or not, and needs no tolerance.
 // No product is zero, so every entry that is dropped or borrowed shows.
 static void multiply_with(warpschool::Case& c, warpschool::Array<int> lengths, int words) {
@@ -52,6 +52,12 @@ static void rows_of(warpschool::Case& c, std::initializer_list<int> given) {
   multiply_with(c, lengths, 211);
 }
 
+static void one_row(warpschool::Case& c, int length) {
+  auto lengths = c.array<int>(1);
+  lengths.data()[0] = length;
+  multiply_with(c, lengths, 3 * length);
+}
+
 // Some articles have no text, many are notes, most are a page, and a few are very long.
 static void library_of(warpschool::Case& c, int rows, int words) {
   auto lengths = c.array<int>(rows);
@@ -71,6 +77,10 @@ void define_cases(warpschool::Cases& cases) {
   cases.add("1 entry", rows_of, Lengths{1});
   cases.add("5 rows round a warp's size", rows_of, Lengths{31, 33, 2, 64, 65});
   cases.add("7 rows, 4 empty", rows_of, Lengths{0, 40, 0, 0, 3, 100, 0});
-  cases.add("131 articles", library_of, 131, 8009);
+  const int longest = cases.size(2100, 2500);
+  cases.add(cases.name("1 row of %d", longest), one_row, longest);
+  const int rows = cases.size(260, 290);
+  const int words = cases.size(8300, 9000);
+  cases.add(cases.name("a library of %d articles", rows), library_of, rows, words);
   cases.add_large("300007 articles", library_of, 300007, 20011);
 }
