@@ -34,6 +34,8 @@ void define_cases(warpschool::Cases& cases) {
   cases.add("33 sales of any size", day_of, 33, 0, INT_MAX);
   cases.add("11 with refunds", day_of, 11, -500, 500);
   cases.add("1 payment", day_of, 1, 7, 7);
-  cases.add("641 payments", day_of, 641, INT_MIN, INT_MAX);
+  cases.add("2 extremes", day_of, 2, INT_MIN, INT_MAX);  // They differ in every digit.
+  const int n = cases.size(1030, 1100);
+  cases.add(cases.name("a day of %d payments", n), day_of, n, INT_MIN, INT_MAX);
   cases.add_large("2500009 payments", day_of, 2500009, INT_MIN, INT_MAX);
 }
