@@ -14,9 +14,11 @@ static void message_of(warpschool::Case& c, int bit_count, int max_blocks) {
 }
 
 void define_cases(warpschool::Cases& cases) {
-  cases.add("128 bits", message_of, 128, 1);    // One whole chunk.
-  cases.add("1 bit", message_of, 1, 1);         // Three samples beyond the last 16 bytes.
-  cases.add("131 bits", message_of, 131, 1);    // One sample beyond them.
-  cases.add("1154 bits", message_of, 1154, 2);  // Five chunks each; the last has two bits.
+  cases.add("128 bits", message_of, 128, 1);  // One whole chunk.
+  cases.add("1 bit", message_of, 1, 1);       // Three samples beyond the last 16 bytes.
+  cases.add("131 bits", message_of, 131, 1);  // One sample beyond them.
+  // Five or six chunks a block, and two samples beyond the last 16 bytes.
+  const int bit_count = 4 * cases.size(520, 570) + 2;
+  cases.add(cases.name("a message of %d bits", bit_count), message_of, bit_count, 3);
   cases.add_large("2500001 bits", message_of, 2500001, 64);
 }
