@@ -31,5 +31,11 @@ void define_cases(warpschool::Cases& cases) {
   cases.add("48x144x16", search_of, 48, 144, 16);
   cases.add("144x32x32", search_of, 144, 32, 32);
   cases.add("128x112x48", search_of, 128, 112, 48);
+  // Tall, then wide and deep, so that each size passes two tiles and the cases stay small.
+  const int m = 16 * cases.size(17, 20);
+  const int n = 16 * cases.size(17, 20);
+  const int k = 16 * cases.size(5, 7);
+  cases.add(cases.name("%dx32x32", m), search_of, m, 32, 32);
+  cases.add(cases.name("32x%dx%d", n, k), search_of, 32, n, k);
   cases.add_large("4096x4096x4096", search_of, 4096, 4096, 4096);
 }
