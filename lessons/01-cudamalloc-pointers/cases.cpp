@@ -35,7 +35,7 @@ static bool call_wrapper(Argument&& argument, int samples) {
   return wrapper != nullptr;
 }
 
-// A wrapper that cannot be called from here, being static or a template, is judged by the echo alone.
+// A wrapper that is static or a template cannot be called from here, so only the echo judges it.
 static void wrapper_alone(warpschool::Case& c) {
   const int samples = c.number(300, 900);
   float* floats = nullptr;
