@@ -11,7 +11,7 @@ struct Track {
 
 void mix_tracks(const Track* tracks, int count, float* mixed, int length);
 
-// Samples have 12 bits and gains are sixteenths, so a sum over 130 tracks stays below 2^24
+// Samples have 12 bits and gains are sixteenths, so a sum over 300 tracks stays below 2^24
 // sixteenths and is exact in any order. Speeds are eighths, so positions are exact too.
 static Track random_track(warpschool::Case& c, int mixed_length) {
   Track track{};
@@ -39,5 +39,9 @@ void define_cases(warpschool::Cases& cases) {
   cases.add("8 tracks", song_of, 8, 300);  // Aligned in any order, by luck.
   cases.add("127 tracks", song_of, 127, 131);
   cases.add("130 tracks", song_of, 130, 37);  // More tracks than a block has threads.
+  const int length = cases.size(520, 700);
+  cases.add(cases.name("5 tracks of %d samples", length), song_of, 5, length);
+  const int count = 2 * cases.size(130, 149) + 1;  // Odd, so that no layout is aligned by luck.
+  cases.add(cases.name("%d tracks", count), song_of, count, 19);
   cases.add_large("31 long tracks", song_of, 31, 441001);
 }
