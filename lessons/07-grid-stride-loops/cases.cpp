@@ -19,5 +19,10 @@ void define_cases(warpschool::Cases& cases) {
   cases.add("37 words, 1 block of 1", message_of, 37, 1, 1);
   cases.add("512 words, 2 blocks of 128", message_of, 512, 2, 128);
   cases.add("5003 words, 7 blocks of 96", message_of, 5003, 7, 96);
+  const int count = cases.size(17000, 19000);
+  const int blocks = cases.size(17, 21);
+  const int block_size = cases.size(257, 300);
+  cases.add(cases.name("wide grid: %d words, %d blocks of %d", count, blocks, block_size),
+            message_of, count, blocks, block_size);
   cases.add_large("8000009 words, 528 blocks of 256", message_of, 8000009, 528, 256);
 }
