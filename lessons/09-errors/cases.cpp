@@ -49,8 +49,12 @@ static void develop_well(warpschool::Case& c, const char* name, int count, int b
 static void failure(warpschool::Case& c, const char* finding, void (*spoil)(Job&)) {
   c.expect_finding(finding);
   Job job = sound_job(c, 97, 8);
+  Outcome* outcome = outcome_named(c, "outcome");
+  auto pixels = c.random<unsigned short>(job.count, 1000, 2000);
+  c.in_place("pixels_of_failed_job", pixels, job.count);  // No step runs after a failure.
+  job.pixels = pixels;
   spoil(job);
-  run(job, outcome_named(c, "outcome"));
+  run(job, outcome);
   develop_well(c, "next_outcome", 97, 8);
 }
 
@@ -66,6 +70,9 @@ static void damaged_sample(warpschool::Case& c) {
 void define_cases(warpschool::Cases& cases) {
   cases.add("1 pixel", develop_well, "outcome", 1, 8);
   cases.add("1009 pixels", develop_well, "outcome", 1009, 10);
+  const int count = cases.size(2100, 3000);
+  const int bits = cases.size(11, 12);
+  cases.add(cases.name("%d pixels of %d bits", count, bits), develop_well, "outcome", count, bits);
   cases.add("block of 2048", failure, "invalid-launch", [](Job& job) { job.block_size = 2048; });
   cases.add("header says 40 bits", failure, "huge-allocation", [](Job& job) { job.bits = 40; });
   cases.add("null samples", failure, "runtime-error", [](Job& job) { job.samples = nullptr; });
