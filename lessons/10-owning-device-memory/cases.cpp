@@ -3,7 +3,7 @@
 int draw_overview(const int* levels, int count, int width, int* columns, int* loudest);
 
 // The members of DeviceBuffer<int>, by the names that the linker knows, since this file cannot see
-// the class. They are weak: one that was never used, or that an optimiser inlined, has a null address.
+// the class. They are weak: one that was never used, or was inlined, has a null address.
 [[gnu::weak]] void construct(void* buffer, int size) asm("_ZN12DeviceBufferIiEC2Ei");
 [[gnu::weak]] void move_construct(void* buffer, void* other) asm("_ZN12DeviceBufferIiEC2EOS0_");
 [[gnu::weak]] void move_assign(void* buffer, void* other) asm("_ZN12DeviceBufferIiEaSEOS0_");
@@ -34,11 +34,14 @@ static void buffer_alone(warpschool::Case& c) {
                                           field("moved_from", &Sizes::moved_from),
                                           field("assigned_by_move", &Sizes::assigned_by_move)});
   *sizes = {size, 0, size};
-  if (construct == nullptr || destroy == nullptr || size_of == nullptr) return;
+  if (construct == nullptr || destroy == nullptr) return;
 
   constexpr int kRoom = 256;  // For a buffer, whatever members it has been given.
   char* const from = c.array<char>(kRoom);
   char* const to = c.array<char>(kRoom);
+  construct(from, size);
+  destroy(from);
+  if (size_of == nullptr) return;
   if (move_construct != nullptr) {
     construct(from, size);
     move_construct(to, from);
