@@ -28,6 +28,10 @@ void define_cases(warpschool::Cases& cases) {
   cases.add("37x5", field_of, 37, 5);
   cases.add("3x70", field_of, 3, 70);
   cases.add("131x33", field_of, 131, 33);
+  const int height = cases.size(130, 190);
+  cases.add(cases.name("tall 5x%d", height), field_of, 5, height);
+  const int width = 2 * cases.size(130, 150) + 1;  // Odd, so that most rows begin within a sector.
+  cases.add(cases.name("wide %dx35", width), field_of, width, 35);
   cases.add("128x64", field_of, 128, 64);  // Whole patches and aligned rows, for the rules.
   cases.add_large("6144x4096", field_of, 6144, 4096);
 }
