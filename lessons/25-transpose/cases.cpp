@@ -18,6 +18,10 @@ void define_cases(warpschool::Cases& cases) {
   cases.add("37x5", echoes_of, 37, 5);
   cases.add("3x70", echoes_of, 3, 70);
   cases.add("131x65", echoes_of, 131, 65);
+  const int height = cases.size(260, 310);
+  cases.add(cases.name("tall 5x%d", height), echoes_of, 5, height);
+  const int width = 2 * cases.size(130, 140) + 1;  // Odd, so that most rows begin within a sector.
+  cases.add(cases.name("wide %dx67", width), echoes_of, width, 67);
   cases.add("128x64", echoes_of, 128, 64);  // Whole tiles and aligned rows, for the rules.
   cases.add_large("8192x5120", echoes_of, 8192, 5120);
 }
