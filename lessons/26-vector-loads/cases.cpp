@@ -23,6 +23,9 @@ void define_cases(warpschool::Cases& cases) {
   cases.add("2 from 4", clip_of, 2, 4, 3);
   cases.add("5 from 2", clip_of, 5, 2, 1);        // A head and a tail, with no quad between.
   cases.add("1031 from 3", clip_of, 1031, 3, 7);  // One quad more than a block has threads.
+  const int count = cases.size(17000, 20000);
+  const int first = cases.size(2, 3);
+  cases.add(cases.name("long: %d from %d", count, first), clip_of, count, first, 3);
   cases.add("8190 from 0", clip_of, 8190, 0, 0);
   cases.add("8190 from 5", clip_of, 8190, 5, 2);
   cases.add_large("48000003 from 0", clip_of, 48000003, 0, 1);
