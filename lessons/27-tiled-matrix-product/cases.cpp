@@ -26,6 +26,12 @@ void define_cases(warpschool::Cases& cases) {
   cases.add("5x3x37", ratings_of, 5, 3, 37);
   cases.add("17x35x19", ratings_of, 17, 35, 19);
   cases.add("33x7x5", ratings_of, 33, 7, 5);
+  const int m = cases.size(130, 160);
+  cases.add(cases.name("tall %dx3x5", m), ratings_of, m, 3, 5);
+  const int n = cases.size(130, 160);
+  cases.add(cases.name("wide 3x%dx5", n), ratings_of, 3, n, 5);
+  const int k = cases.size(260, 300);
+  cases.add(cases.name("deep 15x14x%d", k), ratings_of, 15, 14, k);
   cases.add("32x32x64", ratings_of, 32, 32, 64);  // Whole tiles and aligned rows, for the rules.
   cases.add_large("4096x4096x4096", ratings_of, 4096, 4096, 4096);
 }
