@@ -23,6 +23,12 @@ void define_cases(warpschool::Cases& cases) {
   cases.add("5x3x2", layer_of, 5, 3, 2);
   cases.add("11x67x11", layer_of, 11, 67, 11);
   cases.add("69x13x7", layer_of, 69, 13, 7);
+  const int m = cases.size(130, 190);
+  cases.add(cases.name("tall %dx3x2", m), layer_of, m, 3, 2);
+  const int n = cases.size(130, 190);
+  cases.add(cases.name("wide 3x%dx2", n), layer_of, 3, n, 2);
+  const int k = cases.size(65, 72);
+  cases.add(cases.name("deep 59x53x%d", k), layer_of, 59, 53, k);
   cases.add("64x64x32", layer_of, 64, 64, 32);  // Whole tiles and aligned rows, for the rules.
   cases.add_large("4096x4096x4096", layer_of, 4096, 4096, 4096);
 }
