@@ -21,6 +21,10 @@ void define_cases(warpschool::Cases& cases) {
   cases.add("2 clips", batch_of, 2, 1, 3);  // Fewer clips than slots.
   cases.add("3 clips", batch_of, 3, 256, 2);
   cases.add("10 clips", batch_of, 10, 257, 4);  // Every slot is reused, and one more than the rest.
+  const int count = cases.size(17, 23);
+  cases.add(cases.name("%d short clips", count), batch_of, count, 9, cases.size(9, 20));
+  const int length = cases.size(1030, 1300);
+  cases.add(cases.name("4 clips of %d", length), batch_of, 4, length, 3);
   // The long tail makes a clip's kernel take about as long as its copies, so overlap shows.
   cases.add_large("16 long clips", batch_of, 16, 524287, 6000);
 }
