@@ -42,6 +42,10 @@ void define_cases(warpschool::Cases& cases) {
   cases.add("2 chunks", recording_of, 2, 1, 128);
   cases.add("3 chunks", recording_of, 3, 7, 1);  // The first to reuse a buffer.
   cases.add("8 chunks", recording_of, 8, 3, 129);
+  const int chunks = cases.size(17, 23);
+  cases.add(cases.name("%d narrow chunks", chunks), recording_of, chunks, cases.size(9, 12), 5);
+  const int channels = cases.size(520, 600);
+  cases.add(cases.name("3 chunks of %d channels", channels), recording_of, 3, 2, channels);
   // Two blocks a kernel, so the GPU has room for both filters at once.
   cases.add_large("32 long chunks", recording_of, 32, 1001, 250);
 }
