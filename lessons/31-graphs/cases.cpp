@@ -29,6 +29,11 @@ void define_cases(warpschool::Cases& cases) {
   cases.add("1 frame", film_of, 1, 1, 5);
   cases.add("2 frames", film_of, 2, 2, 1);
   cases.add("5 frames", film_of, 5, 3, 257);
+  const int frames = cases.size(9, 12);
+  const int steps = cases.size(5, 7);
+  cases.add(cases.name("%d frames of %d steps", frames, steps), film_of, frames, steps, 19);
+  const int cells = cases.size(1030, 1300);
+  cases.add(cases.name("2 frames of %d cells", cells), film_of, 2, 1, cells);
   // Still tiny kernels: what this case times is the cost of launching them.
   cases.add_large("100 frames", film_of, 100, 10, 4099);
 }
