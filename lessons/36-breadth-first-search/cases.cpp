@@ -56,11 +56,22 @@ static void web_of(warpschool::Case& c, int pages) {
       [&](int, int) { return c.number(0, pages - 1); });
 }
 
+// Four levels of index pages lead to nine pages each, so a graph with few links has a frontier of
+// 6,561. The other pages have up to two links, which go anywhere.
+static void portal_of(warpschool::Case& c, int pages) {
+  constexpr int kIndexes = 1 + 9 + 81 + 729;
+  search(
+      c, pages, 0, [&](int p) { return p < kIndexes ? 9 : c.number(0, 2); },
+      [&](int p, int k) { return p < kIndexes ? 9 * p + k + 1 : c.number(0, pages - 1); });
+}
+
 void define_cases(warpschool::Cases& cases) {
   cases.add("7 pages", seven_pages);
   cases.add("1 page that links to itself", layers_of, 1, 1);
   cases.add("5 layers of 6", layers_of, 6, 5);
-  cases.add("a long trail among 4001 pages", trail_of, 150, 4001);
-  cases.add("a web of 4099 pages", web_of, 4099);
+  const int length = cases.size(340, 380);  // Some 140 levels.
+  cases.add(cases.name("a long trail of %d among 1501 pages", length), trail_of, length, 1501);
+  const int pages = cases.size(8300, 8800);
+  cases.add(cases.name("a portal to %d pages", pages), portal_of, pages);
   cases.add_large("a web of 1000003 pages", web_of, 1000003);
 }
