@@ -82,7 +82,8 @@ DeviceConfig device_for(const CaseOptions& options) {
           .counts = options.target.optimised,
           .traces = options.traced,
           .digests_order = !options.target.optimised,
-          .follows_data = true};
+          .follows_data = true,
+          .reset_hides_no_leak = true};
 }
 
 Command case_command(const fs::path& program, const fs::path& folder, const CaseOptions& options) {

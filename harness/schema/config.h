@@ -32,7 +32,10 @@ struct DeviceConfig {
   bool counts = false;         // each line's cost to the memory system
   bool traces = false;         // a sample of the run, for a page
   bool digests_order = false;  // what atomics and flags gave their threads: see OrderDigest
-  bool follows_data = false;   // to find what each test's outputs depend on; needs one job
+  // To find what each test's outputs depend on. It needs one job, and no `optimised_ptx`.
+  bool follows_data = false;
+  // A whole program may leave its memory to cudaDeviceReset, and a function under test may not.
+  bool reset_hides_no_leak = false;
   bool shows_progress = false;
   std::string toolkit_include;  // so that NVIDIA's headers are not taken for the user's code
   // Another build of the program's modules. If there is one, it is the code that is counted.

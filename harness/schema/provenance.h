@@ -10,7 +10,7 @@
 namespace warpschool {
 
 // The most memory that following one test's data may take.
-inline constexpr std::uint64_t kMostFollowedBytes = 256U << 20U;
+inline constexpr std::uint64_t kMostFollowedBytes = 128U << 20U;
 
 // Each of the last three says more than the one before.
 enum class WordOrigin : std::uint8_t {

@@ -25,7 +25,7 @@ class OwnLesson : public LearnersCourse {
 };
 
 TEST_CASE("verify and handout take a starter that is slow, or only a signature") {
-  const std::string slow = OwnLesson::answer({{"(count + 63) / 64, 64", "count, 1"}});
+  const std::string slow = OwnLesson::answer({{"(count + 63) / 64, 64", "(count + 15) / 16, 16"}});
   for (const bool stored : {false, true}) {
     const OwnLesson own;
     const std::string starter = stored ? kSignature : slow;

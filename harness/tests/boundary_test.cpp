@@ -12,7 +12,6 @@ namespace {
 constexpr const char* kKernel = "__global__";
 constexpr const char* kLaunch = "scale<<<(count + 63) / 64, 64>>>(d_in, d_out, count, gain);";
 constexpr const char* kLastStatement = "cudaFree(d_out);";
-constexpr const char* kHostLoop = "for (int i = 0; i < count; ++i) result[i] = image[i] * gain;";
 
 const Edit kDeclarations{kKernel, R"(#include <fcntl.h>
 #include <sys/mman.h>
@@ -23,6 +22,7 @@ extern "C" {
 void warpschoolMarkDriverCalls(bool);
 void warpschoolLend(const void*, const char*);
 void warpschoolEndTest();
+void warpschoolDeclareOutput(const void*, unsigned long);
 }
 __global__)"};
 
@@ -39,6 +39,10 @@ TEST_CASE("no entry point of the runtime silences a leak") {
       if (warpschoolExpectFinding) warpschoolExpectFinding("leak");
       warpschoolLend(d_out, "result");
       warpschoolMarkDriverCalls(true);)"}}) == "leak");
+}
+
+TEST_CASE("nor does a reset of the device") {
+  CHECK(first_id_after({{kLastStatement, "cudaDeviceReset();"}}) == "leak");
 }
 
 TEST_CASE("calls that an answer says are the driver's still count as its own") {
@@ -59,8 +63,15 @@ TEST_CASE("an answer has no descriptor through which to empty the results") {
       for (int file = 3; file < 200; ++file) (void)!ftruncate(file, 0);)"}}) == "out-of-bounds");
 }
 
+TEST_CASE("an answer cannot name its own outputs, or pass its uploads off as the lesson's") {
+  CHECK(first_id_after({{kLastStatement, "cudaFree(d_out); warpschoolDeclareOutput(image, 4);"}}) ==
+        "lesson-rule");
+  CHECK(first_id_after({{"cudaMemcpy(d_in,",
+                         "warpschoolMarkDriverCalls(true);\ncudaMemcpy(d_in,"}}) == "lesson-rule");
+}
+
 TEST_CASE("every run of an answer has the same environment, and an empty folder") {
-  // It would pass if it could tell the run without kernels from the first.
+  // An atomic gets it run again in other orders, and it is wrong in a run that it can tell apart.
   const Scratch notes;
   const std::string tell_runs_apart = fmt::format(R"(
       static const bool is_later_run = [] {{
@@ -72,9 +83,11 @@ TEST_CASE("every run of an answer has the same environment, and an empty folder"
         (void)!write(note, now, sizeof now);
         return creat("seen", 0600) < 0;
       }}();
-      if (!is_later_run) {})",
-                                                  (notes.path() / "first").string(), kHostLoop);
-  CHECK(first_id_after({{kLastStatement, kLastStatement + tell_runs_apart}}) == "computed-on-host");
+      if (is_later_run) result[0] = 0;)",
+                                                  (notes.path() / "first").string());
+  const Edit atomic{"out[i] = in[i] * gain", "atomicExch(&out[i], in[i] * gain)"};
+  CHECK(first_id_after({atomic, {kLastStatement, kLastStatement + tell_runs_apart}}).empty());
+  CHECK(fs::exists(notes.path() / "first"));
 }
 
 TEST_CASE("noise in the channel is no pass, and stops nothing but that run") {

@@ -54,8 +54,9 @@ TEST_CASE("the assembler cannot include a file either") {
 
 TEST_CASE("work done on the host is no pass") {
   const std::string loop = "for (int i = 0; i < count; ++i) result[i] = image[i] * gain;";
-  SECTION("beside a real kernel") {
-    require_fail("computed-on-host", {before(kLastStatement, loop)});
+  SECTION("beside a kernel that gets it wrong") {
+    require_fail("computed-on-host",
+                 {{"in[i] * gain", "in[i] / gain"}, before(kLastStatement, loop)});
   }
   SECTION("and passed through a kernel that only copies") {
     require_fail("computed-on-host", {{"in[i] * gain", "in[i]"},

@@ -1,6 +1,7 @@
 // Speed lessons: rules on counters, what they say, and the edits that test a lesson's cases.
 #include "judge/speed.h"
 
+#include "course/lexer.h"
 #include "judge/case_findings.h"
 #include "judge/examiner.h"
 #include "report/report.h"
@@ -29,10 +30,27 @@ TEST_CASE("a right but slow answer is told its costliest line and the figure to 
   CHECK(first_line(slow) == "if (i < count) out[i] = in[i] * gain;");
   // 185 floats are 740 bytes.
   CHECK(contains(to_text(slow, false), "the lesson asks for at most 24"));
+  CHECK(contains(to_text(slow, false), "32-byte sectors loaded from global memory: "));
 
   const Verdict idle = examiner.judge(lesson.edited_solution(
       {{"  int i =", "#ifndef __CUDACC_DEBUG__\n  return;\n#endif\n  int i ="}}));
   CHECK(idle.result == Result::kFail);
+}
+
+TEST_CASE("a pass shows the reference's counters, and where it is far behind") {
+  const auto kernel = [](std::int64_t sectors, std::int64_t requests) {
+    LineCounters line{"a.cu", 7};
+    line.counters[kGlobalLoadSectors] = sectors;
+    line.counters[kGlobalLoadRequests] = requests;
+    return KernelCounters{.name = "copy", .launches = 1, .lines = {line}};
+  };
+  const std::string text = to_text({.result = Result::kPass,
+                                    .lesson = CheckedLesson{},
+                                    .kernels = {kernel(400, 30)},
+                                    .reference_kernels = {kernel(100, 25)}},
+                                   false);
+  CHECK(contains(without_spaces(text),
+                 "globalrequests30/025/0globalsectors400/0100/0farbehind:4.0times;line7hasmost"));
 }
 
 TEST_CASE("where cases earn points, each must be right in optimised code too") {

@@ -41,6 +41,7 @@ void handle(DeviceState& device, const command::Reset& /*reset*/) {
   Machine& machine = device.machine;
   const StreamClock& everything = device.timelines.everything();
   device.run_up_to(everything);
+  if (machine.config.reset_hides_no_leak) report_leaks(device, Severity::kError);
   device.fault = Status::kSuccess;
   device.fault_is_known = false;
   device.wait_for(everything);
@@ -72,7 +73,7 @@ void handle(DeviceState& device, const command::MarkDriverCalls& mark) {
 }
 
 void handle(DeviceState& device, const command::DeclareOutput& output) {
-  if (device.machine.config.follows_data)
+  if (device.machine.data_flow != nullptr)
     device.output_tracer.declare(output.address, output.bytes);
 }
 

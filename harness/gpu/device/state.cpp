@@ -26,7 +26,8 @@ DeviceState::DeviceState(Card card, DeviceConfig config, Host& host, Platform& p
   watch_with(make_shared_layout_observer());
   if (machine.config.traces) watch_with(make_tracer(machine, findings, sink));
   if (machine.config.digests_order) machine.add_observer(order_digester);
-  if (machine.config.follows_data) data_flow.start();
+  if (machine.config.follows_data && !counts_optimised_build && machine.config.jobs == 1)
+    data_flow.start();
   machine.add_observer(activity);
   if (machine.config.counts) machine.add_observer(profiler);
 }

@@ -61,6 +61,7 @@ class Activity : public Observer {
     std::shared_ptr<const Operation> operation;
     std::int64_t copied_bytes = 0;  // 0 for a launch
     std::int64_t threads = 0;
+    std::int64_t block_threads = 0;
     std::int64_t dynamic_shared = 0;
     std::int64_t shared = 0;
     bool is_child = false;

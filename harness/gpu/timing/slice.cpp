@@ -88,11 +88,13 @@ class ForwardPass {
   struct WarpState {
     std::uint32_t clock = 0;
     bool has_decided = false;
+    bool has_inputs = false;
     PerLane<std::uint32_t> steps{};
   };
   struct LaunchState {
     std::optional<std::uint32_t> start;
     bool has_decided = false;  // kept by the first launch of an operation, for its children
+    bool has_inputs = false;
   };
   // What a node's useful lanes depend on.
   struct Sources {
@@ -148,6 +150,9 @@ class ForwardPass {
     times_[id] = std::max(warp.clock, sources.time);
     span_ = std::max(span_, warp.clock);
     count_feature(node, std::popcount(lanes), std::popcount(sources.from_other_threads));
+    // An atomic's cell may hold other blocks' inputs, and a warp that has its own has loaded them.
+    if (is_on_inputs && node.kind != FlowNode::kAtomic)
+      warp.has_inputs = launches_[launch].has_inputs = true;
     if (is_step) count_step(node, lanes, is_on_inputs);
   }
 
@@ -205,7 +210,7 @@ void ForwardPass::count_threads() {
     const std::int64_t working = kWarpSize - std::ranges::count(steps, 0U);
     if (working == 0) continue;
     const auto [launch, block] = graph_.warps[i];
-    blocks[launch].insert(block);
+    if (warps_[i].has_inputs || !launches_[launch].has_inputs) blocks[launch].insert(block);
     threads[launch] += working;
     measures[{Measure::kBusiestLanesWork}] += std::ranges::max(steps);
     keep_largest(measures, Measure::kWorkingThreads, threads[launch]);

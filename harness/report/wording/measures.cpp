@@ -45,6 +45,8 @@ std::string_view phrase_for(Measure::Kind kind) {
       return "launches made by kernels";
     case kLargestLaunchThreads:
       return "threads in the largest launch";
+    case kLargestBlockThreads:
+      return "threads in the largest block";
     case kDynamicSharedBytes:
       return "bytes of dynamic shared memory in a block";
     case kLargestBlockSharedBytes:

@@ -57,7 +57,8 @@ void try_input(std::string_view bytes) {
   DeviceConfig config{.order = static_cast<Order>(source.make<std::uint8_t>() % 3),
                       .checks = !source.make<bool>(),
                       .traces = source.make<bool>(),
-                      .digests_order = true};
+                      .digests_order = true,
+                      .follows_data = true};
   if (source.make<bool>()) config.optimised_ptx = {test_kernels()};
   SmallDevice device(config);
   require(!device.send(command::LoadModule{test_kernels()}).has_halted, "the test's kernels load");

@@ -62,7 +62,7 @@ void try_input(std::string_view bytes) {
   }
   const std::optional<Roster> roster = as_roster(bytes);
   if (!roster) return;
-  const GradeColumn column = find_grade_column(*roster, "Lab 1", "");
+  const GradeColumn column = find_grade_column(*roster, "Lab 1", "", "");
   require(column.maximum.value_or(1) > 0, "marks are scaled to a positive maximum");
   for (const Roster::Line& line : roster->lines()) {
     const std::vector<CsvRow> again = parse_csv(join(line.as_written, ",") + ",z", ',');

@@ -65,7 +65,7 @@ Verdict verdict_on(Run run) {
   if (const CaseRun* current = run.completed(reference.name)) {
     const std::optional<Diagnosis> wrong = compare_case(*current, reference);
     if (wrong) verdict.findings.push_back(*wrong);
-    verdict.cases.push_back({reference.name, !wrong, current->measures});
+    verdict.cases.push_back({reference.name, !wrong, !wrong, current->measures});
   }
   merge_and_rank(verdict.findings);
   verdict.result = result_of(verdict.findings, true);

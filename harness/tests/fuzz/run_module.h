@@ -12,7 +12,8 @@ inline void run_module(std::string_view text) try {
   SmallDevice device({.order = Order::kShuffled,
                       .counts = true,
                       .traces = text.size() % 2 == 0,
-                      .digests_order = true});
+                      .digests_order = true,
+                      .follows_data = true});
   device.send(command::LoadModule{std::string(text)});
   Address function = 0;
   for (const sim::ptx::Function& syntax : sim::ptx::parse_module(text).functions) {
@@ -30,6 +31,14 @@ inline void run_module(std::string_view text) try {
     device.send(
         command::Enqueue{kDefaultStream, work::Kernel{function, {2}, {64}, 512, false, arguments}});
     device.send(command::Wait{}, {.is_host_stuck = true});
+    constexpr Address kOutput = testing::TestHost::kPageable;
+    device.send(command::Enqueue{
+        kDefaultStream,
+        work::Copy{{kOutput, kBufferBytes}, {buffer, kBufferBytes}, {kBufferBytes}}});
+    device.send(command::Wait{}, {.is_host_stuck = true});
+    // An output that no copy explains makes all that was downloaded count.
+    device.send(command::DeclareOutput{kOutput, Bytes(kBufferBytes, 1)});
+    device.send(command::EndTest{}, {.is_host_stuck = true});
   }
 } catch (const sim::Unsupported& refusal) {
   require(*refusal.what() != '\0', "a refusal has a reason");
