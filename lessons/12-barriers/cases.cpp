@@ -18,5 +18,7 @@ void define_cases(warpschool::Cases& cases) {
   cases.add("128 runners", race_of, 128);
   cases.add("129 runners", race_of, 129);  // One runner in the last block, and 127 helpers.
   cases.add("300 runners", race_of, 300);
+  const int count = cases.size(520, 580);
+  cases.add(cases.name("city race, %d runners", count), race_of, count);
   cases.add_large("60013 runners", race_of, 60013);  // The work grows as the square of this.
 }
