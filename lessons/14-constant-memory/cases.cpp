@@ -26,5 +26,9 @@ void define_cases(warpschool::Cases& cases) {
   cases.add("256 samples, radius 0", trace_of, 256, 0);  // Older taps lie behind this one.
   cases.add("257 samples, radius 32", trace_of, 257, 32);
   cases.add("1009 samples, radius 7", trace_of, 1009, 7);
+  const int count = cases.size(4200, 5000);
+  const int radius = cases.size(3, 5);
+  cases.add(cases.name("long trace, %d samples, radius %d", count, radius), trace_of, count,
+            radius);
   cases.add_large("4000037 samples, radius 32", trace_of, 4000037, 32);
 }
