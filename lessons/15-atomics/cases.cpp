@@ -55,10 +55,23 @@ static void slope(warpschool::Case& c, int count, float rise) {
   survey(c, soundings, count);
 }
 
+// Every cell is hit once, so making the list is much of the work.
+static void sweep(warpschool::Case& c, int count) {
+  auto soundings = c.array<Sounding>(count);
+  int cell = count;
+  for (Sounding& sounding : soundings) sounding = {--cell, c.number<float>(-30, 3)};
+  survey(c, soundings, count);
+}
+
 void define_cases(warpschool::Cases& cases) {
   cases.add("32 soundings up a slope", slope, 32, 0.125f);
   cases.add("32 soundings down a slope", slope, 32, -0.125f);
   cases.add("257 soundings, 7 cells", harbour, 257, 7);
+  cases.add("700 soundings, each in its own cell", sweep, 700);
   cases.add("3001 soundings, 601 cells", harbour, 3001, 601);
+  const int count = cases.size(4200, 4800);
+  const int cells = cases.size(1030, 1200);
+  cases.add(cases.name("whole harbour, %d soundings, %d cells", count, cells), harbour, count,
+            cells);
   cases.add_large("3000017 soundings, 100003 cells", harbour, 3000017, 100003);
 }
