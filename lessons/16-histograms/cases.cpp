@@ -45,5 +45,7 @@ void define_cases(warpschool::Cases& cases) {
   cases.add("9 bytes with accents", phrase, "d\xc3\xa9j\xc3\xa0 vu");
   cases.add("513 equal bytes", one_value, 513);
   cases.add("100003 bytes", mixed, 100003);
+  const int length = cases.size(132000, 150000);
+  cases.add(cases.name("long text, %d bytes", length), mixed, length);
   cases.add_large("268435459 bytes", mixed, 268435459);
 }
