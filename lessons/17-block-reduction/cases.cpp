@@ -19,5 +19,7 @@ void define_cases(warpschool::Cases& cases) {
   cases.add("257 values", valley_of, 257);
   cases.add("2049 values", valley_of, 2049);  // The first to need two blocks.
   cases.add("20011 values", valley_of, 20011);
+  const int count = cases.size(66000, 80000);  // More than 256 blocks of 256 threads.
+  cases.add(cases.name("whole valley, %d values", count), valley_of, count);
   cases.add_large("6000011 values", valley_of, 6000011);
 }
