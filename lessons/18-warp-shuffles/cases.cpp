@@ -24,5 +24,9 @@ void define_cases(warpschool::Cases& cases) {
   cases.add("13x14", scan_of, 13, 14);  // Most lanes have no pixel.
   cases.add("33x36", scan_of, 33, 36);
   cases.add("101x103", scan_of, 101, 103);
+  const int width = cases.size(1030, 1200);
+  cases.add(cases.name("wide, %dx3", width), scan_of, width, 3);
+  const int lines = cases.size(260, 300);
+  cases.add(cases.name("tall, 29x%d", lines), scan_of, 29, lines);
   cases.add_large("1021x16001", scan_of, 1021, 16001);
 }
