@@ -35,5 +35,8 @@ void define_cases(warpschool::Cases& cases) {
   cases.add("1 pixel, 2 blocks", sky_of, 1, 2);
   cases.add("37 pixels, 5 blocks", sky_of, 37, 5);
   cases.add("261 pixels, 2 blocks", sky_of, 261, 2);  // More pixels than threads.
+  const int pixels = cases.size(520, 580);
+  const int blocks = cases.size(6, 9);
+  cases.add(cases.name("wide sky, %d pixels, %d blocks", pixels, blocks), sky_of, pixels, blocks);
   cases.add_large("700001 pixels, every block that fits", sky_of, 700001, 1 << 20);
 }
