@@ -16,5 +16,8 @@ void define_cases(warpschool::Cases& cases) {
   cases.add("33 glyphs", page_of, 1, 33);  // One more than a warp.
   cases.add("256 glyphs", page_of, 1, 256);
   cases.add("5 lines of 131", page_of, 5, 131);
+  const int lines = cases.size(34, 44);
+  const int glyphs = cases.size(140, 250);
+  cases.add(cases.name("whole page, %d lines of %d", lines, glyphs), page_of, lines, glyphs);
   cases.add_large("20011 lines of 251", page_of, 20011, 251);
 }
