@@ -139,8 +139,13 @@ std::optional<Diagnosis> find_output_that_ignores_inputs(const std::vector<CaseP
           has(current, WordOrigin::kKernelAfterDecision))
         cleared.insert(name);
       if (size_of(model) < kWordsOfLargeCase) continue;
-      if (current.provenance.partial_results > 0) cleared.insert(name);
-      if (has(model, WordOrigin::kKernelFromInputs) && has(current, WordOrigin::kKernel))
+      if (host_only_finishes(current.provenance, InputUse(current.provenance, model.provenance)))
+        cleared.insert(name);
+      // An index or a count is found by branches, but an array may only happen to follow one.
+      const bool is_found = is_summary(model.provenance.outputs.at(i).words.size(), 0) &&
+                            has(model, WordOrigin::kKernelAfterDecision);
+      if ((is_found || has(model, WordOrigin::kKernelFromInputs)) &&
+          has(current, WordOrigin::kKernel))
         suspects[name] = &model;
     }
   }

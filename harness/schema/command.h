@@ -108,6 +108,7 @@ struct CountBytesInUse {};
 struct CreateStream {  // its handle
   bool is_blocking = true;
   int priority = 0;
+  bool is_threads_own = false;  // cudaStreamPerThread, which no program destroys
 };
 struct DestroyStream {
   Handle stream = 0;

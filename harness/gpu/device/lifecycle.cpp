@@ -11,6 +11,19 @@ void send_counters(DeviceState& device) {
     device.sink(kernel);
 }
 
+// Handles only grow, so those above the last one of an earlier test are this test's.
+void count_undestroyed(DeviceState& device, Measures& measures) {
+  const Handle first = std::exchange(device.first_handle_of_test, device.new_handle());
+  const auto left_in = [&](const auto& objects) {
+    return std::distance(objects.upper_bound(first), objects.end());
+  };
+  measures[{Measure::kStreamsLeft}] = std::ranges::count_if(
+      device.timelines.streams(),
+      [&](const auto& entry) { return entry.first > first && !entry.second.is_threads_own; });
+  measures[{Measure::kEventsLeft}] = left_in(device.events);
+  measures[{Measure::kGraphsLeft}] = left_in(device.graphs) + left_in(device.executables);
+}
+
 }  // namespace
 
 void handle(DeviceState& /*device*/, const command::Note& /*note*/) {}
@@ -92,6 +105,7 @@ void handle(DeviceState& device, const command::EndTest& /*end*/) {
   ended.useful_measures[{Measure::kOverlappedAsyncCopyBytes}] =
       std::min(value_in(ended.measures, {Measure::kOverlappedAsyncCopyBytes}),
                value_in(ended.useful_measures, {Measure::kAsyncCopyBytes}));
+  count_undestroyed(device, ended.measures);
   ended.provenance = std::move(provenance);
   ended.order_digests = device.order_digester.take();
   device.sink(ended);

@@ -22,11 +22,13 @@ std::vector<ValueId> OutputTracer::values_in_use(Provenance& provenance) const {
   bool host_finishes = false;
   bool is_rearranged = false;
   for (const Recognised& output : outputs_) {
-    const auto count = [&](Recognised::Match match) {
-      return std::ranges::count(output.words, match);
-    };
-    host_finishes |= 2 * count(Recognised::kNone) > std::ssize(output.words);
-    is_rearranged |= count(Recognised::kByAddress) < std::ssize(output.words);
+    std::size_t hosts = 0;
+    for (std::size_t i = 0; i < output.words.size(); ++i) {
+      const FlowNode& maker = graph[node_of(output.producers.at(i * kWordBytes))];
+      if (output.words[i] == Recognised::kNone || maker.kind == FlowNode::kUpload) ++hosts;
+      is_rearranged |= output.words[i] != Recognised::kByAddress;
+    }
+    host_finishes |= 2 * hosts > output.words.size();
   }
   std::vector<ValueId> values;
   std::uint64_t partial_bytes = 0;

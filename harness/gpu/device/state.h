@@ -39,6 +39,8 @@ struct Unfinished {
 };
 
 struct DeviceState {
+  static constexpr Handle kFirstHandle = 0x1000;  // clear of the API's own constants
+
   DeviceState(Card card, DeviceConfig config, Host& host, Platform& platform, Sink its_sink);
 
   void begin(const ApiCall& next);
@@ -96,13 +98,14 @@ struct DeviceState {
   bool fault_is_known = false;
   bool counts_optimised_build = false;
   bool has_halted = false;
+  Handle first_handle_of_test = kFirstHandle;
 
  private:
   std::string_view intern(const std::string& function);
 
   Call call_;
   std::set<std::string> function_names_;
-  Handle last_handle_ = 0x1000;  // clear of the API's own constants
+  Handle last_handle_ = kFirstHandle;
 };
 
 }  // namespace warpschool::sim

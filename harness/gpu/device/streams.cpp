@@ -60,6 +60,7 @@ std::uint64_t time_of(const DeviceState& device, const Event& event) {
 Handle handle(DeviceState& device, const command::CreateStream& create) {
   const Handle stream = device.new_handle();
   device.timelines.create_stream(stream, create.is_blocking, create.priority);
+  device.stream(stream).is_threads_own = create.is_threads_own;
   return stream;
 }
 

@@ -28,6 +28,7 @@ struct Stream {
   std::uint64_t events_in_a_row = 0;  // recorded since its last work
   std::shared_ptr<Capture> capture;
   std::vector<Handle> captured_tail;  // the nodes that the next captured work depends on
+  bool is_threads_own = false;
 };
 
 struct Event {

@@ -57,6 +57,7 @@ void Activity::on_grid_start(const Grid& grid) {
             .dynamic_shared = dynamic_shared,
             .shared = dynamic_shared +
                       static_cast<std::int64_t>(launch.kernel->static_shared_bytes.value_or(0)),
+            .is_cooperative = launch.cooperative,
             .is_child = std::exchange(launched_in_operation_, true)});
 }
 
@@ -81,6 +82,7 @@ void Activity::measure_jobs(const std::vector<Job>& jobs, Measures& measures) {
     keep_largest(measures, Measure::kLargestBlockSharedBytes, job.shared);
     keep_largest(measures, Measure::kLargestLaunchThreads, job.threads);
     keep_largest(measures, Measure::kLargestBlockThreads, job.block_threads);
+    if (job.is_cooperative) ++measures[{Measure::kCooperativeLaunches}];
     if (job.is_child) ++measures[{Measure::kChildLaunches}];
     if (!job.is_child && job.operation->is_from_graph) ++measures[{Measure::kGraphLaunches}];
     if (job.timings > 0) measures[{Measure::kTimedLaunches}] += job.timings;

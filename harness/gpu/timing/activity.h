@@ -64,6 +64,7 @@ class Activity : public Observer {
     std::int64_t block_threads = 0;
     std::int64_t dynamic_shared = 0;
     std::int64_t shared = 0;
+    bool is_cooperative = false;
     bool is_child = false;
     std::int64_t timings = 0;  // between whose two events it ran
   };

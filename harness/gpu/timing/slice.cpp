@@ -1,8 +1,8 @@
 // A branch can shape an output by what it leaves undone, which no edge records. So a decision on
 // data is useful if its launch makes anything useful, and its instruction has gone both ways.
 //
-// Only steps on the inputs' data are counted, and writes to memory. So neither the arithmetic of
-// indices nor a debug build's extra moves change the measures.
+// Only steps on data that the inputs shape are counted, and writes to memory. So neither the
+// arithmetic of indices nor a debug build's extra moves change the measures.
 #include "gpu/timing/slice.h"
 
 #include <algorithm>
@@ -99,7 +99,7 @@ class ForwardPass {
   // What a node's useful lanes depend on.
   struct Sources {
     WordOrigin origin = WordOrigin::kKernel;
-    std::uint32_t time = 0;
+    std::uint32_t time = 0;  // of those in memory; the warp's own clock has passed the rest
     Mask from_other_threads = 0;
   };
 
@@ -107,7 +107,6 @@ class ForwardPass {
     Sources found;
     const auto include = [&](NodeId source) {
       found.origin = std::max(found.origin, slice_.origins[source]);
-      found.time = std::max(found.time, times_[source]);
     };
     for (const FlowEdge& edge : graph_.edges_of(id)) {
       if (edge.shape != FlowEdge::kGather) {
@@ -118,6 +117,7 @@ class ForwardPass {
         const ValueId value = graph_.table_of(edge)[lane];
         const FlowNode& source = graph_[node_of(value)];
         include(node_of(value));
+        found.time = std::max(found.time, times_[node_of(value)]);
         if (lane_of(value) != lane || (source.is_instruction() && source.warp != graph_[id].warp))
           found.from_other_threads |= bit(lane);
       }
@@ -129,19 +129,18 @@ class ForwardPass {
     const FlowNode& node = graph_[id];
     const Sources sources = sources_of(id, lanes);
     slice_.origins[id] = sources.origin;
-    times_[id] = sources.time;
     if (!node.is_instruction()) return;
 
+    const bool is_on_inputs = sources.origin != WordOrigin::kKernel;
     WarpState& warp = warps_[node.warp];
     const std::uint32_t launch = graph_.warps[node.warp].launch;
     LaunchState& operation = launches_[graph_.launches[launch].operation];
     if (!launches_[launch].start) launches_[launch].start = span_;
-    if (node.kind == FlowNode::kDecision && sources.origin != WordOrigin::kKernel)
+    if (node.kind == FlowNode::kDecision && is_on_inputs)
       warp.has_decided = operation.has_decided = true;
     if (warp.has_decided || (operation.has_decided && &operation != &launches_[launch]))
       slice_.origins[id] = std::max(sources.origin, WordOrigin::kKernelAfterDecision);
 
-    const bool is_on_inputs = sources.origin == WordOrigin::kKernelFromInputs;
     const bool writes = node.kind >= FlowNode::kStore && node.kind <= FlowNode::kAtomic;
     const bool is_step = writes || (is_on_inputs && node.kind != FlowNode::kDecision);
     // Atomics on one address queue in the memory system, and their warps go on.

@@ -119,7 +119,8 @@ void Caller::report_unsupported(std::string feature) {
 Handle Caller::stream(cudaStream_t handle) {
   ThreadState& thread = this_thread();
   if (handle == cudaStreamPerThread || (handle == nullptr && thread.means_own_stream)) {
-    if (thread.own_stream == 0) thread.own_stream = ask<Handle>(command::CreateStream{});
+    if (thread.own_stream == 0)
+      thread.own_stream = ask<Handle>(command::CreateStream{.is_threads_own = true});
     return thread.own_stream;
   }
   return handle == cudaStreamLegacy ? kDefaultStream : address_of(handle);

@@ -41,6 +41,8 @@ std::string_view phrase_for(Measure::Kind kind) {
       return "launches that are free to run beside another";
     case kTimedLaunches:
       return "launches between the two timed events";
+    case kCooperativeLaunches:
+      return "cooperative launches";
     case kChildLaunches:
       return "launches made by kernels";
     case kLargestLaunchThreads:
@@ -81,6 +83,12 @@ std::string_view phrase_for(Measure::Kind kind) {
       return "products on tensor cores";
     case kStreams:
       return "streams that run work";
+    case kStreamsLeft:
+      return "streams that are made and not destroyed";
+    case kEventsLeft:
+      return "events that are made and not destroyed";
+    case kGraphsLeft:
+      return "graphs and instances that are made and not destroyed";
     case kCopiedBytes:
       return "bytes copied between host and device";
     case kPageableCopiedBytes:
