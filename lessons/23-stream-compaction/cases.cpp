@@ -37,5 +37,7 @@ void define_cases(warpschool::Cases& cases) {
   cases.add("128 sparks, all alive", firework_of, 128, "*");
   cases.add("129 sparks, the last dead", firework_of, 129, "??.");
   cases.add("2003 sparks", firework_of, 2003, "?");
+  const int n = cases.size(4300, 5000);
+  cases.add(cases.name("many: %d sparks", n), firework_of, n, "?");
   cases.add_large("2500009 sparks", firework_of, 2500009, "?");
 }
