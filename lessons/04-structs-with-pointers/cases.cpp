@@ -41,10 +41,9 @@ struct View {
 static void view_alone(warpschool::Case& c, int width, int height, int stride, Box box) {
   using warpschool::field;
   const Matrix whole{width, height, stride, c.on_device("frame", c.array<float>({height, stride}))};
-  const Matrix view =
-      view_of != nullptr
-          ? view_of(whole, box.left, box.top, box.width, box.height)
-          : Matrix{box.width, box.height, stride, whole.elements + box.top * stride + box.left};
+  const Matrix view = view_of != nullptr ? view_of(whole, box.left, box.top, box.width, box.height)
+                                         : Matrix{box.width, box.height, stride,
+                                                  whole.elements + box.top * stride + box.left};
   View* said = c.output_structs<View>(
       "view", {},
       {field("width", &View::width), field("height", &View::height), field("stride", &View::stride),
