@@ -25,7 +25,7 @@ void define_cases(warpschool::Cases& cases) {
   cases.add("1795 readings, window 7", ride_of, 1795, 7);  // The short window starts a block.
   const int readings = cases.size(2100, 2900);
   const int window = cases.size(70, 120);
-  cases.add(cases.name("%d readings, window %d", readings, window), ride_of, readings, window);
+  cases.add(cases.name("window %d, %d readings", window, readings), ride_of, readings, window);
   const int most = cases.size(8300, 9000);
   cases.add(cases.name("window 1, %d readings", most), ride_of, most, 1);
   cases.add_large("5000011 readings, window 60", ride_of, 5000011, 60);
