@@ -64,6 +64,7 @@ void define_cases(warpschool::Cases& cases) {
   add_picture(cases, {cases.size(260, 330), 3, 2});
   add_picture(cases, {11, cases.size(130, 170), 2});
   add_picture(cases, {13, 3, cases.size(17, 24)});
+  add_picture(cases, {cases.size(100, 120), cases.size(85, 95), 2});  // Over 8,192 pixels.
   cases.add("crop 4x3x2 from 7x5x6", part_of, Extent{7, 5, 6}, Point{2, 1, 3}, Extent{4, 3, 2});
   cases.add("crop 3x2x67 from 3x2x67", part_of, Extent{3, 2, 67}, Point{}, Extent{3, 2, 67});
   cases.add("crop 37x17x9 from 41x19x10", part_of, Extent{41, 19, 10}, Point{4, 2, 1},
@@ -71,6 +72,7 @@ void define_cases(warpschool::Cases& cases) {
   add_part(cases, {cases.size(260, 330), 3, 2});
   add_part(cases, {11, cases.size(70, 100), 2});
   add_part(cases, {11, 2, cases.size(130, 150)});
+  add_part(cases, {cases.size(25, 29), cases.size(20, 22), cases.size(17, 19)});  // And voxels.
   cases.add_large("both, 509x401x71", both_of, Extent{509, 401, 71}, Point{30, 7, 2},
                   Extent{301, 333, 67});
 }
