@@ -21,7 +21,11 @@ void define_cases(warpschool::Cases& cases) {
   const int height = cases.size(260, 310);
   cases.add(cases.name("tall 5x%d", height), echoes_of, 5, height);
   const int width = 2 * cases.size(130, 140) + 1;  // Odd, so that most rows begin within a sector.
-  cases.add(cases.name("wide %dx67", width), echoes_of, width, 67);
+  const int rows = cases.size(65, 67);
+  cases.add(cases.name("wide %dx%d", width, rows), echoes_of, width, rows);
+  const int across = 64 * cases.size(3, 4);
+  const int down = 64 * cases.size(2, 3);
+  cases.add(cases.name("whole tiles %dx%d", across, down), echoes_of, across, down);
   cases.add("128x64", echoes_of, 128, 64);  // Whole tiles and aligned rows, for the rules.
   cases.add_large("8192x5120", echoes_of, 8192, 5120);
 }
