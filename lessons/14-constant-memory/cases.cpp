@@ -26,6 +26,10 @@ void define_cases(warpschool::Cases& cases) {
   cases.add("256 samples, radius 0", trace_of, 256, 0);  // Older taps lie behind this one.
   cases.add("257 samples, radius 32", trace_of, 257, 32);
   cases.add("1009 samples, radius 7", trace_of, 1009, 7);
+  const int samples = cases.size(900, 1000);
+  const int reach = cases.size(30, 32);
+  cases.add(cases.name("long filter, %d samples, radius %d", samples, reach), trace_of, samples,
+            reach);
   const int count = cases.size(4200, 5000);
   const int radius = cases.size(3, 5);
   cases.add(cases.name("long trace, %d samples, radius %d", count, radius), trace_of, count,
