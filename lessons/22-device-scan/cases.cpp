@@ -22,7 +22,7 @@ void define_cases(warpschool::Cases& cases) {
   const int few_pieces = cases.size(2100, 2500);
   cases.add(cases.name("%d in blocks of %d", few_pieces, wide), log_of, few_pieces, wide);
   // More totals than the largest block has threads.
-  const int n = cases.size(16500, 17500);
-  cases.add(cases.name("long: %d in blocks of 16", n), log_of, n, 16);
+  const int n = cases.size(33000, 34000);
+  cases.add(cases.name("long: %d in blocks of 32", n), log_of, n, 32);
   cases.add_large("6000011 in blocks of 128", log_of, 6000011, 128);
 }
