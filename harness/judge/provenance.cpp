@@ -17,6 +17,7 @@ constexpr std::size_t kWord = sizeof(std::uint32_t);
 constexpr std::uint64_t kWordsOfLargeCase = 256;
 constexpr std::uint64_t kFewestInputs = 32;
 constexpr std::uint64_t kFewestHostWords = 64;
+constexpr std::uint64_t kFewestHostValues = 4;
 
 std::uint32_t word_of(std::string_view bytes, std::size_t offset) {
   std::uint32_t word = 0;
@@ -48,23 +49,52 @@ std::uint32_t background_of(const std::vector<std::uint32_t>& words) {
   return 0;
 }
 
+std::string_view uploads_of(const Provenance& run) {
+  return {run.uploaded_and_used.data(), run.uploaded_and_used.size()};
+}
+
+std::uint64_t count_all_but(const std::vector<std::uint32_t>& words, std::uint32_t background) {
+  return words.size() - std::ranges::count(words, background);
+}
+
 // An answer may upload the inputs as it likes, so they are known by value: as whatever the
-// reference uploads and uses.
+// reference uploads and uses, at any offset.
 struct InputUse {
   InputUse(const Provenance& answer, const Provenance& reference) {
-    const std::vector<std::uint32_t>& uploaded = reference.uploaded_and_used;
-    const std::vector<std::uint32_t> at_any_offset = distinct(
-        words_of({reinterpret_cast<const char*>(uploaded.data()), uploaded.size() * kWord}, 1));
-    for (const std::uint32_t word : distinct(answer.uploaded_and_used))
-      ++(std::ranges::binary_search(at_any_offset, word) ? used : made_by_host);
+    const std::vector<std::uint32_t> words = words_of(uploads_of(answer));
+    const std::vector<std::uint32_t> model = words_of(uploads_of(reference));
+    const std::vector<std::uint32_t> inputs = distinct(words_of(uploads_of(reference), 1));
+    const auto is_input = [&](std::uint32_t word) {
+      return std::ranges::binary_search(inputs, word);
+    };
+    for (const std::uint32_t word : distinct(words)) ++(is_input(word) ? used : values_of_host);
     used += answer.given_and_used;
-    used_by_reference = distinct(uploaded).size() + reference.given_and_used;
-    host_has_seen = !uploaded.empty() || 4 * answer.downloaded >= reference.given_and_used;
+    used_by_reference = distinct(model).size() + reference.given_and_used;
+    host_has_seen = !model.empty() || 4 * answer.downloaded >= reference.given_and_used;
+
+    // Small numbers are all among the inputs. Those are the host's as far as they stand in another
+    // order, and are more than the reference uploads.
+    std::set<std::pair<std::uint32_t, std::uint32_t>> neighbours;
+    for (std::size_t i = 1; words.size() > model.size() && i < model.size(); ++i)
+      neighbours.emplace(model[i - 1], model[i]);
+    const std::uint32_t background = background_of(words);
+    std::uint64_t known = 0;
+    std::uint64_t out_of_order = 0;
+    for (std::size_t i = 0; i < words.size(); ++i) {
+      if (words[i] == background) continue;
+      ++(is_input(words[i]) ? known : words_of_host);
+      if (i > 0 && is_input(words[i]) && !neighbours.contains({words[i - 1], words[i]}))
+        ++out_of_order;
+    }
+    words_of_host +=
+        std::min(out_of_order, known - std::min(known, count_all_but(model, background)));
   }
 
   std::uint64_t used = 0;
   std::uint64_t used_by_reference = 0;
-  std::uint64_t made_by_host = 0;
+  // Of what the kernels use and is no input: all the words, and the different ones.
+  std::uint64_t words_of_host = 0;
+  std::uint64_t values_of_host = 0;
   bool host_has_seen = false;
 };
 
@@ -112,15 +142,24 @@ std::optional<ComputedOnHost> test_case(const CaseRun& current, const CaseRun& m
   const std::uint64_t margin = inputs.host_has_seen ? 2 : 20;
   if (inputs.used_by_reference >= kFewestInputs && margin * inputs.used < inputs.used_by_reference)
     return {{ComputedOnHost::kUsesFewInputs, "", inputs.used, inputs.used_by_reference}};
-  if (is_largest && inputs.host_has_seen && !is_summary(inputs.made_by_host, 0) &&
-      inputs.made_by_host > current.provenance.partial_results &&
-      2 * inputs.made_by_host >= output_words)
-    return {{ComputedOnHost::kUsesHostsData, "", inputs.made_by_host, output_words}};
+  if (!is_largest) return std::nullopt;
+  const std::uint64_t hosts = inputs.words_of_host;
+  const bool is_large_table = inputs.host_has_seen && !is_summary(hosts, 0) &&
+                              hosts > current.provenance.partial_results &&
+                              2 * hosts >= output_words;
+  // A table that needs no input is made without fetching them, so then even a small one is suspect.
+  const std::uint64_t given = model.provenance.given_and_used;
+  const bool is_from_inputs =
+      inputs.values_of_host >= kFewestHostValues && given >= kFewestInputs &&
+      2 * current.provenance.given_and_fetched >= given && model.provenance.given_and_fetched == 0;
+  if (is_large_table || is_from_inputs)
+    return {{ComputedOnHost::kUsesHostsData, "", hosts, output_words}};
   return std::nullopt;
 }
 
 std::uint64_t size_of(const CaseRun& model) {
-  std::uint64_t words = model.provenance.given_and_used + model.provenance.uploaded_and_used.size();
+  std::uint64_t words =
+      model.provenance.given_and_used + uploads_of(model.provenance).size() / kWord;
   for (const OutputOrigins& output : model.provenance.outputs) words += output.words.size();
   return words;
 }

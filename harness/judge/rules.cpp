@@ -60,17 +60,19 @@ double useful_sum_of(const Rule& rule, const CaseRun& run) {
 std::optional<Diagnosis> test_usefulness(const Rule& rule, const std::vector<CasePair>& cases) {
   constexpr double kMargin = 0.75;
   evidence::RuleMetIdly found{rule.help, rule.measures};
+  double least = 0;
   std::string last_case;
   for (const auto& [current, model] : cases) {
     const double reference_sum = sum_of(rule, model.measures);
     if (!model.name.starts_with(rule.case_prefix) || reference_sum == 0) continue;
     const double bound = rule.at_least.value_or(0) * (rule.of_reference ? reference_sum : 1);
-    found.least += kMargin * bound * useful_sum_of(rule, model) / reference_sum;
+    ++found.cases;
+    least += kMargin * bound * useful_sum_of(rule, model) / reference_sum;
     found.sum += sum_of(rule, current.measures);
     found.useful_sum += useful_sum_of(rule, current);
     last_case = model.name;
   }
-  if (found.useful_sum >= found.least) return std::nullopt;
+  if (found.useful_sum >= least) return std::nullopt;
   return Diagnosis{{FindingId::kLessonRule, found}, last_case, rule.name};
 }
 

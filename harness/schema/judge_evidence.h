@@ -221,7 +221,7 @@ struct RuleMetIdly {
   std::vector<Measure> measures;
   double sum = 0;
   double useful_sum = 0;
-  double least = 0;
+  std::uint64_t cases = 0;
 };
 
 struct LessonNote {

@@ -46,8 +46,9 @@ struct Provenance {
   // What the test driver put in device memory, and how much of that the outputs depend on.
   std::uint64_t given = 0;
   std::uint64_t given_and_used = 0;
-  // What the program itself sent to the device, as far as the outputs depend on it.
-  std::vector<std::uint32_t> uploaded_and_used;
+  std::uint64_t given_and_fetched = 0;  // by the program, before its last launch
+  // The bytes that the program itself sent to the device, as far as the outputs depend on them.
+  std::vector<char> uploaded_and_used;
   std::uint64_t downloaded = 0;  // by the program itself
   // Of that, what kernels had made and is in no output: partial sums, for instance.
   std::uint64_t partial_results = 0;

@@ -2,6 +2,7 @@
 // from one run to the next, and it ends with the run that it serves.
 #include <csignal>
 
+#include "os/error.h"
 #include "report/report.h"
 #include "tests/catch.h"
 #include "tests/support.h"

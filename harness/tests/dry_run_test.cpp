@@ -1,6 +1,7 @@
 // Plain C++ programs, run for real and as a dry run on folders that start alike. The dry run must
 // print the same, and leave its folder as it was.
 #include "runner/dry_run.h"
+#include "os/error.h"
 
 #include <sys/socket.h>
 #include <sys/stat.h>

@@ -1,5 +1,6 @@
 // How a right result was reached: on the device, in parallel, by whose code, and for what credit.
 #include "judge/examiner.h"
+#include "os/error.h"
 #include "report/report.h"
 #include "tests/catch.h"
 #include "tests/learner.h"
@@ -68,6 +69,39 @@ TEST_CASE("the host's work is found however a kernel restores it") {
                        {"cudaFree(d_in);",
                         "for (int i = 0; i < count; ++i) result[i] *= gain;\ncudaFree(d_in);"}}) ==
         ComputedOnHost::kMadeByHost);
+}
+
+TEST_CASE("the host's work is found in small whole numbers too") {
+  const Lab lab;
+  const fs::path cases = lab.lesson().cases();
+  const std::string call = "brighten(image, result, width, height, c.number<float>(2, 3));";
+  const auto call_with = [&, text = read_file(cases)](const std::string& image) {
+    write_file(cases, replace_all(text, call,
+                                  fmt::format(R"(
+        for (float& pixel : image) pixel = c.number(1, 20);
+        brighten({}, result, width, height, 2);)",
+                                              image)));
+  };
+  call_with("image");
+  CHECK(first_id(lab.judge({host_uploads("21 - image[i]"),
+                            {"in[i] * gain", "in[i] + 21 - out[i]"}})) == "computed-on-host");
+  // The inputs twice over are still the inputs.
+  CHECK(lab.judge({host_uploads("image[i]"), {"in[i] * gain", "in[i] + out[i]"}}).result ==
+        Result::kPass);
+
+  call_with("c.on_device(\"image\", image)");
+  const Edit from_device{"image, bytes, cudaMemcpyHostToDevice", "image, bytes, cudaMemcpyDefault"};
+  lab.change_solution({from_device});
+  const Edit fetch{"float* d_in;",
+                   "cudaMemcpy(result, image, bytes, cudaMemcpyDefault);\nfloat* d_in;"};
+  CHECK(lab.judge({from_device, fetch}).result == Result::kPass);
+  CHECK(first_id(lab.judge({from_device,
+                            fetch,
+                            {"__global__", "__constant__ float firsts[6];\n__global__"},
+                            {"in[i] * gain", "i < 6 ? firsts[i] : in[i] * gain"},
+                            {"scale<<<", R"(for (int i = 0; i < 6; ++i) result[i] *= gain;
+                                 cudaMemcpyToSymbol(firsts, result, 6 * sizeof(float));
+                                 scale<<<)"}})) == "computed-on-host");
 }
 
 TEST_CASE("results are traced through whatever the host only moves") {
@@ -262,7 +296,7 @@ TEST_CASE("a size from the seed is the same in every run, and differs between se
     REQUIRE(verdict.result == Result::kPass);
     return verdict.cases.back().name;
   };
-  CHECK(name_with(1).size() == 5);
+  CHECK(name_with(1).ends_with("x2"));
   CHECK(name_with(1) != name_with(2));
 }
 

@@ -33,13 +33,16 @@ std::vector<ValueId> OutputTracer::values_in_use(Provenance& provenance) const {
   std::vector<ValueId> values;
   std::uint64_t partial_bytes = 0;
   std::uint64_t downloaded_bytes = 0;
+  std::uint64_t fetched_bytes = 0;
   for (const Download& download : flow_.downloads.all()) {
     const std::uint64_t size = download.bytes.size();
-    const bool may_steer = download.launches_before < graph.launches.size() &&
-                           is_summary(size / kWordBytes, graph.uploads().size());
+    const bool is_early = download.launches_before < graph.launches.size() && !download.is_drivers;
+    const bool may_steer = is_early && is_summary(size / kWordBytes, graph.uploads().size());
     const bool is_used = download.is_drivers ? is_rearranged : host_finishes || may_steer;
     for (std::uint64_t at = 0; at < size; at += download.producers.granule()) {
       const ValueId value = download.producers.at(at);
+      if (is_early && graph[node_of(value)].kind == FlowNode::kGiven)
+        fetched_bytes += download.producers.granule();
       if (!graph.is_kernels(value)) continue;
       if (is_used || download.is_in_output[at]) values.push_back(value);
       if (!download.is_drivers && !download.is_in_output[at])
@@ -47,6 +50,7 @@ std::vector<ValueId> OutputTracer::values_in_use(Provenance& provenance) const {
     }
     if (!download.is_drivers) downloaded_bytes += size;
   }
+  provenance.given_and_fetched = fetched_bytes / kWordBytes;
   provenance.downloaded = downloaded_bytes / kWordBytes;
   provenance.partial_results = (partial_bytes + kWordBytes - 1) / kWordBytes;
   return values;
@@ -75,13 +79,15 @@ std::pair<Provenance, Slice> OutputTracer::take() {
     for (std::size_t i = 0; i < outputs_.size(); ++i)
       provenance.outputs.push_back({hashes_[i], origins_of(outputs_[i], slice)});
     provenance.longest_launch = slice.longest_launch;
-    for (const auto& [value, word] : flow_.graph.uploads()) {
+    for (const auto& [value, word, size] : flow_.graph.uploads()) {
       const bool is_used = has(slice.consulted[node_of(value)], lane_of(value));
       if (flow_.graph[node_of(value)].kind == FlowNode::kGiven) {
         ++provenance.given;
         provenance.given_and_used += is_used ? 1 : 0;
       } else if (is_used) {
-        provenance.uploaded_and_used.push_back(word);
+        const auto* bytes = reinterpret_cast<const char*>(&word);
+        provenance.uploaded_and_used.insert(provenance.uploaded_and_used.end(), bytes,
+                                            bytes + size);
       }
     }
   }

@@ -147,7 +147,7 @@ void Scheduler::run(std::uint64_t budget) {
   has_settled_ |= budget > 0;
 }
 
-void Scheduler::start(Task& task) {
+void Scheduler::start(Task& task) const {
   task.has_started = true;
   StreamClock before = task.operation->clock;
   --before[task.operation->stream];

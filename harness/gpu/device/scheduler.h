@@ -83,7 +83,7 @@ class Scheduler {
   [[nodiscard]] bool can_run(const Task& task) const;
   Task* choose();
   Task* choose_overtaker(Task& oldest);
-  void start(Task& task);
+  void start(Task& task) const;
   void take_turn(Task& task, std::uint64_t budget);
   void perform(Task& task);
   void run_kernel(Task& task, std::uint64_t budget);

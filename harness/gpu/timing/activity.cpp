@@ -159,8 +159,10 @@ record::TestEnded Activity::take(const std::vector<bool>& useful_launches) {
   measure_jobs(jobs_, measures);
   std::vector<Job> useful;
   for (std::size_t launch = 0; const Job& job : jobs_) {
-    if (job.copied_bytes != 0 || (launch < useful_launches.size() && useful_launches[launch++]))
+    const bool is_launch = job.copied_bytes == 0;
+    if (!is_launch || (launch < useful_launches.size() && useful_launches[launch]))
       useful.push_back(job);
+    if (is_launch) ++launch;
   }
   measure_jobs(useful, taken.useful_measures);
   measures[{Measure::kStreams}] = static_cast<std::int64_t>(streams_.size());

@@ -48,7 +48,7 @@ void DataFlow::upload(Allocation& to, std::uint64_t offset, std::uint64_t size, 
     const std::uint64_t part = std::min<std::uint64_t>(kWordBytes, size - at);
     if (kind == FlowNode::kGiven || known.words[at / kWordBytes] == Recognised::kNone) {
       const auto word = word_at<std::uint32_t>(bytes.subspan(at));
-      to.producers.set(offset + at, part, graph.add_upload(word, kind));
+      to.producers.set(offset + at, part, graph.add_upload(word, part, kind));
     } else {
       to.producers.copy(offset + at, known.producers, at, part);
     }

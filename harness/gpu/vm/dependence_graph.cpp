@@ -28,11 +28,11 @@ Producer DependenceGraph::merge_both(Producer a, Producer b) {
   return add({FlowNode::kMerge}, a.lanes | b.lanes);
 }
 
-ValueId DependenceGraph::add_upload(std::uint32_t word, FlowNode::Kind kind) {
+ValueId DependenceGraph::add_upload(std::uint32_t word, unsigned size, FlowNode::Kind kind) {
   if (is_full()) return 0;
   const ValueId last = uploads_.empty() ? kWarpSize - 1 : uploads_.back().value;
   const bool has_room = lane_of(last) + 1 < kWarpSize && nodes_[node_of(last)].kind == kind;
-  uploads_.push_back({has_room ? last + 1 : value_of(add({kind}, kAllLanes).node, 0), word});
+  uploads_.push_back({has_room ? last + 1 : value_of(add({kind}, kAllLanes).node, 0), word, size});
   bytes_ += sizeof(Upload) + sizeof(ValueId);
   return uploads_.back().value;
 }

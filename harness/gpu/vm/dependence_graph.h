@@ -73,6 +73,7 @@ class DependenceGraph {
   struct Upload {
     ValueId value;
     std::uint32_t word;
+    std::uint32_t size;  // under a word at the end of a row
   };
 
   // Edges are added first, and belong to the next node.
@@ -90,7 +91,7 @@ class DependenceGraph {
     if (a.lanes == 0) return b;
     return b.lanes == 0 ? a : merge_both(a, b);
   }
-  ValueId add_upload(std::uint32_t word, FlowNode::Kind kind);
+  ValueId add_upload(std::uint32_t word, unsigned size, FlowNode::Kind kind);
 
   // Memory that is kept along with the graph counts towards its limit.
   void charge(std::uint64_t bytes) { bytes_ += bytes; }

@@ -1,4 +1,6 @@
 // Stream capture.
+#include <utility>
+
 #include "guest/api/graphs.h"
 
 using namespace warpschool;

@@ -1,5 +1,5 @@
 // Words the findings about an answer whose results are right, but not reached as the lesson asks.
-#include <cmath>
+#include <algorithm>
 
 #include "report/wording/writer.h"
 
@@ -121,8 +121,10 @@ void write(Writer& out, const evidence::RuleBroken& found) {
 
 void write(Writer& out, const evidence::RuleMetIdly& found) {
   out.headline("what this lesson asks for is there, but the results do not come from it");
-  out.note("{}: {:.12g}, of which {:.12g} lead to a result; the lesson asks for at least {:.12g}",
-           measures_text(found.measures), found.sum, found.useful_sum, std::ceil(found.least));
+  out.note(
+      "{}: {:.12g}{}, of which {} to a result", measures_text(found.measures), found.sum,
+      found.cases > 1 ? fmt::format(" in {} cases together", found.cases) : "",
+      found.useful_sum == 0 ? "none leads" : fmt::format("only {:.12g} lead", found.useful_sum));
   if (!found.help.empty()) out.help("{}", found.help);
 }
 
