@@ -134,8 +134,8 @@ TEST_CASE("operands and types that no such instruction has are unsupported") {
         "movmatrix.sync.aligned.m8n8.trans.b16 1, %r1;",
         "ldmatrix.sync.aligned.m8n8.x1.b16 {%r0, %r1}, [%r2];",
         "wmma.load.a.sync.aligned.row.m16n16k16.b1 {%r0, %r1}, [%r2];",
-        "mma.sync.aligned.m16n8k8.row.col.s32.f16.f16.f16 {%r0, %r0, %r0, %r0}, {%r1, %r1}, {%r2}, "
-        "{%r2, %r2};"}) {
+        ("mma.sync.aligned.m16n8k8.row.col.s32.f16.f16.f16 {%r0, %r0, %r0, %r0}, {%r1, %r1}, "
+         "{%r2}, {%r2, %r2};")}) {
     INFO(statement);
     CHECK(decoded(statement).unsupported.size() == 1);
   }

@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # The lessons' texts hang together: each has the usual sections and leads to the next, its links
-# arrive somewhere, and the headings that its hints and advice quote are there.
+# arrive somewhere, and the headings that its hints and advice quote are there. Each lesson also
+# has a seeded size, and a word on libraries.
 set -euo pipefail
 cd -P "$(dirname "$0")/../.."
 
@@ -31,6 +32,8 @@ for lesson in lessons/[0-9]*; do
   while read -r heading; do
     grep -qxF "## $heading" "$page" || fail "$lesson/lesson.toml quotes '$heading', which is no heading"
   done < <(grep README "$lesson/lesson.toml" | grep -oP '\\"\K[A-Z][^"]*(?=\\")')
+  grep -qF "cases.size(" "$lesson/cases.cpp" || fail "$lesson takes no size from the seed"
+  grep -q "^libraries = " "$lesson/lesson.toml" || fail "$lesson does not say whether Thrust is allowed"
   check_links "$page"
   previous=$page
 done

@@ -226,7 +226,7 @@ TEST_CASE("a submission's program reaches nothing outside its job") {
 
 // Whether `attempt` returns true in a child process that has entered the sandbox.
 template <class Attempt>
-bool succeeds_in(const Sandbox& sandbox, Attempt attempt) {
+bool succeeds_in(const Sandbox& sandbox, const Attempt& attempt) {
   const pid_t child = fork();
   if (child == 0) {
     if (!enter_sandbox(sandbox)) _exit(2);
