@@ -26,7 +26,7 @@ echo "== a new lesson"
 "$warpschool" verify 1 --course course --device sim
 printf 'title = "Lab"\npartial_credit = true\n[points]\n1 = 6\n' >lab.toml
 cp course/solutions/01-moving-mean/solution.cu right.cu
-# Right in the first of three cases.
+# Right in the first of three cases, and not in the one that the rule names: a third, halved.
 sed 's|(count + kBlockSize - 1) / kBlockSize|1|' right.cu >wrong.cu
 
 echo "== a hand-out"
@@ -47,7 +47,7 @@ if [[ -v FRESH ]]; then bash autograder/source/setup.sh; fi
 cp autograder/source/run_autograder autograder/
 cp wrong.cu "autograder/submission/my answer.cu"
 (cd autograder && ./run_autograder)
-holds autograder/results/results.json '.score == 2 and .output_format == "text" and
+holds autograder/results/results.json '.score == 1 and .output_format == "text" and
   (.tests | length == 1) and (.tests[0] | .max_score == 6 and .status == "failed")'
 
 set_up prairielearn grader
@@ -76,7 +76,7 @@ autograde() {
 autograde
 [[ ! -e planted && ! -s outputs ]]
 grep -qF 'error[' checkout/release-body.md
-holds checkout/result.json '.schema == "classroom50/result/v1" and .score == 2 and
+holds checkout/result.json '.schema == "classroom50/result/v1" and .score == 1 and
   ."max-score" == 6 and .review == "commit" and .tests[0].passed == false and
   (.datetime | fromdate > 0) and keys == ["assignment", "classroom", "commit", "datetime",
   "max-score", "release", "review", "schema", "score", "submission", "tests"]'
