@@ -104,13 +104,19 @@ std::optional<ComputedOnHost> test_output(const Output& expected, const OutputOr
   const std::uint32_t background = background_of(words);
   std::map<WordOrigin, std::uint64_t> counts;
   std::uint64_t telling = 0;
+  std::uint64_t by_references_host = 0;
   for (std::size_t i = 0; i < words.size(); ++i) {
     const bool is_unchanged =
         !expected.initial.empty() && words[i] == word_of(expected.initial, i * kWord);
-    if (model.words[i] < WordOrigin::kKernel || is_unchanged || words[i] == background) continue;
+    if (is_unchanged || words[i] == background) continue;
+    by_references_host += model.words[i] == WordOrigin::kHost ? 1 : 0;
+    if (model.words[i] < WordOrigin::kKernel) continue;
     ++counts[found.words[i]];
     ++telling;
   }
+  // The case itself has sorted this output, say. The few words that kept their place did so by
+  // chance, and in another run others will.
+  if (by_references_host > telling) return std::nullopt;
   const std::uint64_t by_host = counts[WordOrigin::kHost];
   const std::uint64_t by_copies = counts[WordOrigin::kCopyOrMemset];
   if (2 * by_host > telling)
