@@ -1,10 +1,10 @@
-# What is linked into a program that runs on the simulator: a stand-in for the CUDA runtime, and the
-# hooks on its host code.
+# What is linked into a program that runs on the simulator: a stand-in for the CUDA runtime and
+# for some libraries, and the hooks on its host code.
 
 # Before glibc 2.34 the functions of threads are in a library of their own.
 find_package(Threads REQUIRED)
 
-file(GLOB sources CONFIGURE_DEPENDS *.cpp api/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp api/*.cpp libraries/*.cpp)
 
 # A stand-in for the runtime that has these headers.
 function(add_stand_in library headers)
@@ -33,7 +33,9 @@ endif()
 file(GLOB hooks CONFIGURE_DEPENDS hooks/*.cpp)
 add_library(warpschool_hooks STATIC ${hooks})
 target_compile_options(warpschool_hooks PRIVATE -O2)
-set(wrapped memcpy memmove memset memcmp malloc calloc _Znwm _Znam sleep usleep nanosleep)
+set(wrapped memcpy memmove memset memcmp malloc calloc _Znwm _Znam sleep usleep nanosleep
+            fread fwrite write _ZNSo5writeEPKcl clock clock_gettime gettimeofday
+            _ZNSt6chrono3_V212steady_clock3nowEv _ZNSt6chrono3_V212system_clock3nowEv)
 list(TRANSFORM wrapped PREPEND "-Wl,--wrap=")
 list(JOIN wrapped "\n" wrapped)
 file(CONFIGURE OUTPUT "${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/warpschool_hooks.flags"

@@ -111,10 +111,11 @@ DeviceReply Client::notify(command::Any body, HostTrace trace) {
 
 void Client::forget_what_changes_with(const command::Any& body) {
   using namespace command;
-  if (is_one_of<HostAccess, HostReadsPoison>(body)) return;
+  if (is_one_of<HostAccess, HostReadsPoison, HostReadsClock>(body)) return;
   for (auto& ranges : quiet_) ranges.clear();
   const auto* enqueue = std::get_if<Enqueue>(&body);
   if (enqueue != nullptr || is_one_of<LaunchGraph>(body)) ++work_issued;
+  if (kernel_in(body) != nullptr || is_one_of<LaunchGraph>(body)) ++launches_issued;
   const bool is_plain_work =
       enqueue != nullptr &&
       is_one_of<work::Kernel, work::Copy, work::Fill, work::RecordEvent>(enqueue->work);

@@ -43,6 +43,7 @@ class Client {
   bool may_signal_host = false;
   std::deque<DueHostFunction> due;  // the first may be running
   std::uint64_t work_issued = 0;
+  std::uint64_t launches_issued = 0;
   bool has_exited = false;
   bool is_forked = false;
   std::atomic<bool> is_exchanging = false;

@@ -9,6 +9,7 @@
 #include <csignal>
 
 #include "guest/client.h"
+#include "guest/host_stack.h"
 #include "schema/processes.h"
 
 namespace warpschool::guest {
@@ -43,6 +44,7 @@ HostTrace interrupted_place(const void* context) {
 
 void on_crash(int signal, siginfo_t* info, void* context) {
   const command::HostCrashed crash{signal, address_of(info->si_addr)};
+  if (signal == SIGSEGV && map_stack_shadow(crash.address)) return;
   if (running_probe != nullptr) {
     running_probe->crash = crash;
     siglongjmp(running_probe->resume, 1);

@@ -1,7 +1,10 @@
 // Tells the device what the host's own code does: the runtime's side of guest/hooks/, and the exit.
+#include <utility>
+
 #include "guest/client.h"
 #include "guest/hooks/hooks.h"
 #include "guest/host_functions.h"
+#include "guest/host_stack.h"
 
 using namespace warpschool;
 using namespace warpschool::guest;
@@ -52,6 +55,27 @@ void warpschoolHostAllocated(const void* bytes, std::uint64_t size, const void* 
   Client& link = client();
   const std::scoped_lock lock(link.mutex);
   if (!link.is_forked) link.notify(command::HostOutOfMemory{size});
+}
+
+void warpschoolHostVariable(const void* bytes, std::uint64_t size, const char* name) {
+  note_host_allocation(
+      {.base = address_of(bytes), .size = size, .name = name, .region = HostRegion::kStatic});
+}
+
+void warpschoolHostDescribesFrames() { expect_described_frames(); }
+
+// Only a reading that ends a span with a launch in it can be a kernel's time. While the device may
+// signal the host, it is more likely to be the deadline of a wait.
+void warpschoolHostReadsClock() {
+  static std::optional<std::uint64_t> launches_at_last_reading;
+  Client& link = client();
+  // A thread that waits for the device holds the lock, and this one may be what it waits for.
+  const std::unique_lock lock(link.mutex, std::try_to_lock);
+  if (!lock || link.is_exchanging) return;
+  const auto before = std::exchange(launches_at_last_reading, link.launches_issued);
+  if (before && *before != link.launches_issued && !link.may_signal_host &&
+      link.connection.is_open())
+    link.notify(command::HostReadsClock{});
 }
 
 void warpschoolHostFreed(const void* bytes) { note_host_free(address_of(bytes)); }

@@ -3,7 +3,6 @@
 
 #include <dlfcn.h>
 #include <execinfo.h>
-#include <pthread.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -11,11 +10,14 @@
 #include <map>
 #include <mutex>
 
+#include "guest/host_stack.h"
+
 namespace warpschool::guest {
 namespace {
 
 std::mutex table_mutex;
 std::map<std::uint64_t, HostBlock>* table = nullptr;
+std::uint64_t blocks_noted = 0;
 [[gnu::tls_model("initial-exec")]] thread_local bool inside_table = false;
 
 class TableLock {
@@ -28,16 +30,6 @@ class TableLock {
  private:
   std::scoped_lock<std::mutex> lock_{table_mutex};
 };
-
-bool is_on_own_stack(Address address) {
-  pthread_attr_t attributes;
-  if (pthread_getattr_np(pthread_self(), &attributes) != 0) return false;
-  void* low = nullptr;
-  std::size_t size = 0;
-  pthread_attr_getstack(&attributes, &low, &size);
-  pthread_attr_destroy(&attributes);
-  return address - reinterpret_cast<std::uint64_t>(low) < size;
-}
 
 std::optional<HostBlock> host_block_at(Address address) {
   const TableLock lock;
@@ -54,7 +46,7 @@ void note_host_allocation(const HostBlock& block) {
   if (inside_table) return;
   const TableLock lock;
   if (table == nullptr) table = new std::map<std::uint64_t, HostBlock>;
-  (*table)[block.base] = block;
+  ((*table)[block.base] = block).serial = ++blocks_noted;
 }
 
 void note_host_free(Address base) {
@@ -65,13 +57,14 @@ void note_host_free(Address base) {
 
 HostMemory describe_host_memory(Address address) {
   const auto page = static_cast<std::uint64_t>(getpagesize());
-  const std::optional<HostBlock> block = host_block_at(address);
+  std::optional<HostBlock> block = host_block_at(address);
+  if (!block) block = local_variable_at(address);
   return {block || msync(reinterpret_cast<void*>(address / page * page), page, MS_ASYNC) == 0,
           block};
 }
 
 HostRegion host_region_of(Address address) {
-  if (host_block_at(address)) return HostRegion::kHeap;
+  if (const std::optional<HostBlock> block = host_block_at(address)) return block->region;
   if (is_on_own_stack(address)) return HostRegion::kStack;
   Dl_info object{};
   return dladdr(reinterpret_cast<void*>(address), &object) != 0 ? HostRegion::kStatic

@@ -1,4 +1,4 @@
-add_library(judge STATIC case_findings.cpp compare.cpp credit.cpp examiner.cpp lesson_build.cpp
+add_library(judge STATIC arch_on_host.cpp case_findings.cpp compare.cpp credit.cpp examiner.cpp lesson_build.cpp
                          libraries.cpp parallelism.cpp provenance.cpp
                          live_rules.cpp old_card.cpp other_orders.cpp patterns.cpp program.cpp rules.cpp
                          source_checks.cpp speed.cpp verdict.cpp verify.cpp)

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "judge/arch_on_host.h"
 #include "judge/case_findings.h"
 #include "judge/credit.h"
 #include "judge/libraries.h"
@@ -311,7 +312,10 @@ Verdict Examiner::judge(const Source& answer) {
                   .findings = check_before_compiling(file),
                   .sources = {{file.name, file.text}}};
   if (verdict.findings.empty()) examine(answer, verdict);
-  if (!verdict.cases.empty()) add_all(verdict.findings, style_notes(lesson_.manifest.notes, file));
+  if (!verdict.cases.empty()) {
+    add_all(verdict.findings, find_arch_on_host(file));
+    add_all(verdict.findings, style_notes(lesson_.manifest.notes, file));
+  }
   if (counts_cases_) verdict.credit = credit_for(lesson_.manifest, verdict);
   keep_one_wrong_result(verdict.findings);
   merge_and_rank(verdict.findings);

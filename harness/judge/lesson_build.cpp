@@ -125,11 +125,10 @@ Run LessonBuild::run(CaseOptions options) {
 }
 
 void LessonBuild::add_registers(Run& run) const {
-  std::vector<KernelCounters*> kernels;
+  const Resources resources = resources_of(toolchain_, program_, target_);
   for (CaseRun& current : run.cases) {
-    for (KernelCounters& kernel : current.kernels) kernels.push_back(&kernel);
+    for (KernelCounters& kernel : current.kernels) warpschool::add_registers(resources, kernel);
   }
-  warpschool::add_registers(toolchain_, program_, target_, kernels);
 }
 
 }  // namespace warpschool

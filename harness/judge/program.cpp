@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <future>
 
+#include "judge/arch_on_host.h"
 #include "judge/old_card.h"
 #include "os/encoding.h"
 #include "os/error.h"
@@ -99,10 +100,15 @@ class ProgramBuild {
     } else {
       command.arguments = {executable_};
       append(command.arguments, program_.arguments);
-      Run run = run_program(toolchain_, std::move(command), simulator(), files_);
+      Run run = run_program(toolchain_, std::move(command), simulator(), files_,
+                            [this] { return resources(); });
       findings = std::move(run.findings);
       if (!run.kernels.empty()) verdict.kernels = counted_->with_registers(std::move(run.kernels));
       if (!run.trace.empty()) verdict.trace = std::move(run.trace);
+      for (const auto& [path, file] : sources_) {
+        if (!target_.simulated() || path.extension() != ".cu") continue;
+        for (Diagnosis& finding : find_arch_on_host(file)) findings.push_back(std::move(finding));
+      }
       if (counted_->failure_) {
         findings.emplace_back(Diagnosis{*counted_->failure_}).circumstances = {
             Circumstance::kStoppedCounting};
@@ -116,17 +122,27 @@ class ProgramBuild {
   std::optional<DeviceConfig> simulator() const {
     if (!target_.simulated()) return std::nullopt;
     DeviceConfig config = program_.simulator;
+    config.is_whole_program = true;
     config.counts = program_.counters && counted_ == this;
     if (counted_ != this && !counted_->failure_)
       config.optimised_ptx = embedded_ptx(read_file(counted_->executable_));
     return config;
   }
 
+  // Those of optimised code, which is built now if it has not been.
+  Resources resources() const {
+    if (counted_ != this) return counted_->resources();
+    if (failure_) return {};
+    if (target_.optimised)
+      return resources_of(toolchain_, executable_, target_, program_.flags.compile);
+    Target optimised = target_;
+    optimised.optimised = true;
+    return ProgramBuild(toolchain_, program_, optimised).resources();
+  }
+
   std::vector<KernelCounters> with_registers(std::vector<KernelCounters> kernels) const {
-    std::vector<KernelCounters*> each;
-    each.reserve(kernels.size());
-    for (KernelCounters& kernel : kernels) each.push_back(&kernel);
-    add_registers(toolchain_, executable_, target_, each);
+    const Resources known = resources();
+    for (KernelCounters& kernel : kernels) add_registers(known, kernel);
     return kernels;
   }
 

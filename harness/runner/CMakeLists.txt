@@ -10,5 +10,5 @@ file(GLOB sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" *.cpp
 list(FILTER sources EXCLUDE REGEX "^child_")
 add_library(runner STATIC ${sources})
 target_include_directories(runner PUBLIC ../include)
-target_link_libraries(runner PUBLIC toolchain)
+target_link_libraries(runner PUBLIC toolchain PRIVATE course)
 add_dependencies(runner warpschool_dry_run warpschool_runner warpschool_server)

@@ -2,10 +2,13 @@
 #include "runner/device_process.h"
 
 #include <sys/mman.h>
+#include <sys/socket.h>
 
 #include <cstring>
+#include <future>
 
 #include "os/error.h"
+#include "os/interrupt.h"
 #include "schema/channel.h"
 #include "schema/codec.h"
 #include "schema/processes.h"
@@ -47,10 +50,44 @@ Confinement confinement_of_server([[maybe_unused]] Confinement programs) {
 #endif
 }
 
+// Answers on kResourcesDescriptor for as long as it lives.
+class ResourceService {
+ public:
+  explicit ResourceService(const ResourceFinder& find) {
+    std::array<int, 2> ends{};
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0)
+      throw Error("cannot make a socket: {}", std::strerror(errno));
+    ours_ = Descriptor(ends[0]);
+    servers_ = Descriptor(ends[1]);
+    answering_ = std::async(std::launch::async, cancelled_with_us([this, &find] { answer(find); }));
+  }
+  ResourceService(const ResourceService&) = delete;
+  ResourceService& operator=(const ResourceService&) = delete;
+  ~ResourceService() { shutdown(ours_.get(), SHUT_RDWR); }
+
+  [[nodiscard]] int servers_end() const { return servers_.get(); }
+
+ private:
+  void answer(const ResourceFinder& find) const {
+    char question = 0;
+    std::string bytes;
+    try {
+      if (read(ours_.get(), &question, 1) == 1) bytes = encode(find());
+    } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): the device can do without
+    }
+    send(ours_.get(), bytes.data(), bytes.size(), MSG_NOSIGNAL);
+    shutdown(ours_.get(), SHUT_WR);
+  }
+
+  Descriptor ours_;
+  Descriptor servers_;
+  std::future<void> answering_;
+};
+
 }  // namespace
 
 Outcome run_with_device(const Toolchain& toolchain, Command program, DeviceConfig config,
-                        const Descriptor& results) {
+                        const Descriptor& results, const ResourceFinder& find_resources) {
   config.toolkit_include = toolchain.cuda_include;
   const Descriptor configuration = configuration_file(config);
   const Descriptor shared = shared_memory(config.limits);
@@ -59,7 +96,7 @@ Outcome run_with_device(const Toolchain& toolchain, Command program, DeviceConfi
   program.time_is_up_signal = kTimeIsUpSignal;
   if (program.confinement.sandbox)
     program.confinement.sandbox->shared_descriptor = kSharedMemoryDescriptor;
-  const Command server{
+  Command server{
       .arguments = {toolchain.libraries / kServerProgram},
       .folder = program.folder,
       .input = configuration.get(),
@@ -67,6 +104,9 @@ Outcome run_with_device(const Toolchain& toolchain, Command program, DeviceConfi
       .confinement = confinement_of_server(program.confinement),
       .descriptors = {{kSharedMemoryDescriptor, shared.get()}, {kResultsDescriptor, results.get()}},
       .blocked_signals = {kGuestEndedSignal, kTimeIsUpSignal}};
+  std::optional<ResourceService> service;
+  if (find_resources)
+    server.descriptors[kResourcesDescriptor] = service.emplace(find_resources).servers_end();
   return run_process(program, Companion{server, kGuestEndedSignal});
 }
 

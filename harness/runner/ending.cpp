@@ -36,6 +36,17 @@ void drop_leaks_at_exit(Run& run) {
   });
 }
 
+// An allocation past the simulator's limit returns an error, as on a GPU that is full. What goes
+// wrong after that may well go right on a GPU with more memory.
+void blame_want_of_memory(Run& run, bool has_failed) {
+  const auto refusal = std::ranges::find_if(run.findings, [](const Finding& finding) {
+    return finding.id == FindingId::kLimit && finding.severity == Severity::kWarning;
+  });
+  if (refusal == run.findings.end() || !has_failed) return;
+  refusal->severity = Severity::kError;
+  run.findings.erase(refusal + 1, run.findings.end());
+}
+
 // The program was killed for that, so nothing else about its end means anything.
 bool explain_failed_device(Run& run) {
   const std::optional<Ending>& failure = run.outcome.companion_failure;
@@ -51,6 +62,7 @@ void explain_end_of_cases(Run& run, double time_limit) {
   const Outcome& outcome = run.outcome;
   drop_leaks_at_exit(run);
   if (explain_failed_device(run)) return;
+  blame_want_of_memory(run, true);
   if (is_flood(outcome)) {
     add_error(run, FindingId::kOutputFlood, evidence::OutputFlood{outcome.output_bytes});
   } else {
@@ -67,7 +79,9 @@ void explain_end_of_cases(Run& run, double time_limit) {
 }
 
 void explain_end_of_program(Run& run, double time_limit) {
-  if (explain_failed_device(run) || run.outcome.succeeded()) return;
+  if (explain_failed_device(run)) return;
+  blame_want_of_memory(run, run.has_error() || !run.outcome.succeeded());
+  if (run.outcome.succeeded()) return;
   drop_leaks_at_exit(run);
   explain_timeout(run, time_limit);
   if (run.has_error()) return;

@@ -9,8 +9,8 @@
 #include "os/error.h"
 #include "os/scratch.h"
 #include "runner/case_record.h"
-#include "runner/device_process.h"
 #include "runner/ending.h"
+#include "runner/restrict.h"
 #include "runner/results.h"
 #include "runner/sites.h"
 #include "schema/processes.h"
@@ -41,6 +41,7 @@ struct Setting {
   std::optional<DeviceConfig> simulator;
   const Run* reference = nullptr;
   Strings tool;
+  ResourceFinder find_resources;
 };
 
 Run run_and_listen(const Toolchain& toolchain, Command command, const Setting& setting,
@@ -53,7 +54,8 @@ Run run_and_listen(const Toolchain& toolchain, Command command, const Setting& s
   if (results.get() < 0) throw Error("cannot write {}: {}", path.string(), std::strerror(errno));
   Run run;
   if (setting.simulator) {
-    run.outcome = run_with_device(toolchain, std::move(command), *setting.simulator, results);
+    run.outcome = run_with_device(toolchain, std::move(command), *setting.simulator, results,
+                                  setting.find_resources);
   } else {
     command.descriptors = {{kResultsDescriptor, results.get()}};
     run.outcome = run_process(command);
@@ -66,6 +68,7 @@ Run run_and_listen(const Toolchain& toolchain, Command command, const Setting& s
               setting.simulator ? StreamWriter::kDevice : StreamWriter::kProgram,
               setting.reference);
   resolve_sites(toolchain, run, program, files);
+  keep_broken_restrict_promises(run.findings, files);
   resolve_lines(run.kernels, files);
   for (CaseRun& current : run.cases) {
     resolve_lines(current.kernels, files);
@@ -145,9 +148,11 @@ Run run_cases(const Toolchain& toolchain, const fs::path& program, const CaseOpt
 }
 
 Run run_program(const Toolchain& toolchain, Command command,
-                const std::optional<DeviceConfig>& simulator, UserFiles& files) {
+                const std::optional<DeviceConfig>& simulator, UserFiles& files,
+                const ResourceFinder& find_resources) {
   const double time_limit = command.seconds;
-  Run run = run_and_listen(toolchain, std::move(command), {simulator}, files);
+  Run run = run_and_listen(toolchain, std::move(command),
+                           {.simulator = simulator, .find_resources = find_resources}, files);
   explain_end_of_program(run, time_limit);
   return run;
 }

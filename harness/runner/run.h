@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "os/process.h"
+#include "runner/device_process.h"
 #include "runner/output.h"
 #include "schema/config.h"
 #include "schema/counters.h"
@@ -68,6 +69,7 @@ Run run_cases(const Toolchain& toolchain, const fs::path& program, const CaseOpt
 // Runs a whole program, as `command` describes it. One that failed has an error. It is given a
 // simulated device if there is a configuration for one.
 Run run_program(const Toolchain& toolchain, Command command,
-                const std::optional<DeviceConfig>& simulator, UserFiles& files);
+                const std::optional<DeviceConfig>& simulator, UserFiles& files,
+                const ResourceFinder& find_resources = {});
 
 }  // namespace warpschool

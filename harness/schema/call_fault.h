@@ -92,6 +92,33 @@ enum class CallFault : std::uint8_t {
   kNoSuchEdge,
   kNotAClone,
   kCycle,
+  kCaptureOfOtherThread,
+  kFreesOutsideMemory,
+  kGraphOwnsMemory,
+  kGraphMemoryNotFreed,
+  // Arrays and textures
+  kUnknownArray,
+  kUnknownTexture,
+  kBadChannels,
+  kBadArrayShape,
+  kOutsideArray,
+  kNotForSurfaces,
+  kFiltersIntegers,
+  kCannotNormalise,
+  kTextureMisaligned,
+  // The driver's API, and libraries
+  kDriverNotInitialised,
+  kNoContext,
+  kUnknownContext,
+  kUnknownModule,
+  kNoSuchName,
+  kUnreadableFile,
+  kUnwritableFile,
+  kUnknownHandle,
+  kBadArgument,
+  kLeadingDimensionTooSmall,
 };
+
+inline constexpr CallFault kLastCallFault = CallFault::kLeadingDimensionTooSmall;
 
 }  // namespace warpschool

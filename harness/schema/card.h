@@ -24,6 +24,8 @@ struct Dim {
 };
 
 struct Card {
+  static constexpr unsigned kWarp = 32;
+
   std::string name = "Warpschool simulator";
   unsigned architecture = 80;  // as in sm_80
   unsigned multiprocessors = 132;
@@ -38,15 +40,27 @@ struct Card {
   unsigned shared_per_block_opt_in = 232'448;
   unsigned shared_per_multiprocessor = 233'472;
   unsigned shared_reserved_per_block = 1024;  // by the driver
+  unsigned shared_granule = 128;
+
+  unsigned registers_per_multiprocessor = 65'536;
+
+  // How many warps of a kernel its registers leave room for, by the rules of the toolkit's
+  // cuda_occupancy.h: a thread's come in eights, and a warp lies in one quarter of the file.
+  [[nodiscard]] unsigned warps_with(unsigned registers) const {
+    const unsigned warps_registers = kWarp * ((std::max(registers, 1U) + 7) / 8 * 8);
+    return registers_per_multiprocessor / 4 / warps_registers * 4;
+  }
 
   // How many blocks of this shape one multiprocessor holds at once.
-  [[nodiscard]] unsigned resident_blocks(std::uint64_t threads, std::uint64_t shared_bytes) const {
+  [[nodiscard]] unsigned resident_blocks(std::uint64_t threads, std::uint64_t shared_bytes,
+                                         unsigned registers = 0) const {
     if (threads == 0 || threads > threads_per_block) return 0;
-    constexpr std::uint64_t kWarp = 32;
-    const std::uint64_t in_whole_warps = (threads + kWarp - 1) / kWarp * kWarp;
+    const std::uint64_t warps = (threads + kWarp - 1) / kWarp;
+    const std::uint64_t granules =
+        (shared_bytes + shared_reserved_per_block + shared_granule - 1) / shared_granule;
     return std::min<std::uint64_t>(
-        {blocks_per_multiprocessor, threads_per_multiprocessor / in_whole_warps,
-         shared_per_multiprocessor / (shared_bytes + shared_reserved_per_block)});
+        {blocks_per_multiprocessor, threads_per_multiprocessor / kWarp / warps,
+         shared_per_multiprocessor / (granules * shared_granule), warps_with(registers) / warps});
   }
 };
 

@@ -8,6 +8,7 @@
 
 #include "schema/host_evidence.h"
 #include "schema/status.h"
+#include "schema/texture.h"
 #include "schema/work.h"
 
 namespace warpschool {
@@ -31,11 +32,19 @@ struct Note {};
 struct Refuse {
   Status status = Status::kInvalidValue;
   CallFault fault = CallFault::kNullResult;
+  // As in evidence::CallRefused.
+  std::string name;
+  std::uint64_t amount = 0;
+  std::uint64_t bound = 0;
+  std::string returned;  // the name of the error, for a library that has its own
 };
 struct ReportUnsupported {
   std::string feature;
 };
 struct SetHeapLimit {
+  std::uint64_t bytes = 0;
+};
+struct SetStackLimit {
   std::uint64_t bytes = 0;
 };
 struct Reset {};
@@ -61,8 +70,14 @@ struct BindVariable {
 struct FindVariable {  // answer::Memory
   Address variable = 0;
 };
+struct FindName {  // answer::Memory for a variable, with a base of 0 for a kernel
+  std::uint64_t module = 0;
+  std::string name;
+  bool is_kernel = false;
+};
 struct DescribeKernel {  // answer::Kernel
   Address function = 0;
+  bool wants_registers = false;  // which are slow to find out
 };
 struct SetKernelAttribute {
   enum Attribute : std::uint8_t { kMaxDynamicShared, kCarveOut };
@@ -101,7 +116,15 @@ struct Unregister {
 struct FindMemory {  // answer::Memory, whose size is 0 if none holds the address
   Address address = 0;
 };
-struct CountBytesInUse {};
+struct CountBytesInUse {
+  bool of_graphs = false;
+};
+struct CreateTexture {  // its handle
+  Texture texture;
+};
+struct DestroyTexture {
+  Handle texture = 0;
+};
 
 // Streams and events
 
@@ -115,6 +138,7 @@ struct DestroyStream {
 };
 struct DescribeStream {  // answer::Stream
   Handle stream = 0;
+  bool asks_about_capture = false;
 };
 struct CreateEvent {  // its handle
   bool is_timed = true;
@@ -193,6 +217,7 @@ struct ChangeEdge {
 };
 struct Instantiate {  // the executable's handle
   Handle graph = 0;
+  bool frees_on_launch = false;  // what its last launch allocated
 };
 struct UpdateExecutable {  // answer::Update
   Handle executable = 0;
@@ -228,6 +253,8 @@ struct HostFunctionEnded {
 struct HostSleeps {
   std::uint64_t nanoseconds = 0;
 };
+// It reads a clock, for the second time at least, and has not waited since its last launch.
+struct HostReadsClock {};
 struct HostOutOfMemory {
   std::uint64_t bytes = 0;
 };
@@ -269,7 +296,8 @@ using Any = std::variant<
     ChangeCapturedTail, CreateGraph, DestroyGraph, DescribeGraph, AddNode, ChangeNode, DescribeNode,
     DestroyNode, FindInClone, ChangeEdge, Instantiate, UpdateExecutable, LaunchGraph,
     DestroyExecutable, HostAccess, HostReadsPoison, HostFunctionEnded, HostSleeps, HostOutOfMemory,
-    HostCrashed, HostTimedOut, HostExits, MarkDriverCalls, Lend, EndTest, Relay, DeclareOutput>;
+    HostCrashed, HostTimedOut, HostExits, MarkDriverCalls, Lend, EndTest, Relay, DeclareOutput,
+    SetStackLimit, FindName, CreateTexture, DestroyTexture, HostReadsClock>;
 
 }  // namespace command
 

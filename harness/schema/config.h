@@ -36,6 +36,8 @@ struct DeviceConfig {
   bool follows_data = false;
   // A whole program may leave its memory to cudaDeviceReset, and a function under test may not.
   bool reset_hides_no_leak = false;
+  // It has no tests to measure, and somebody to tell of a launch that will take minutes.
+  bool is_whole_program = false;
   bool shows_progress = false;
   std::string toolkit_include;  // so that NVIDIA's headers are not taken for the user's code
   // Another build of the program's modules. If there is one, it is the code that is counted.
@@ -63,5 +65,8 @@ inline constexpr LimitOption kLimitOptions[] = {kInstructionLimit, kMemoryLimit,
 
 // Fresh device memory and the outputs of a case both start filled with this byte.
 inline constexpr unsigned char kPoisonByte = 0xcd;
+// And the host's fresh heap blocks with this word, which unlike a run of one byte is no likely
+// data.
+inline constexpr std::uint32_t kUnsetHostWord = 0xffb7c1d9;
 
 }  // namespace warpschool

@@ -26,6 +26,7 @@ struct Culprits {
   evidence::Thread first;
   std::uint64_t count = 1;
   bool every_thread_ran = true;
+  std::uint64_t further_lines = 0;  // at which the same threads go out of bounds too
 };
 
 struct Finding {

@@ -60,6 +60,41 @@ struct HostCopyOverrun {
   std::uint64_t block_size = 0;
   std::uint64_t rows = 0;
   std::uint64_t pitch = 0;
+  std::string variable;  // unless it is a block of the heap
+};
+
+// A graph's copy names memory of the host's that has been freed, or whose function has returned.
+struct HostMemoryGone {
+  SiteRef node_at;
+  CopySide side = CopySide::kDestination;
+  std::string variable;  // as above
+};
+
+// An operand of a call of cuBLAS.
+struct BadMatrix {
+  enum Fault : std::uint8_t { kNotOnDevice, kFreed, kOutOfBounds, kUnwritten };
+
+  Fault fault = kNotOnDevice;
+  std::string function;
+  std::string operand;
+  std::optional<Memory> memory;
+  std::int64_t offset = 0;  // of its first byte, or of one that is unwritten
+  std::uint64_t span = 0;
+  std::uint64_t rows = 0;
+  std::uint64_t columns = 0;
+};
+
+struct EarlyClock {
+  SiteRef launch;
+};
+
+struct CaptureEscaped {
+  SiteRef began_at;
+};
+
+struct WideMemsetValue {
+  std::string function;
+  std::int32_t value = 0;
 };
 
 struct RowsIgnored {

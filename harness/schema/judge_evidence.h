@@ -11,6 +11,11 @@
 
 namespace warpschool::evidence {
 
+// Host code that depends on a test of __CUDA_ARCH__.
+struct ArchOnHost {
+  std::string macro;  // that the test decides, unless it stands in the host code itself
+};
+
 struct Blank {
   std::string todo;
 };

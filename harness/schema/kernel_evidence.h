@@ -39,6 +39,12 @@ struct Access {
   unsigned size = 0;
 };
 
+// A sum or a product of two ints that passed 2^31, and so made an index negative.
+struct Overflow {
+  SiteRef at;
+  std::int64_t exact = 0;
+};
+
 struct OutOfBounds {
   // The thread is `factor` times as far into the memory as the row that is its own.
   struct RowOvershot {
@@ -58,6 +64,7 @@ struct OutOfBounds {
   std::optional<RowOvershot> overshot;
   std::optional<ThreadsElement> element;
   std::optional<SiteRef> sized_at;  // the launch, for dynamic shared memory
+  std::optional<Overflow> overflow;
 };
 
 struct Misaligned {
@@ -88,6 +95,7 @@ struct InvalidPointer {
   Access access;
   Target target = kNothing;
   std::uint64_t address = 0;
+  std::optional<Overflow> overflow;
 };
 
 struct PaddingAccess {
@@ -103,7 +111,14 @@ struct Race {
   enum Action : std::uint8_t { kRead, kWrite, kAtomic };
   enum Grid : std::uint8_t { kSame, kParent, kSibling };
   // What lies between two threads of one grid.
-  enum Gap : std::uint8_t { kSameWarp, kOtherWarp, kAtomicAndPlain, kOtherBlock, kBlockScope };
+  enum Gap : std::uint8_t {
+    kSameWarp,
+    kOtherWarp,
+    kAtomicAndPlain,
+    kOtherBlock,
+    kBlockScope,
+    kAsyncCopy,
+  };
 
   SiteRef other_at;
   Memory memory;
@@ -115,6 +130,50 @@ struct Race {
   Grid other_grid = kSame;
   Thread other_thread;  // not known in a sibling
   Gap gap = kSameWarp;
+  std::optional<SiteRef> barrier_at;  // the block's last, if it is written between the two lines
+};
+
+// Two accesses that a flag or a lock orders, but for a fence after it was read.
+struct MissingFence {
+  SiteRef other_at;
+  Memory memory;
+  bool writes = false;
+  bool is_in_lock = false;
+  std::optional<SiteRef> cached_at;  // where the block had read that memory before it changed
+};
+
+// Memory that one kernel both writes, and reaches by a way that promises that it does not.
+struct ReadOnlyWritten {
+  SiteRef other_at;
+  Memory memory;
+  bool reads_after_write = false;
+  // The rest is for two of a kernel's arguments, and else the way is __ldg or a texture. PTX does
+  // not say which are __restrict__, so the parent drops the finding or fills in their names.
+  std::string kernel;
+  SiteRef declared_at;
+  std::uint64_t written_argument = 0;  // from 1
+  std::uint64_t other_argument = 0;
+  std::string written_name;
+  std::string other_name;
+};
+
+struct BadArithmetic {
+  enum Kind : std::uint8_t { kInfinity, kNan, kDivisionByZero };
+
+  Kind kind = kInfinity;
+  bool is_half = false;
+  Use use = Use::kResult;
+  SiteRef effect_at;
+};
+
+// A launch reads a generator's state that an earlier launch drew from and left as it was.
+struct StateNotStored {
+  Memory memory;
+};
+
+struct WrapIgnored {
+  SiteRef created_at;
+  bool mirrors = false;
 };
 
 struct SharedAlias {
@@ -147,10 +206,10 @@ struct WrongMask {
 };
 
 struct UndefinedValue {
-  enum Source : std::uint8_t { kUnwritten, kAbsentLane, kPendingCopy };
+  enum Source : std::uint8_t { kUnwritten, kAbsentLane, kPendingCopy, kUpload };
 
   Source source = kUnwritten;
-  SiteRef read_at;
+  SiteRef read_at;               // or where it was uploaded
   std::optional<Memory> memory;  // of an unwritten value; empty for a local variable
   std::uint64_t position = 0;    // the offset in that, or the lane
   Use use = Use::kResult;
@@ -167,7 +226,7 @@ struct KernelStopped {
 
 // Why a GPU would refuse a launch.
 struct BadShape {
-  enum Fault : std::uint8_t { kGrid, kBlock, kThreads, kLaunchBounds, kSharedMemory };
+  enum Fault : std::uint8_t { kGrid, kBlock, kThreads, kLaunchBounds, kSharedMemory, kRegisters };
 
   Fault fault = kGrid;
   Dim shape;  // of the grid or the block
@@ -175,6 +234,7 @@ struct BadShape {
   std::uint64_t bound = 0;  // on threads, or on bytes of shared memory
   std::uint64_t static_bytes = 0;
   std::uint64_t dynamic_bytes = 0;
+  std::uint64_t registers = 0;
 };
 
 struct ThreadAborted {
@@ -184,6 +244,7 @@ struct ThreadAborted {
   std::uint64_t call_depth = 0;
   std::optional<Memory> memory;
   std::optional<SiteRef> freed_at;
+  std::uint64_t stack_bytes = 0;
 };
 
 }  // namespace warpschool::evidence

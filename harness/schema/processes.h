@@ -13,6 +13,12 @@ inline constexpr const char* kServerProgram = "warpschool_server";
 inline constexpr int kResultsDescriptor = 100;
 // The memory that a guest shares with its server: see channel.h.
 inline constexpr int kSharedMemoryDescriptor = 101;
+// A socket on which a server may send one byte, and gets encoded Resources in return.
+inline constexpr int kResourcesDescriptor = 102;
+
+// Host code that describes its stack frames also writes to a shadow of the stack, which starts
+// here.
+inline constexpr unsigned long long kStackShadowBase = 0x5000'0000'0000;
 
 // The guest takes the words for error codes from the toolkit that has this include folder.
 inline constexpr const char* kToolkitIncludeVariable = "WARPSCHOOL_TOOLKIT_INCLUDE";

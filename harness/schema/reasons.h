@@ -67,6 +67,9 @@ struct AbortReasons {
     kBadFree,
     kBadLaunch,
     kSharedForChild,
+    kStackFull,
+    kBadTexture,
+    kOutsideSurface,
   };
 };
 

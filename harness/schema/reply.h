@@ -36,6 +36,7 @@ struct Kernel {
   std::uint64_t local_bytes = 0;
   std::uint64_t max_threads = 0;
   int carve_out = -1;
+  unsigned registers = 0;  // 0 if they are not known
 };
 
 struct Stream {
@@ -107,11 +108,16 @@ struct DeviceReply {
   bool has_halted = false;                 // the device cannot go on, and has recorded why
 };
 
-// A block of the host's heap.
+// A block of the host's heap, or a variable of its own.
 struct HostBlock {
   Address base = 0;
   std::uint64_t size = 0;
-  Address return_address = 0;  // of the call that allocated it
+  Address return_address = 0;  // of the call that allocated a block
+  std::uint64_t serial = 0;    // tells a block from an earlier one in the same place
+  std::string name;            // of a variable
+  HostRegion region = HostRegion::kHeap;
+
+  bool operator==(const HostBlock&) const = default;
 };
 
 struct HostMemory {

@@ -13,7 +13,10 @@
   X(IllegalState, 401) X(NotReady, 600) X(IllegalAddress, 700) X(Assert, 710)                      \
   X(HostMemoryAlreadyRegistered, 712) X(HostMemoryNotRegistered, 713) X(IllegalInstruction, 715)   \
   X(MisalignedAddress, 716) X(LaunchFailure, 719) X(CooperativeLaunchTooLarge, 720)                \
-  X(NotPermitted, 800)                                                                             \
+  X(NotPermitted, 800) X(NotSupported, 801) X(InitializationError, 3) X(DevicesUnavailable, 46)    \
+  X(InvalidChannelDescriptor, 20) X(InvalidFilterSetting, 26) X(InvalidNormSetting, 27)            \
+  X(DeviceUninitialized, 201) X(FileNotFound, 301) X(OperatingSystem, 304) X(SymbolNotFound, 500)  \
+  X(LaunchOutOfResources, 701) X(StreamCaptureWrongThread, 908)                                    \
   X(StreamCaptureUnsupported, 900) X(StreamCaptureInvalidated, 901) X(StreamCaptureUnmatched, 903) \
   X(StreamCaptureUnjoined, 904) X(StreamCaptureIsolation, 905) X(StreamCaptureImplicit, 906)       \
   X(CapturedEvent, 907) X(GraphExecUpdateFailure, 910)

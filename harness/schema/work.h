@@ -1,6 +1,7 @@
 // What a stream or a graph's node can be given to do, as plain data.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <variant>
@@ -99,8 +100,48 @@ struct Free {
   Address address = 0;
 };
 
+// C = alpha A B + beta C, for each of a batch. Every supported function of cuBLAS is a case of it.
+struct Product {
+  enum Number : std::uint8_t { kHalf, kBfloat, kFloat, kDouble, kInt8, kInt32 };
+
+  // 0 for a type that does not exist.
+  static constexpr unsigned size_of(Number type) {
+    constexpr std::array kSizes = {2U, 2U, 4U, 8U, 1U, 4U};
+    return type < kSizes.size() ? kSizes[type] : 0;
+  }
+
+  struct Matrix {
+    char letter = 'A';  // that the function's manual gives it
+    Address address = 0;
+    Number type = kFloat;
+    // From one element to the next, in elements.
+    std::int64_t row_step = 0;
+    std::int64_t column_step = 0;
+    std::int64_t batch_step = 0;
+    bool is_table = false;  // `address` is that of a pointer for each of the batch
+  };
+  struct Scalar {
+    double value = 0;
+    // In the value's place, one of `scalar_type`: its bytes, or where they lie in device memory.
+    std::optional<std::uint64_t> bits;
+    std::optional<Address> address;
+  };
+
+  std::uint32_t rows = 1;
+  std::uint32_t columns = 1;
+  std::uint32_t depth = 1;  // the length of each sum
+  std::uint32_t batches = 1;
+  Matrix a;
+  std::optional<Matrix> b;  // none: all ones
+  Matrix c;
+  Scalar alpha{1};
+  Scalar beta;
+  Number scalar_type = kFloat;
+  bool takes_root = false;  // of each result, for a norm
+};
+
 using Any = std::variant<Nothing, Kernel, Copy, Fill, HostFunction, ChildGraph, WaitForEvent,
-                         RecordEvent, Allocate, Free>;
+                         RecordEvent, Allocate, Free, Product>;
 
 }  // namespace work
 }  // namespace warpschool

@@ -21,13 +21,17 @@ class Coverage : public Observer {
     std::uint64_t offset = 0;
     Bits read{};
     Bits written{};
+    // By atomics that only accumulate, which must all be of one kind.
+    Bits updated{};
+    Opcode opcode{};
+    Type type;
 
-    [[nodiscard]] bool is_written() const { return written != Bits{}; }
-    // Adds another's bytes. Returns false if one of the two wrote a byte that the other touched.
+    [[nodiscard]] bool has_changed() const { return written != Bits{} || updated != Bits{}; }
+    // Adds another's bytes. Returns false if the order of the two could matter.
     bool join(const Page& other);
   };
 
-  // `on_synchronise` is called at an atomic or volatile access, whose effect depends on order.
+  // `on_synchronise` is called at any other atomic or volatile access.
   explicit Coverage(std::function<void()> on_synchronise)
       : on_synchronise_(std::move(on_synchronise)) {}
 
@@ -43,6 +47,7 @@ class Coverage : public Observer {
  private:
   using Pages = std::vector<std::unique_ptr<Page>>;
 
+  void note_update(Page& page, const Instruction& atomic);
   void mark(Pages& pages, const Access& access, std::uint64_t offset, std::uint64_t size);
 
   std::function<void()> on_synchronise_;

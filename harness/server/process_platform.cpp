@@ -2,9 +2,12 @@
 #include "server/process_platform.h"
 
 #include <fmt/format.h>
+#include <unistd.h>
 
 #include <utility>
 
+#include "schema/codec.h"
+#include "schema/processes.h"
 #include "server/workers.h"
 
 namespace warpschool::sim {
@@ -13,7 +16,40 @@ SourceKind ProcessPlatform::source_kind(std::string_view path) {
   return classify_source(path, toolkit_include_);
 }
 
+// A check's parent gives no socket, and then nothing is known.
+const Resources& ProcessPlatform::resources() {
+  if (resources_) return *resources_;
+  std::string answer;
+  std::array<char, 4096> piece{};
+  ssize_t count = is_whole_program_ ? write(kResourcesDescriptor, "?", 1) : 0;
+  while (count > 0 && (count = read(kResourcesDescriptor, piece.data(), piece.size())) > 0)
+    answer.append(piece.data(), count);
+  return resources_.emplace(decode<Resources>(answer).value_or(Resources{}));
+}
+
+void ProcessPlatform::tell_if_long(const Grid& grid, std::uint64_t blocks_done) {
+  using Minutes = std::chrono::duration<double, std::ratio<60>>;
+  constexpr std::chrono::seconds kLongEnoughToTell{3};
+  const Machine& machine = *grid.machine;
+  if (sighting_.grid != machine.grids_started || blocks_done < sighting_.blocks_done)
+    sighting_ = {machine.grids_started, Clock::now(), blocks_done};
+  const auto spent = Clock::now() - sighting_.time;
+  if (spent < kLongEnoughToTell || blocks_done == sighting_.blocks_done) return;
+  const Minutes left = Minutes(spent) * (grid.launch->blocks.count() - blocks_done) /
+                       (blocks_done - sighting_.blocks_done);
+  if (left < Minutes(1)) return;
+  has_told_of_long_launch_ = true;
+  clear_progress();
+  fmt::print(stderr,
+             "warpschool: `{:.60}` will take about {:.0f} more minute{} to simulate. Most mistakes "
+             "show at a small size, so press Ctrl-C and try one.{}\n",
+             plain_name(grid.launch->kernel->syntax->name), left.count(),
+             left < Minutes(1.5) ? "" : "s",
+             machine.config.checks ? " If you only want its results, --no-checks is faster." : "");
+}
+
 void ProcessPlatform::show_progress(const Grid& grid, std::uint64_t blocks_done) {
+  if (is_whole_program_ && !has_told_of_long_launch_) tell_if_long(grid, blocks_done);
   if (!shows_progress_) return;
   if (!next_drawing_) next_drawing_ = Clock::now() + std::chrono::seconds(1);
   if (Clock::now() < *next_drawing_) return;

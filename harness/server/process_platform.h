@@ -14,6 +14,7 @@ class ProcessPlatform : public Platform {
   ProcessPlatform(const DeviceConfig& config, GuestHost& host, SharedMemory& shared)
       : toolkit_include_(config.toolkit_include),
         shows_progress_(config.shows_progress),
+        is_whole_program_(config.is_whole_program),
         host_(host),
         shared_(shared) {}
 
@@ -22,6 +23,7 @@ class ProcessPlatform : public Platform {
   void clear_progress();
 
   SourceKind source_kind(std::string_view path) override;
+  const Resources& resources() override;
   bool is_time_up() override { return time_is_up_ != 0; }
   void show_progress(const Grid& grid, std::uint64_t blocks_done) override;
   bool run_in_parallel(Grid& grid, std::uint64_t count,
@@ -30,14 +32,27 @@ class ProcessPlatform : public Platform {
  private:
   using Clock = std::chrono::steady_clock;
 
+  // When a grid was first seen to be long, and how far it had come.
+  struct Sighting {
+    std::uint64_t grid = 0;
+    Clock::time_point time;
+    std::uint64_t blocks_done = 0;
+  };
+
+  void tell_if_long(const Grid& grid, std::uint64_t blocks_done);
+
   static inline volatile std::sig_atomic_t time_is_up_ = 0;
 
   std::string toolkit_include_;
   bool shows_progress_;
+  bool is_whole_program_;
   GuestHost& host_;
   SharedMemory& shared_;
   std::optional<Clock::time_point> next_drawing_;
   bool has_drawn_ = false;
+  Sighting sighting_;
+  bool has_told_of_long_launch_ = false;
+  std::optional<Resources> resources_;
 };
 
 }  // namespace warpschool::sim

@@ -3,7 +3,8 @@
 // The run is speculative. It is dropped as soon as a worker has a finding, prints, launches,
 // allocates, reads the clock or synchronises through global memory, and also if two workers turn
 // out to have met on a byte. Otherwise the blocks were independent and clean, and their writes are
-// copied back. So results and findings are always those of running the blocks in order.
+// copied back. Atomics that only accumulate may meet: see atomic_totals.h. So results and findings
+// are always those of running the blocks in order.
 #include "server/workers.h"
 
 #include <algorithm>
@@ -11,13 +12,14 @@
 #include <cstring>
 
 #include "os/forked_workers.h"
-#include "server/coverage.h"
+#include "server/atomic_totals.h"
 
 namespace warpschool::sim {
 namespace {
 
 constexpr std::uint64_t kTurnsPerWorker = 16;
 constexpr int kReportMilliseconds = 100;
+constexpr std::uint64_t kMostFloatAdditions = 1U << 23U;
 
 struct ControlBlock {
   std::atomic<std::uint64_t> taken;
@@ -25,6 +27,7 @@ struct ControlBlock {
   std::atomic<std::uint64_t> instructions;
   std::atomic<std::uint64_t> pages;
   std::atomic<std::uint64_t> written_pages;
+  std::atomic<std::uint64_t> additions;
 };
 
 struct HandedPage {
@@ -91,12 +94,15 @@ class SpeculativeRun {
     const auto before = side_effects(grid_);
     Coverage coverage(drop);
     machine_.add_observer(coverage);
+    std::vector<FloatAddition>& additions = machine_.float_additions.emplace();
     const std::uint64_t turn = count_ / (workers_ * kTurnsPerWorker) + 1;
     for (std::uint64_t at = 0; (at = control().taken.fetch_add(turn)) < count_;) {
       const std::uint64_t end = std::min(at + turn, count_);
       for (std::uint64_t block = at; block < end; ++block) {
         run_block(block);
         if (side_effects(grid_) != before) drop();
+        hand_over(additions, block);
+        additions.clear();
       }
       control().done += end - at;
     }
@@ -107,19 +113,28 @@ class SpeculativeRun {
     drop();
   }
 
+  void hand_over(const std::vector<FloatAddition>& additions, std::uint64_t block) const {
+    if (additions.empty()) return;
+    std::uint64_t at = control().additions.fetch_add(additions.size());
+    if (at + additions.size() > kMostFloatAdditions) drop();
+    for (const FloatAddition& addition : additions) additions_[at++] = {block, addition};
+  }
+
   void hand_over(const Coverage::Page& page) const {
     // What has been freed was a call's own, and does not exist in the parent.
     if (page.allocation->freed) return;
     HandedPage& handed = pages_[control().pages++];
     handed.page = page;
-    if (!page.is_written()) return;
+    if (!page.has_changed()) return;
     handed.content = control().written_pages++;
-    Coverage::for_each_run(page.written, [&](std::uint64_t start, std::uint64_t size) {
+    const auto copy = [&](std::uint64_t start, std::uint64_t size) {
       const std::uint64_t offset = page.offset + start;
       if (page.allocation->definedness.find_undefined(offset, offset + size) != offset + size)
         drop();
       std::memcpy(&contents_[handed.content][start], page.allocation->bytes + offset, size);
-    });
+    };
+    Coverage::for_each_run(page.written, copy);
+    Coverage::for_each_run(page.updated, copy);
   }
 
   [[nodiscard]] bool are_independent() const {
@@ -134,6 +149,7 @@ class SpeculativeRun {
     grid_.instructions += control().instructions;
     machine_.instructions += control().instructions;
     machine_.clock += control().instructions * kNanosecondsPerInstruction;
+    AtomicTotals totals(machine_);
     for (const auto& [page, content] : handed()) {
       Allocation& allocation = *machine_.memory.nearest(page.allocation->base);
       Coverage::for_each_run(page.read, [&, &page = page](std::uint64_t start, std::uint64_t size) {
@@ -148,7 +164,9 @@ class SpeculativeRun {
         allocation.definedness.define(offset, size);
         machine_.notify(&Observer::on_transfer, Transfer{&allocation, offset, size, true, true});
       });
+      totals.add(allocation, page, bytes);
     }
+    totals.add({&*additions_, control().additions});
   }
 
   Grid& grid_;
@@ -159,6 +177,7 @@ class SpeculativeRun {
   ForkShared<ControlBlock> control_;
   ForkShared<HandedPage> pages_;
   ForkShared<Content> contents_;
+  ForkShared<BlocksAddition> additions_{kMostFloatAdditions};
 };
 
 }  // namespace

@@ -41,10 +41,10 @@ add_test(NAME lessons-text COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/lesson_text_test
 function(add_program_test kind name program)
   add_test(NAME ${kind}-${name} COMMAND warpschool_tests ${kind})
   set_tests_properties(${kind}-${name} PROPERTIES ENVIRONMENT "WARPSCHOOL_PROGRAM=${program}"
-                                                  LABELS program)
+                       LABELS program SKIP_REGULAR_EXPRESSION "that this toolkit lacks")
 endfunction()
 
-foreach(kind conformance counters failing mistakes)
+foreach(kind conformance counters failing libraries mistakes)
   file(GLOB programs CONFIGURE_DEPENDS programs/${kind}/*.cu)
   foreach(program IN LISTS programs)
     get_filename_component(name "${program}" NAME_WE)

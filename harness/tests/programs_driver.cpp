@@ -84,13 +84,21 @@ TEST_CASE("failing", "[.]") {
   CHECK(as_in_13(outcome.reply.out) == as_in_13(recorded_output()));
 }
 
+TEST_CASE("libraries", "[.]") {
+  const Run outcome = run(program());
+  require_clean(outcome);
+  CHECK(outcome.reply.out == "result: ok\n");
+}
+
 TEST_CASE("mistakes", "[.]") {
   const Run wrong = run(program());
   INFO(wrong.reply.err);
-  CHECK(wrong.reply.status == 1);
-  REQUIRE(wrong.has("severity", "error"));
+  REQUIRE_FALSE(wrong.findings.empty());
   const Strings lines = lines_of(program());
-  CHECK(lines.back() == "// finding: " + wrong.findings[0]["id"].get<std::string>());
+  const bool is_error = wrong.findings[0]["severity"] == "error";
+  const std::string id = wrong.findings[0]["id"];
+  CHECK(wrong.reply.status == (is_error ? 1 : 0));
+  CHECK(lines.back() == (is_error ? "// finding: " : "// warning: ") + id);
   const json& locations = wrong.findings[0]["locations"];
   CHECK(std::any_of(locations.begin(), locations.end(), [&](const json& location) {
     return lines.at(location["line"].get<std::size_t>() - 1).find("<-- here") != std::string::npos;
@@ -98,6 +106,7 @@ TEST_CASE("mistakes", "[.]") {
 
   const Run cured = run(program(), "-DFIXED");
   require_clean(cured);
+  CHECK_FALSE(cured.has("id", id));
   CHECK(cured.reply.out.ends_with("result: ok\n"));
 }
 

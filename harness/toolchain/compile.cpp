@@ -11,6 +11,7 @@
 
 #include "os/encoding.h"
 #include "os/error.h"
+#include "schema/processes.h"
 #include "toolchain/expansion.h"
 #include "toolchain/file_cache.h"
 #include "toolchain/steps.h"
@@ -39,6 +40,19 @@ Strings host_hook_options(const Toolchain& toolchain) {
     }
   }
   return options;
+}
+
+// Makes each stack frame and static variable describe itself: see guest/host_stack.h. Only x86-64
+// is sure to have room for the stack's shadow.
+Strings host_variable_options([[maybe_unused]] const Toolchain& toolchain) {
+#ifdef __x86_64__
+  if (!toolchain.host_is_clang()) {
+    return {"--param=asan-globals=1", "--param=asan-stack=1",
+            "--param=asan-instrumentation-with-call-threshold=0",
+            fmt::format("-fasan-shadow-offset={:#x}", kStackShadowBase)};
+  }
+#endif
+  return {};
 }
 
 Strings nvcc_compile_call(const Toolchain& toolchain, const Scratch& scratch,
@@ -188,6 +202,8 @@ Compilation program_compilation(const Toolchain& toolchain, const Scratch& scrat
   const std::string name = fmt::format("source{}{}", index, source.extension().string());
   const fs::path object = scratch.path() / (name + ".o");
   Strings arguments = nvcc_compile_call(toolchain, scratch, target);
+  if (target.simulated() && !target.optimised)
+    append(arguments, for_host_compiler(host_variable_options(toolchain)));
   fs::path given = source;
   const std::string bytes = read_file(source);
   const std::string text = decode_text(bytes);

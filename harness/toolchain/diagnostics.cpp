@@ -170,15 +170,6 @@ Finding unplaced_failure(const Strings& lines) {
       Finding{FindingId::kCompileError, evidence::CompilerError{text}});
 }
 
-// A C++ function's name comes with its parameters, so only C functions can match.
-bool is_nvidia_symbol(std::string_view name) {
-  if (contains(name, "(")) return false;
-  const bool driver = name.size() > 2 && name.starts_with("cu") &&
-                      std::isupper(static_cast<unsigned char>(name[2])) != 0;
-  return driver || name.starts_with("cuda") || name.starts_with("__cuda") ||
-         is_nvidia_library_name(name);
-}
-
 std::optional<std::string> undefined_symbol(const std::string& line) {
   constexpr std::string_view kGnu = "undefined reference to ";
   constexpr std::string_view kOthers = "undefined symbol: ";
@@ -207,6 +198,15 @@ void add_first_use(Finding& finding, const Strings& lines, const std::string& sy
 }
 
 }  // namespace
+
+// A C++ function's name comes with its parameters, so only C functions can match.
+bool is_nvidia_symbol(std::string_view name) {
+  if (contains(name, "(")) return false;
+  const bool driver = name.size() > 2 && name.starts_with("cu") &&
+                      std::isupper(static_cast<unsigned char>(name[2])) != 0;
+  return driver || name.starts_with("cuda") || name.starts_with("__cuda") ||
+         is_nvidia_library_name(name);
+}
 
 Finding compile_failure(std::string_view log, UserFiles& files) {
   const Strings lines = short_lines(log);

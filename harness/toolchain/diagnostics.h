@@ -19,4 +19,7 @@ Finding link_failure(std::string_view log, UserFiles& files, const Target& targe
 // Each once, in the linker's order.
 Strings undefined_symbols(std::string_view log);
 
+// Whether it is a function of CUDA's, or of one of NVIDIA's libraries.
+bool is_nvidia_symbol(std::string_view name);
+
 }  // namespace warpschool

@@ -80,6 +80,25 @@ Built link_for_gpu(const Toolchain& toolchain, const Scratch& scratch, const Str
   return run_linker(toolchain, arguments, scratch);
 }
 
+// Defines each function of NVIDIA's that the linker missed, as one that reports itself unsupported.
+std::string stubs_for(const std::string& log) {
+  std::string source;
+  for (const std::string& symbol : undefined_symbols(log)) {
+    if (is_nvidia_symbol(symbol) && !symbol.starts_with("__") && !contains(symbol, ":"))
+      source += fmt::format("void {0}() {{ warpschoolLacksFunction(\"{0}\"); }}\n", symbol);
+  }
+  return source.empty()
+             ? ""
+             : "extern \"C\" {\nvoid warpschoolLacksFunction(const char*);\n" + source + "}\n";
+}
+
+// NVRTC needs no GPU, so the real one is used.
+Strings nvrtc_options(const Toolchain& toolchain, const Scratch& scratch, const Flags& flags) {
+  if (!is_one_of("-lnvrtc", flags.nvidia_libraries)) return {};
+  const std::string folder = toolkit_libraries(toolchain, scratch);
+  return {"-L" + folder, "-Xlinker", "-rpath=" + folder, "-lnvrtc"};
+}
+
 Built link_for(const Target& target, const Toolchain& toolchain, const Scratch& scratch,
                const Strings& objects, const Flags& flags) {
   return target.simulated() ? link_for_simulator(toolchain, scratch, objects, flags)
@@ -92,8 +111,15 @@ Built link_program(const Toolchain& toolchain, const Scratch& scratch, const Str
                    Flags flags, const Target& target) {
   if (!target.simulated()) {
     append(flags.link, {"-Xlinker", "-rpath=" + toolkit_libraries(toolchain, scratch)});
+    return link_for_gpu(toolchain, scratch, objects, flags, target);
   }
-  return link_for(target, toolchain, scratch, objects, flags);
+  append(flags.link, nvrtc_options(toolchain, scratch, flags));
+  Built built = link_for_simulator(toolchain, scratch, objects, flags);
+  const std::string stubs = stubs_for(built.log);
+  if (stubs.empty()) return built;
+  flags.link.push_back(scratch.path() / "stubs.cpp");
+  write_file(flags.link.back(), stubs);
+  return link_for_simulator(toolchain, scratch, objects, flags);
 }
 
 Built link_lesson(const Toolchain& toolchain, const Scratch& scratch, const Strings& objects,

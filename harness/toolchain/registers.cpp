@@ -7,32 +7,54 @@
 namespace warpschool {
 namespace {
 
-std::string resource_log(const Toolchain& toolchain, std::string_view ptx, const Target& target) {
-  const Outcome whole = run_ptxas(toolchain, ptx, target, {"--resource-usage"});
+std::string resource_log(const Toolchain& toolchain, std::string_view ptx, const Target& target,
+                         Strings options) {
+  options.emplace_back("--resource-usage");
+  const Outcome whole = run_ptxas(toolchain, ptx, target, options);
   if (whole.succeeded()) return whole.output;
   // It calls functions of other files.
-  return run_ptxas(toolchain, ptx, target, {"--resource-usage", "-rdc=true", "-Xptxas", "-v"})
-      .output;
+  append(options, {"-rdc=true", "-Xptxas", "-v"});
+  return run_ptxas(toolchain, ptx, target, options).output;
+}
+
+Strings register_options(const Strings& options) {
+  static const Pattern kMost(R"((?:^| )--?maxrregcount[= ](\d+))");
+  const std::optional<Match> most = kMost.search(join(options, " "));
+  return most ? Strings{"-maxrregcount=" + most->groups[1]} : Strings{};
+}
+
+void read_resources(const std::string& log, Resources& resources) {
+  constexpr std::string_view kHeading = "Function properties for ";
+  static const Pattern kFrame(R"((\d{1,8}) bytes stack frame, (\d{1,8}) bytes spill stores)");
+  static const Pattern kUsed(R"(: Used (\d{1,3}) registers)");
+  FunctionResources* function = nullptr;
+  for (const std::string& line : split(log, '\n')) {
+    if (const std::size_t at = line.find(kHeading); at != std::string::npos) {
+      function = &resources[line.substr(at + kHeading.size())];
+    } else if (const auto frame = kFrame.search(line); frame && function != nullptr) {
+      function->stack_bytes = std::stoi(frame->groups[1]);
+      function->spill_bytes = std::stoi(frame->groups[2]);
+    } else if (const auto used = kUsed.search(line); used && function != nullptr) {
+      function->registers = std::stoi(used->groups[1]);
+    }
+  }
 }
 
 }  // namespace
 
-void add_registers(const Toolchain& toolchain, const fs::path& program, const Target& target,
-                   const std::vector<KernelCounters*>& kernels) {
-  constexpr std::size_t kLongestEntry = 4096;
-  std::string log;
-  for (const std::string& ptx : embedded_ptx(read_file(program))) {
-    log += resource_log(toolchain, ptx, target);
-  }
-  const Pattern used(R"((\d{1,8}) bytes spill stores.*\n.*Used (\d{1,3}) registers)");
-  for (KernelCounters* kernel : kernels) {
-    const std::size_t entry = log.find("entry function '" + kernel->symbol + "'");
-    if (entry == std::string::npos) continue;
-    const auto match = used.search(log.substr(entry, 2 * kernel->symbol.size() + kLongestEntry));
-    if (!match) continue;
-    kernel->spill_bytes = std::stoi(match->groups[1]);
-    kernel->registers = std::stoi(match->groups[2]);
-  }
+Resources resources_of(const Toolchain& toolchain, const fs::path& program, const Target& target,
+                       const Strings& options) {
+  Resources resources;
+  for (const std::string& ptx : embedded_ptx(read_file(program)))
+    read_resources(resource_log(toolchain, ptx, target, register_options(options)), resources);
+  return resources;
+}
+
+void add_registers(const Resources& resources, KernelCounters& kernel) {
+  const auto found = resources.find(kernel.symbol);
+  if (found == resources.end()) return;
+  kernel.registers = found->second.registers;
+  kernel.spill_bytes = found->second.spill_bytes;
 }
 
 }  // namespace warpschool

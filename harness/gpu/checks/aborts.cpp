@@ -9,9 +9,13 @@ FindingId id_of(const Abort& abort) {
     case Abort::kAssert:
     case Abort::kTrap:
       return FindingId::kDeviceAssert;
+    case Abort::kOutsideSurface:
+      return FindingId::kOutOfBounds;
     case Abort::kStackOverflow:
+    case Abort::kStackFull:
       return FindingId::kStackOverflow;
     case Abort::kBadCall:
+    case Abort::kBadTexture:
     case Abort::kSharedForChild:
       return FindingId::kInvalidPointer;
     case Abort::kBadLaunch:
@@ -27,6 +31,7 @@ Evidence aborted_thread(FindingBuilder& builder, const Abort& abort) {
   builder.at(abort.place.site(), "call");
   evidence::ThreadAborted found{abort.reason, abort.assertion, abort.shape,
                                 abort.place.frame->depth};
+  found.stack_bytes = abort.place.grid().machine->stack_limit;
   if (abort.allocation == nullptr) return found;
   found.memory = builder.about(*abort.allocation);
   if (abort.allocation->freed) found.freed_at = builder.at(abort.allocation->freed_by, "free");

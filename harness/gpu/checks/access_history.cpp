@@ -13,11 +13,24 @@ Cell History::add(const HistoryEntry& entry) {
   return (first_ + recent) * kWarpSize;
 }
 
+std::uint32_t History::add_to_list(std::uint32_t head, Cell cell) {
+  const Link link{cell - cell % kWarpSize, bit(cell % kWarpSize), head};
+  if (head >= first_link_ && links_[head - first_link_].first_lane == link.first_lane) {
+    links_[head - first_link_].lanes |= link.lanes;
+    return head;
+  }
+  if (links_.size() == kMostLinks) return head;
+  links_.push_back(link);
+  return first_link_ + links_.size() - 1;
+}
+
 void History::forget() {
   first_ += entries_.size();
+  first_link_ += links_.size();
   entries_.clear();
-  if (first_ < ~Cell{0} / kWarpSize - kMostEntries) return;
-  first_ = 1;
+  links_.clear();
+  if (first_ < ~Cell{0} / kWarpSize - kMostEntries && first_link_ < ~kMostLinks) return;
+  first_ = first_link_ = 1;
   ++generation_;
 }
 

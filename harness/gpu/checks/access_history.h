@@ -24,7 +24,13 @@ struct HistoryEntry {
     kTestsFlag = 1U << 3U,
     kToleratesStale = 1U << 4U,
     kBlockScope = 1U << 5U,
-    kLeavesValue = 1U << 6U,  // a store of what was there already
+    kLeavesValue = 1U << 6U,  // a write of what was there already
+    kSignals = 1U << 7U,      // its thread's first write after a fence
+    kAsyncCopy = 1U << 8U,
+    // Its thread has won a compare-and-swap, and since then has had these fences.
+    kInLock = 1U << 9U,
+    kLockFencedInBlock = 1U << 10U,
+    kLockFenced = 1U << 11U,
   };
 
   std::uint32_t block = 0;
@@ -45,6 +51,17 @@ class History {
     return entries_[cell / kWarpSize - first_];
   }
 
+  // Lists of cells, for words that have more unordered accesses than planes to hold them. A list is
+  // known by its head, and any number that is not a head in this epoch is an empty one.
+  [[nodiscard]] std::uint32_t add_to_list(std::uint32_t head, Cell cell);
+  template <class Visit>
+  void for_each_listed(std::uint32_t head, Visit visit) const {
+    for (; head >= first_link_; head = links_[head - first_link_].next) {
+      const Link& link = links_[head - first_link_];
+      for (const unsigned lane : each(link.lanes)) visit(link.first_lane + lane);
+    }
+  }
+
   // Cells below this are forgotten.
   [[nodiscard]] Cell epoch_start() const { return first_ * kWarpSize; }
   [[nodiscard]] Cell next_cell() const { return (first_ + entries_.size()) * kWarpSize; }
@@ -55,7 +72,17 @@ class History {
  private:
   static constexpr std::uint32_t kMostEntries = 1U << 24U;
 
+  static constexpr std::uint32_t kMostLinks = 1U << 20U;
+
+  struct Link {
+    Cell first_lane;
+    Mask lanes;
+    std::uint32_t next;
+  };
+
   std::vector<HistoryEntry> entries_;
+  std::vector<Link> links_;
+  std::uint32_t first_link_ = 1;
   std::uint32_t first_ = 1;
   std::uint32_t generation_ = 0;
   std::array<std::uint32_t, 256> recent_{};  // by hash, so that a loop reuses its entries
@@ -64,13 +91,28 @@ class History {
 // The cells of one allocation. Each plane of a page exists only once something is stored in it.
 class Shadow {
  public:
-  // Two reads and two atomic writes are kept, as those may be unordered and yet innocent.
-  enum Plane : std::uint8_t { kWrite, kAtomic, kOtherAtomic, kRead, kOtherRead, kPlanes };
+  // Reads, and atomic writes, may be unordered and yet innocent. Two of each are kept, and the head
+  // of a list of any others that could matter. Where cells cover less than a word, kWrite holds the
+  // first read until there is a write, which halves the memory for an image that is changed in
+  // place.
+  enum Plane : std::uint8_t {
+    kWrite,
+    kAtomic,
+    kOtherAtomic,
+    kMoreAtomics,
+    kRead,
+    kOtherRead,
+    kMoreReads,
+    kPlanes,
+  };
   static constexpr std::uint64_t kPageBytes = 4096;
 
   struct Page {
     std::array<std::vector<Cell>, kPlanes> planes;
     unsigned shift = 2;  // a cell covers a word, until a narrower access comes
+    // The highest cells of a write, and of an access that an atomic could race with.
+    Cell last_write = 0;
+    Cell last_weak = 0;
 
     [[nodiscard]] Cell get(Plane plane, std::size_t i) const {
       return planes[plane].empty() ? 0 : planes[plane][i];

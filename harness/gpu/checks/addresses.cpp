@@ -6,6 +6,7 @@
 
 #include "gpu/checks/checkers.h"
 #include "gpu/checks/diagrams.h"
+#include "gpu/checks/overflow.h"
 
 namespace warpschool::sim {
 namespace {
@@ -60,6 +61,7 @@ std::int64_t offset_of(const Fault& fault) {
 Evidence out_of_bounds(FindingBuilder& builder, const Fault& fault) {
   evidence::OutOfBounds found{
       access_of(fault.kind, fault.size), {}, offset_of(fault), fault.local_size};
+  if (found.offset < 0) found.overflow = overflow_behind(builder, fault.place);
   const Allocation* allocation = fault.allocation;
   if (allocation == nullptr) return found;
   found.memory = builder.about(*allocation);
@@ -132,10 +134,11 @@ Evidence host_pointer(FindingBuilder& builder, const Fault& fault) {
                                is_reference_parameter(launch, argument)};
 }
 
-Evidence invalid_pointer(FindingBuilder& /*builder*/, const Fault& fault) {
+Evidence invalid_pointer(FindingBuilder& builder, const Fault& fault) {
   using enum evidence::InvalidPointer::Target;
   evidence::InvalidPointer found{access_of(fault.kind, fault.size),
                                  fault.address < kNullPage ? kNull : kNothing, fault.address};
+  if (fault.reason == Fault::kNowhere) found.overflow = overflow_behind(builder, fault.place);
   if (fault.reason == Fault::kReadOnly) found.target = kConstant;
   if (fault.reason == Fault::kForeignStack) found.target = kForeignStack;
   return found;

@@ -23,7 +23,7 @@ class AliasChecker : public Recorder {
   }
 
   void on_access(const Access& access) override {
-    const auto& arrays = access.place.grid().launch->kernel->aliased_arrays;
+    const auto& arrays = access.place.grid().facts().aliased_arrays;
     for (const unsigned lane : each(arrays.empty() ? 0 : access.place.lanes)) {
       if (access.offset(lane) != 0) continue;
       const SiteId store = access.kind == AccessKind::kStore ? access.place.site() : 0;

@@ -11,13 +11,16 @@ namespace warpschool::sim {
 
 class ByteSet {
  public:
+  ByteSet() = default;
+  ByteSet(ByteSet&&) = default;
+  ByteSet& operator=(ByteSet&&) = default;
+
   void insert(std::uint64_t offset, std::uint64_t size) {
     for (const std::uint64_t end = offset + size; offset < end; offset += 64 - offset % 64) {
-      if (offset / kPageBytes != last_number_) {
-        last_number_ = offset / kPageBytes;
-        last_page_ = &pages_[last_number_];
-      }
-      (*last_page_)[offset % kPageBytes / 64] |= low_bits(end - offset) << offset % 64;
+      const std::uint64_t number = offset / kPageBytes;
+      Recent& recent = recent_[number % recent_.size()];
+      if (recent.page == nullptr || recent.number != number) recent = {number, &pages_[number]};
+      (*recent.page)[offset % kPageBytes / 64] |= low_bits(end - offset) << offset % 64;
     }
   }
 
@@ -35,13 +38,37 @@ class ByteSet {
     return false;
   }
 
+  [[nodiscard]] bool empty() const { return pages_.empty(); }
+
+  void insert(const ByteSet& other) {
+    for (const auto& [number, theirs] : other.pages_) {
+      Page& page = pages_[number];
+      for (std::size_t i = 0; i < page.size(); ++i) page[i] |= theirs[i];
+    }
+  }
+
+  void erase(const ByteSet& other) {
+    recent_ = {};
+    for (auto entry = pages_.begin(); entry != pages_.end();) {
+      const auto theirs = other.pages_.find(entry->first);
+      Page& page = entry->second;
+      for (std::size_t i = 0; theirs != other.pages_.end() && i < page.size(); ++i)
+        page[i] &= ~theirs->second[i];
+      entry = page == Page{} ? pages_.erase(entry) : std::next(entry);
+    }
+  }
+
  private:
   static constexpr std::uint64_t kPageBytes = 4096;
   using Page = std::array<std::uint64_t, kPageBytes / 64>;
 
+  struct Recent {
+    std::uint64_t number = 0;
+    Page* page = nullptr;
+  };
+
   std::unordered_map<std::uint64_t, Page> pages_;
-  std::uint64_t last_number_ = ~0ULL;
-  Page* last_page_ = nullptr;
+  std::array<Recent, 4> recent_{};  // a stencil goes back and forth among a few rows
 };
 
 }  // namespace warpschool::sim

@@ -21,14 +21,19 @@ Checker make_mask_checker(Findings& findings);
 Checker make_alias_checker(Findings& findings);
 Checker make_uninitialised_checker(Findings& findings);
 Checker make_race_checker(Findings& findings);
+Checker make_arithmetic_checker(Findings& findings);
+Checker make_read_only_checker(Findings& findings);
+Checker make_random_state_checker(Findings& findings);
+Checker make_texture_checker(Findings& findings);
 
 // These explain why a kernel could not go on, so they watch every run.
 inline constexpr std::array kEssentialCheckers = {make_address_checker, make_abort_checker,
                                                   make_progress_checker};
 
-inline constexpr std::array kOptionalCheckers = {make_barrier_checker, make_mask_checker,
-                                                 make_alias_checker, make_uninitialised_checker,
-                                                 make_race_checker};
+inline constexpr std::array kOptionalCheckers = {
+    make_barrier_checker,       make_mask_checker,         make_alias_checker,
+    make_uninitialised_checker, make_race_checker,         make_arithmetic_checker,
+    make_read_only_checker,     make_random_state_checker, make_texture_checker};
 
 // A checker that only needs somewhere to record.
 class Recorder : public Observer {

@@ -2,6 +2,7 @@
 #include "gpu/checks/findings.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "gpu/checks/trace.h"
 
@@ -115,10 +116,28 @@ bool Findings::causes_a_fault(const Pending& pending) const {
          });
 }
 
+// A bound that is off by one takes the same threads past the end of every array that they touch.
+void Findings::merge_overruns() {
+  std::vector<Pending*> distinct;
+  for (Pending& pending : pending_) {
+    const Finding& finding = pending.builder.finding;
+    if (finding.id != FindingId::kOutOfBounds || finding.sites.empty()) continue;
+    const auto first = std::ranges::find_if(
+        distinct, [&](const Pending* earlier) { return earlier->threads == pending.threads; });
+    pending.is_merged = first != distinct.end();
+    if (!pending.is_merged) {
+      distinct.push_back(&pending);
+    } else if (finding.sites[0].line != (*first)->builder.finding.sites[0].line) {
+      (*first)->further_lines.insert(finding.sites[0].line);
+    }
+  }
+}
+
 void Findings::flush(bool every_thread_ran) {
+  merge_overruns();
   std::multimap<FindingPolicy::Rank, Pending*> by_rank;
   for (Pending& pending : pending_) {
-    if (is_consequence(pending)) continue;
+    if (pending.is_merged || is_consequence(pending)) continue;
     by_rank.emplace(causes_a_fault(pending) ? FindingPolicy::kCause
                                             : policy_of(pending.builder.finding.id).rank,
                     &pending);
@@ -126,15 +145,29 @@ void Findings::flush(bool every_thread_ran) {
   for (const auto& [order, pending] : by_rank) {
     std::uint64_t threads = 0;
     for (const auto& [warp, lanes] : pending->threads) threads += std::popcount(lanes);
-    pending->builder.finding.culprits = {pending->first_thread, threads, every_thread_ran};
+    pending->builder.finding.culprits = {pending->first_thread, threads, every_thread_ran,
+                                         pending->further_lines.size()};
     send(pending->builder);
   }
   pending_.clear();
   index_.clear();
 }
 
+bool Findings::release(const Origin& origin) {
+  auto held = held_.find({origin.allocation, origin.computed_at});
+  // One finding stands for all the values that a line stores.
+  if (held == held_.end()) held = held_.lower_bound({origin.allocation, 0});
+  if (held == held_.end() || held->first.first != origin.allocation) return false;
+  if (std::exchange(held->second.held_for, std::nullopt)) send(held->second);
+  return true;
+}
+
 // A mistake in a loop is sent once, however often it is made.
 void Findings::send(const FindingBuilder& builder) {
+  if (const std::optional<Origin>& origin = builder.held_for) {
+    held_.try_emplace({origin->allocation, origin->computed_at}, builder);
+    return;
+  }
   const Finding& finding = builder.finding;
   const bool is_error = finding.severity == Severity::kError;
   const Site first = finding.sites.empty() ? Site{} : finding.sites.front();

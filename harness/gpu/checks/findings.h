@@ -44,6 +44,8 @@ class FindingBuilder {
 
   Finding finding;
   bool is_used_as_address = false;  // of the undefined value that it is about
+  // If set, it is sent only once a value with that origin has been read: see Findings::release.
+  std::optional<Origin> held_for;
   // What its picture is drawn from. An observer may keep it, to add to until the grid ends.
   std::shared_ptr<Diagram> diagram;
   Trace trace;     // where it lies in the trace
@@ -69,9 +71,13 @@ class Findings {
   // Sends what kernels have recorded.
   void flush(bool every_thread_ran);
 
+  // Sends a finding that was held for values of this origin. Returns false if none was.
+  bool release(const Origin& origin);
+
   // Lets mistakes that have been sent be sent again.
   void start_afresh() {
     sent_.clear();
+    held_.clear();
     has_error_ = false;
   }
 
@@ -84,10 +90,13 @@ class Findings {
     std::uint64_t first_warp = 0;
     std::uint64_t subject = 0;
     std::unordered_map<std::uint64_t, Mask> threads;  // by block and warp
+    std::set<int> further_lines;
+    bool is_merged = false;  // into another
   };
 
   [[nodiscard]] bool is_consequence(const Pending& pending) const;
   [[nodiscard]] bool causes_a_fault(const Pending& pending) const;
+  void merge_overruns();
   void send(const FindingBuilder& builder);
 
   Machine& machine_;
@@ -96,6 +105,7 @@ class Findings {
   std::vector<Pending> pending_;
   std::map<Key, std::size_t> index_;
   std::set<std::tuple<FindingId, bool, std::string, int, HostTrace>> sent_;
+  std::map<std::pair<const Allocation*, SiteId>, FindingBuilder> held_;  // by Origin
   bool has_error_ = false;
 };
 

@@ -1,5 +1,5 @@
-// A release needs a fence before it, or release semantics of its own. Any atomic or volatile read
-// counts as an acquire: programs rarely put a fence after one, and GPUs do not punish them for it.
+// The patterns are those of the manual's "Release and Acquire Patterns": a fence and then an atomic
+// or volatile write, and such a read and then a fence. Either may be one instruction.
 #include "gpu/checks/happens_before.h"
 
 #include <algorithm>
@@ -15,7 +15,22 @@ std::uint64_t key(std::uint32_t block, unsigned warp = kEvery, unsigned lane = k
 }
 
 void merge(VectorClock& into, const VectorClock& from) {
-  for (const auto& [object, version] : from) into[object] = std::max(into[object], version);
+  for (const auto& [object, versions] : from) {
+    auto& known = into[object];
+    for (unsigned level = 0; level < kLevels; ++level)
+      known[level] = std::max(known[level], versions[level]);
+  }
+}
+
+Level level_of(Scope scope) { return scope == Scope::kBlock ? kAcquiredInBlock : kAcquired; }
+
+// NVIDIA's libraries know what their GPUs need.
+Level level_of(const Access& read) {
+  const bool is_librarys =
+      read.place.trusted() ||
+      (read.ordering.is_volatile && read.place.instruction->source != SourceKind::kUser);
+  if (is_librarys) return kAcquired;
+  return read.ordering.acquires ? level_of(read.ordering.scope) : kObserved;
 }
 
 std::size_t index(Scope scope) { return scope == Scope::kBlock ? 0 : 1; }
@@ -34,17 +49,20 @@ std::uint32_t SyncObject::value_at(const Log& log, std::uint32_t version) {
 void SyncObject::release(const Snapshot& snapshot) {
   ++version_;
   for (const auto& [who, time] : snapshot.times) append(times_[who], time);
-  for (const auto& [object, version] : snapshot.acquired) {
-    if (object != this) append(inherited_[object], version);
+  for (const auto& [object, versions] : snapshot.acquired) {
+    if (object != this) append(inherited_[object], versions[kObserved]);
   }
 }
 
-void SyncObject::acquire_into(VectorClock& acquired) const { acquired[this] = version_; }
+void SyncObject::acquire_into(VectorClock& acquired, Level level) const {
+  std::fill_n(acquired[this].begin(), level + 1, version_);
+}
 
-bool SyncObject::covers(const VectorClock& acquired, const Stamp& stamp) {
+bool SyncObject::covers(const VectorClock& acquired, const Stamp& stamp, Level level) {
   if (acquired.empty()) return false;
-  VectorClock visited;
-  std::vector<std::pair<const SyncObject*, std::uint32_t>> open(acquired.begin(), acquired.end());
+  std::map<const SyncObject*, std::uint32_t> visited;
+  std::vector<std::pair<const SyncObject*, std::uint32_t>> open;
+  for (const auto& [object, versions] : acquired) open.emplace_back(object, versions[level]);
   for (std::size_t i = 0; i < open.size(); ++i) {
     const auto [object, version] = open[i];
     if (visited[object] >= version) continue;
@@ -87,19 +105,47 @@ void HappensBefore::start(const Block& block, SyncObjects& objects) {
   if (launched != objects.by_child.end()) launched->second.acquire_into(acquired_);
 }
 
-bool HappensBefore::precedes(const Stamp& earlier, bool was_read, unsigned warp,
-                             unsigned lane) const {
+Relation HappensBefore::relation(const Stamp& earlier, bool was_read, unsigned warp, unsigned lane,
+                                 bool asks_for_fence) const {
   const WarpOrder& mine = warps_[warp];
   if (earlier.block == serial_) {
-    if (earlier.time < barrier_time_) return true;
+    if (earlier.time < barrier_time_) return Relation::kWithinBlock;
     if (earlier.warp == warp &&
         (earlier.lane == lane ||
          earlier.time < (was_read ? mine.met : mine.synced).between(lane, earlier.lane))) {
-      return true;
+      return Relation::kWithinBlock;
     }
   }
-  return (mine.threads && SyncObject::covers((*mine.threads)[lane].acquired, earlier)) ||
-         SyncObject::covers(acquired_, earlier);
+  const auto is_covered = [&](Level level) {
+    return SyncObject::covers(acquired_, earlier, level) ||
+           (mine.threads && SyncObject::covers((*mine.threads)[lane].acquired, earlier, level));
+  };
+  if (asks_for_fence && is_covered(earlier.block == serial_ ? kAcquiredInBlock : kAcquired))
+    return Relation::kFlagAndFence;
+  return is_covered(kObserved) ? Relation::kFlagAlone : Relation::kNone;
+}
+
+void HappensBefore::note_write(const Access& access) {
+  FenceState& state = warps_[access.place.warp->index].state;
+  const Mask lanes = access.place.lanes;
+  state.just_fenced &= ~lanes;
+  if (!access.ordering.atomic) {
+    if (access.allocation->is_shared()) return;
+    state.unfenced |= lanes;
+    state.unfenced_since_syncwarp |= lanes;
+    return;
+  }
+  if (access.place.instruction->opcode != Opcode::kAtomCas) {
+    state.in_lock &= ~lanes;
+    return;
+  }
+  const Level level = level_of(access);
+  const auto set = [&](Mask& mask, bool holds) {
+    mask = holds ? mask | access.changing : mask & ~access.changing;
+  };
+  set(state.in_lock, true);
+  set(state.lock_fenced_in_block, level >= kAcquiredInBlock);
+  set(state.lock_fenced, level == kAcquired);
 }
 
 HappensBefore::ThreadOrder& HappensBefore::thread(unsigned warp, unsigned lane) {
@@ -109,24 +155,45 @@ HappensBefore::ThreadOrder& HappensBefore::thread(unsigned warp, unsigned lane) 
   return (*threads)[lane];
 }
 
-// Threads commonly fence, meet at a barrier, and leave one of them to raise the flag for all.
+// A fence covers its own thread's earlier accesses, and all that lies before the last barrier.
+// A thread that has written nothing since then is covered too, as its reads have returned.
+Snapshot HappensBefore::what_fences_cover(Time now) const {
+  if (std::ranges::all_of(warps_, [](const WarpOrder& warp) { return warp.state.unfenced == 0; }))
+    return {{{key(serial_), now}}, acquired_};
+  Snapshot covered{{{key(serial_), barrier_time_}}, acquired_};
+  for (unsigned w = 0; w < warps_.size(); ++w) {
+    const WarpOrder& warp = warps_[w];
+    if (warp.state.unfenced == 0) covered.times.emplace_back(key(serial_, w), now);
+    for (const unsigned lane : each(warp.state.unfenced == 0 ? 0 : kAllLanes)) {
+      const Time fenced_at = warp.threads ? (*warp.threads)[lane].fenced_at : 0;
+      covered.times.emplace_back(key(serial_, w, lane),
+                                 has(warp.state.unfenced, lane) ? fenced_at : now);
+    }
+  }
+  return covered;
+}
+
+// Threads commonly fence, meet at a barrier, and leave one of them to raise the flag for all. That
+// is no release pattern by the manual, but NVIDIA's own programming guide relies on it.
 void HappensBefore::block_barrier() {
-  barrier_time_ = ++clock_;
-  only_barriers_ = true;
   for (WarpOrder& warp : warps_) {
     if (!warp.threads) continue;
     for (ThreadOrder& each_thread : *warp.threads)
       merge(acquired_, std::exchange(each_thread.acquired, {}));
   }
-  if (std::exchange(fenced_since_barrier_, false)) {
-    block_fence_ = std::make_shared<Snapshot>(Snapshot{{{key(serial_), barrier_time_}}, acquired_});
-  }
+  ++clock_;
+  if (std::exchange(fenced_since_barrier_, false))
+    block_fence_ = std::make_shared<Snapshot>(what_fences_cover(clock_));
+  for (WarpOrder& warp : warps_) warp.state.unfenced = warp.state.in_lock = 0;
+  barrier_time_ = clock_;
+  only_barriers_ = true;
 }
 
 void HappensBefore::lanes_meet(unsigned warp, Mask lanes, bool orders_memory) {
   only_barriers_ = false;
   warps_[warp].met.join(lanes, ++clock_);
   if (orders_memory) warps_[warp].synced.join(lanes, clock_);
+  if (orders_memory && lanes == kAllLanes) warps_[warp].state.unfenced_since_syncwarp = 0;
   if (warps_[warp].threads) share_among(warp, lanes);
 }
 
@@ -141,7 +208,7 @@ void HappensBefore::share_among(unsigned warp, Mask lanes) {
   for (const unsigned lane : each(lanes)) thread(warp, lane).acquired = acquired;
   if (!fenced) return;
   const auto shared = std::make_shared<Snapshot>(snapshot(warp, first_lane(lanes)));
-  for (const unsigned lane : each(lanes))
+  for (const unsigned lane : each(lanes & ~warps_[warp].state.unfenced))
     shared->times.emplace_back(key(serial_, warp, lane), clock_);
   for (const unsigned lane : each(lanes)) thread(warp, lane).fences = {shared, shared};
 }
@@ -161,10 +228,22 @@ Snapshot HappensBefore::snapshot(unsigned warp, unsigned lane) {
 }
 
 void HappensBefore::fence(unsigned warp, unsigned lane, Scope scope) {
-  const auto taken = std::make_shared<const Snapshot>(snapshot(warp, lane));
   ThreadOrder& mine = thread(warp, lane);
+  // Another thread may have seen the flag, and told this one by a barrier.
+  for (const auto& [object, versions] : acquired_) {
+    if (versions[kAcquired] < versions[kObserved]) merge(mine.acquired, {{object, versions}});
+  }
+  for (auto& [object, versions] : mine.acquired)
+    std::fill_n(versions.begin() + 1, level_of(scope), versions[kObserved]);
+  const auto taken = std::make_shared<const Snapshot>(snapshot(warp, lane));
   mine.fences[index(Scope::kBlock)] = taken;
+  FenceState& state = warps_[warp].state;
+  state.just_fenced |= bit(lane);
+  state.lock_fenced_in_block |= bit(lane);
   if (scope == Scope::kBlock) return;
+  state.lock_fenced |= bit(lane);
+  state.unfenced &= ~bit(lane) & state.unfenced_since_syncwarp;
+  mine.fenced_at = clock_;
   mine.fences[index(Scope::kDevice)] = taken;
   mine.fenced_since_meeting = fenced_since_barrier_ = true;
 }
@@ -185,7 +264,7 @@ void HappensBefore::synchronise_lane(const Access& access, unsigned lane) {
   if (access.kind != AccessKind::kStore && !objects.empty()) {
     for (const std::uint32_t block : {serial_, SyncObjects::kEveryBlock}) {
       const auto object = objects.find({address, block});
-      if (object != objects.end()) acquire_from(object->second, warp, lane);
+      if (object != objects.end()) acquire_from(object->second, warp, lane, level_of(access));
     }
   }
   if (access.kind == AccessKind::kLoad) return;
@@ -203,8 +282,9 @@ void HappensBefore::release_to(SyncObject& object, unsigned warp, unsigned lane)
   object.release(snapshot(warp, lane));
 }
 
-void HappensBefore::acquire_from(const SyncObject& object, unsigned warp, unsigned lane) {
-  object.acquire_into(thread(warp, lane).acquired);
+void HappensBefore::acquire_from(const SyncObject& object, unsigned warp, unsigned lane,
+                                 Level level) {
+  object.acquire_into(thread(warp, lane).acquired, level);
 }
 
 // No memory has so low an address.

@@ -33,8 +33,19 @@ struct Stamp {
 };
 
 class SyncObject;
-// For each synchronisation object, the version that has been acquired.
-using VectorClock = std::map<const SyncObject*, std::uint32_t>;
+// How surely a thread has taken in a release. By the manual, seeing a flag is not enough: an
+// "acquire pattern" is a read and then a fence, of a scope that takes in the other thread.
+enum Level : std::uint8_t { kObserved, kAcquiredInBlock, kAcquired, kLevels };
+// For each synchronisation object, the version that has been taken in at each level.
+using VectorClock = std::map<const SyncObject*, std::array<std::uint32_t, kLevels>>;
+
+// What orders a thread after an earlier access.
+enum class Relation : std::uint8_t {
+  kNone,
+  kFlagAlone,  // a release that it has seen, with no fence since
+  kFlagAndFence,
+  kWithinBlock,  // program order or a barrier
+};
 
 // All that a thread had done, or was ordered after, at a fence.
 struct Snapshot {
@@ -45,9 +56,9 @@ struct Snapshot {
 class SyncObject {
  public:
   void release(const Snapshot& snapshot);
-  void acquire_into(VectorClock& acquired) const;
+  void acquire_into(VectorClock& acquired, Level level = kAcquired) const;
   // Whether `acquired` leads to a release that covers `stamp`.
-  static bool covers(const VectorClock& acquired, const Stamp& stamp);
+  static bool covers(const VectorClock& acquired, const Stamp& stamp, Level level);
 
  private:
   // Rising values, each with the version that brought it.
@@ -82,9 +93,22 @@ class HappensBefore {
     return only_barriers_ && acquired_.empty() ? std::optional(barrier_time_) : std::nullopt;
   }
 
-  // A read also precedes whatever follows a shuffle or a vote that its thread took part in.
-  [[nodiscard]] bool precedes(const Stamp& earlier, bool was_read, unsigned warp,
-                              unsigned lane) const;
+  // A read also precedes whatever follows a shuffle or a vote that its thread took part in. Unless
+  // the caller `asks_for_fence`, kFlagAlone may stand for kFlagAndFence too.
+  [[nodiscard]] Relation relation(const Stamp& earlier, bool was_read, unsigned warp, unsigned lane,
+                                  bool asks_for_fence) const;
+
+  // Each is a set of one warp's lanes, and is kept only in a kernel that has fences.
+  struct FenceState {
+    Mask just_fenced = 0;  // have not written since a fence
+    Mask unfenced = 0;     // have written global memory since the last barrier and wide fence
+    Mask unfenced_since_syncwarp = 0;  // and also since the whole warp last synchronised
+    Mask in_lock = 0;                  // have won a compare-and-swap
+    Mask lock_fenced_in_block = 0;
+    Mask lock_fenced = 0;
+  };
+  [[nodiscard]] const FenceState& fence_state(unsigned warp) const { return warps_[warp].state; }
+  void note_write(const Access& access);
 
   void block_barrier();
   void lanes_meet(unsigned warp, Mask lanes, bool orders_memory);
@@ -92,7 +116,8 @@ class HappensBefore {
   // Acquires for a read and releases for a write, of an atomic or volatile access.
   void synchronise(const Access& access);
   void release_to(SyncObject& object, unsigned warp, unsigned lane);
-  void acquire_from(const SyncObject& object, unsigned warp, unsigned lane);
+  void acquire_from(const SyncObject& object, unsigned warp, unsigned lane,
+                    Level level = kAcquired);
   SyncObject& barrier_object(unsigned barrier);
 
  private:
@@ -108,18 +133,21 @@ class HappensBefore {
   struct ThreadOrder {
     VectorClock acquired;
     Fences fences;
+    Time fenced_at = 0;  // with a wide scope
     bool fenced_since_meeting = false;
   };
   struct WarpOrder {
     LaneTable synced;
     LaneTable met;
     std::unique_ptr<PerLane<ThreadOrder>> threads;
+    FenceState state;
   };
 
   void synchronise_lane(const Access& access, unsigned lane);
   ThreadOrder& thread(unsigned warp, unsigned lane);
   Snapshot snapshot(unsigned warp, unsigned lane);
   void share_among(unsigned warp, Mask lanes);
+  [[nodiscard]] Snapshot what_fences_cover(Time now) const;
 
   SyncObjects* objects_ = nullptr;
   std::uint32_t serial_ = 0;

@@ -4,7 +4,6 @@
 #include <utility>
 
 #include "gpu/checks/diagrams.h"
-#include "gpu/ir/passes.h"
 #include "gpu/vm/access.h"
 
 namespace warpschool::sim {
@@ -33,7 +32,7 @@ OrderDigest& OrderDigester::digest_at(const Access& access) {
   auto action = access.kind == AccessKind::kLoad ? kReads : kOverwrites;
   if (access.kind == AccessKind::kUpdate) {
     const bool exchanges = access.place.instruction->opcode == Opcode::kAtomExch;
-    if (is_result_used(access.place)) {
+    if (access.place.is_result_used()) {
       action = kUsesOldValue;
     } else if (!exchanges) {
       action = kUpdates;
@@ -43,31 +42,6 @@ OrderDigest& OrderDigester::digest_at(const Access& access) {
   const auto [entry, is_new] = positions_.try_emplace({site, action}, digests_.size());
   if (is_new) digests_.push_back({site_of(access.place.grid().machine->program, site), action});
   return digests_[entry->second];
-}
-
-// In debug code an atomic lies in a function of NVIDIA's, which returns the old value in any case.
-// So the question is put to the first instruction on the way out that is the user's.
-bool OrderDigester::is_result_used(const Place& place) {
-  const Frame* frame = place.frame;
-  const Instruction* instruction = place.instruction;
-  while (instruction->site == 0 && frame->caller != nullptr) {
-    instruction = &frame->caller->code->instructions[frame->call_pc];
-    frame = frame->caller;
-  }
-  return is_result_read(*frame->code, *instruction);
-}
-
-bool OrderDigester::is_result_read(const Code& code, const Instruction& instruction) {
-  const auto [entry, is_new] = results_read_.try_emplace(&instruction, false);
-  if (!is_new || instruction.results == 0) return entry->second;
-  bool is_read = false;
-  for (const Instruction& reader : code.instructions) {
-    for_each_read(reader, [&](const Operand& reg) {
-      if (reg.row != instruction.operands[0].row) return;
-      is_read |= reader.opcode != Opcode::kMov || is_result_read(code, reader);
-    });
-  }
-  return results_read_[&instruction] = is_read;
 }
 
 std::vector<OrderDigest> OrderDigester::take() {

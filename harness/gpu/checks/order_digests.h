@@ -21,13 +21,10 @@ class OrderDigester : public Observer {
 
  private:
   OrderDigest& digest_at(const Access& access);
-  bool is_result_used(const Place& place);
-  bool is_result_read(const Code& code, const Instruction& instruction);
 
   std::vector<OrderDigest> digests_;
   std::map<std::pair<SiteId, evidence::OrderDependent::Action>, std::size_t> positions_;
   std::unordered_map<std::uint64_t, std::uint64_t> writes_;  // strong ones so far, by address
-  std::unordered_map<const Instruction*, bool> results_read_;
 };
 
 }  // namespace warpschool::sim

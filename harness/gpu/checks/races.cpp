@@ -6,12 +6,8 @@
 //
 // The method is FastTrack's (Flanagan and Freund, "FastTrack: efficient and precise dynamic race
 // detection", 2009): each word has shadow cells that name its last accesses, and a new access is
-// compared with those. It departs from the paper in three ways, each of which can hide a race and
-// none of which can invent one:
-// - Only two readers of each word are remembered. If three threads read it and the writer waits for
-//   only those two, the race is missed.
-// - Any atomic or volatile read counts as an acquire.
-// - The history is bounded, and forgets when it is full.
+// compared with those. Its history is bounded and forgets when it is full, which can hide a race
+// and cannot invent one.
 //
 // This file follows the machine's events. happens_before.h keeps the order, shadow_check.h compares
 // an access with the cells, and race_pairs.h says which unordered pairs are reported.
@@ -66,9 +62,13 @@ class RaceChecker : public Recorder {
   }
 
   void on_access(const Access& access) override {
-    if (access.place.grid().error != DeviceError::kNone) return;
-    BlockState& block = state(access.place.block());
+    const Grid& grid = access.place.grid();
     const bool synchronises = access.is_strong();
+    // Reads of memory that no thread can write, which are most of all reads, race with nothing.
+    if (grid.error != DeviceError::kNone ||
+        (!access.writes() && !synchronises && !grid.may_write(*access.allocation)))
+      return;
+    BlockState& block = state(access.place.block());
     if (access.allocation->is_shared() && !synchronises && defer(block, access)) return;
     if (synchronises || (access.allocation->is_shared() && access.writes())) catch_up(block);
     block.synchronises |= synchronises;
@@ -79,9 +79,11 @@ class RaceChecker : public Recorder {
     }
     check_against_shadow(findings_, access, block,
                          access.allocation->is_shared() ? block.shared_history : global_history_);
+    if (access.writes() && grid.facts().orders_finely) block.happens_before.note_write(access);
   }
 
-  void on_block_barrier(const Block& block, std::span<const Place> /*arrivals*/) override {
+  void on_block_barrier(const Block& block, std::span<const Place> arrivals) override {
+    if (!arrivals.empty()) state(block).last_barrier = arrivals.front().site();
     state(block).happens_before.block_barrier();
     state(block).shared_history.forget();
     state(block).deferred.clear();
@@ -141,7 +143,7 @@ class RaceChecker : public Recorder {
             block.shared_history.epoch_start()) {
       return false;
     }
-    const Cell cell = block.shared_history.add(entry_of(access, block.happens_before.now()));
+    const Cell cell = block.shared_history.add(entry_of(access, block.happens_before));
     block.deferred.push_back({access, cell, *access.addresses});
     return true;
   }

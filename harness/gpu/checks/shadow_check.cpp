@@ -1,4 +1,8 @@
-// A word remembers its last plain write, two atomic writes and two reads.
+// A word remembers its last plain write, and the atomic writes and reads since then.
+//
+// Two of each are enough while only a block's barriers order its threads: whoever comes later is
+// unordered with one of the two, or ordered after all. With flags or warp collectives a thread can
+// wait for some and not for others, so then the rest are listed.
 #include "gpu/checks/shadow_check.h"
 
 #include "gpu/checks/race_pairs.h"
@@ -11,6 +15,17 @@ bool is_library_volatile(const Access& access) {
   return access.ordering.is_volatile && access.place.instruction->source != SourceKind::kUser;
 }
 
+// The planes that hold one kind of access to a word.
+struct Planes {
+  Shadow::Plane first;
+  Shadow::Plane second;
+  Shadow::Plane list;
+};
+
+constexpr Planes kReadPlanes{Shadow::kRead, Shadow::kOtherRead, Shadow::kMoreReads};
+constexpr Planes kNarrowReadPlanes{Shadow::kWrite, Shadow::kRead, Shadow::kMoreReads};
+constexpr Planes kAtomicPlanes{Shadow::kAtomic, Shadow::kOtherAtomic, Shadow::kMoreAtomics};
+
 class ShadowCheck {
  public:
   ShadowCheck(Findings& findings, const Access& access, const BlockOrder& block, History& history,
@@ -19,146 +34,279 @@ class ShadowCheck {
         access_(access),
         block_(block),
         history_(history),
-        entry_(cell != 0 ? history[cell] : entry_of(access, block.happens_before.now())) {
-    if (access.kind == AccessKind::kStore && (access.place.lanes & ~access.changing) != 0) {
+        entry_(cell != 0 ? history[cell] : entry_of(access, block.happens_before)),
+        facts_(access.place.grid().facts()) {
+    if (access.writes() && (access.place.lanes & ~access.changing) != 0) {
       HistoryEntry unchanged = entry_;
       unchanged.flags |= HistoryEntry::kLeavesValue;
       unchanged_cell_ = history.add(unchanged);
     }
     cell_ = cell != 0 ? cell : history.add(entry_);
     epoch_start_ = history.epoch_start();
-    if (access.place.grid().parent == nullptr) sole_barrier_ = block.happens_before.sole_barrier();
-    // Where two unordered accesses are on record already, a third can add little.
-    two_suffice_below_ = access.allocation->is_shared()
-                             ? (block.happens_before.only_barriers() ? ~Cell{0} : 0)
-                             : block.first_global_cell;
+    const bool is_child = access.place.grid().parent != nullptr;
+    if (!is_child) sole_barrier_ = block.happens_before.sole_barrier();
+    lists_all_ = facts_.orders_finely || is_child;
+    if (lists_all_) return;
+    if (!access.allocation->is_shared()) {
+      two_suffice_below_ = block.first_global_cell;
+    } else if (!facts_.meets_in_warps) {
+      two_suffice_below_ = ~Cell{0};
+    }
   }
 
   void run() {
     Shadow& shadow = access_.allocation->attachments.get<Shadow>();
     shadow.prepare(access_.allocation->size, history_.generation());
-    if (access_.consecutive && run_consecutive(shadow)) return;
-    const unsigned shift = first_lane(access_.size);
-    for (const unsigned lane : each(access_.place.lanes)) {
-      const std::uint64_t offset = access_.offset(lane);
-      Shadow::Page& page = shadow.page(offset);
-      if (shift < page.shift) page.refine(shift);
-      const std::size_t first = offset % Shadow::kPageBytes >> page.shift;
-      const std::size_t end = first + (access_.size >> page.shift);
-      for (std::size_t i = first; i < end; ++i) {
-        if (access_.writes()) {
-          write(page, i, lane);
-        } else {
-          read(page, i, lane);
-        }
+    Mask left = access_.place.lanes;
+    if (access_.kind == AccessKind::kUpdate && access_.place.is_result_used() &&
+        !entry_.is(HistoryEntry::kBlockScope)) {
+      sees_earlier_atomics_ = true;
+      for (unsigned i = 0; i < kWarpSize; ++i) {
+        const unsigned lane = access_.place.block().atomic_turns[i];
+        if (has(left, lane)) run_lane(shadow, lane);
       }
+      return;
     }
+    if (access_.size == sizeof(float)) left &= ~run_quickly(shadow);
+    for (const unsigned lane : each(left)) run_lane(shadow, lane);
   }
 
  private:
-  // The commonest access: a row of words that nothing remembered has written, and that is either
-  // untouched or read by others already. Returns false for anything else.
-  bool run_consecutive(Shadow& shadow) {
-    const std::uint64_t offset = access_.offset(0);
-    Shadow::Page& page = shadow.page(offset);
-    const std::size_t first = offset % Shadow::kPageBytes / sizeof(float);
-    if (access_.size != sizeof(float) || page.shift != 2 || entry_.is(HistoryEntry::kAtomic) ||
-        (first + kWarpSize) * sizeof(float) > Shadow::kPageBytes) {
-      return false;
+  [[nodiscard]] bool is_weak() const {
+    return !entry_.is(HistoryEntry::kAtomic) || entry_.is(HistoryEntry::kBlockScope);
+  }
+
+  [[nodiscard]] Cell own_cell(unsigned lane) const {
+    return (access_.writes() && !has(access_.changing, lane) ? unchanged_cell_ : cell_) + lane;
+  }
+
+  void note_on(Shadow::Page& page) const {
+    const Cell highest = std::max(cell_, unchanged_cell_);
+    if (access_.writes()) page.last_write = std::max(page.last_write, highest);
+    if (is_weak()) page.last_weak = std::max(page.last_weak, highest);
+  }
+
+  // Sees to the lanes of the commonest accesses, and returns those.
+  Mask run_quickly(Shadow& shadow) {
+    if (!is_weak()) return access_.writes() ? lanes_that_only_count(shadow) : 0;
+    Mask done = 0;
+    for (unsigned lane = 0; access_.pattern != Pattern::kScattered && lane < kWarpSize;
+         lane += kPieceLanes) {
+      Shadow::Page& page = shadow.page(access_.offset(lane));
+      if (access_.pattern == Pattern::kRuns) {
+        done |= enter_run(page, lane) ? 0xffU << lane : 0;
+      } else if (!access_.writes() && page.last_write < epoch_start_ && !lists_all_ &&
+                 !facts_.meets_in_warps) {
+        done |= 0xfcU << lane;  // two readers stand for all eight
+      }
     }
+    return done;
+  }
+
+  // Atomics on words that only atomics have touched, two of them in other blocks.
+  Mask lanes_that_only_count(Shadow& shadow) const {
+    Mask done = 0;
+    for (const unsigned lane : each(access_.place.lanes)) {
+      const std::uint64_t offset = access_.offset(lane);
+      const Shadow::Page& page = shadow.page(offset);
+      const std::size_t i = offset % Shadow::kPageBytes / sizeof(float);
+      if (page.shift == 2 && page.last_weak < epoch_start_ &&
+          page.get(Shadow::kOtherAtomic, i) >= epoch_start_ &&
+          page.get(Shadow::kAtomic, i) < two_suffice_below_)
+        done |= bit(lane);
+    }
+    return done;
+  }
+
+  // A piece's run of words that nothing remembered has written, and that are untouched, or read by
+  // others already, or about to be written by their only readers. Returns false for any other.
+  bool enter_run(Shadow::Page& page, unsigned first_lane) {
+    const std::size_t first = access_.offset(first_lane) % Shadow::kPageBytes / sizeof(float);
+    if (page.shift != 2 || entry_.is(HistoryEntry::kAtomic) ||
+        (first + kPieceLanes) * sizeof(float) > Shadow::kPageBytes)
+      return false;
     const auto count_from = [&](Shadow::Plane plane, Cell least) {
       unsigned count = 0;
       if (page.planes[plane].empty()) return count;
       const Cell* cells = page.planes[plane].data() + first;
-      for (unsigned lane = 0; lane < kWarpSize; ++lane) count += cells[lane] >= least ? 1 : 0;
+      for (unsigned i = 0; i < kPieceLanes; ++i) count += cells[i] >= least ? 1 : 0;
       return count;
     };
-    if (count_from(Shadow::kWrite, epoch_start_) + count_from(Shadow::kAtomic, epoch_start_) != 0)
+    if (page.last_write >= epoch_start_ &&
+        count_from(Shadow::kWrite, epoch_start_) + count_from(Shadow::kAtomic, epoch_start_) != 0)
       return false;
     if (count_from(Shadow::kRead, epoch_start_) != 0) {
-      return !access_.writes() && count_from(Shadow::kOtherRead, epoch_start_) == kWarpSize &&
-             count_from(Shadow::kRead, two_suffice_below_) == 0;
+      const unsigned others = count_from(Shadow::kOtherRead, epoch_start_);
+      if (!access_.writes())
+        return others == kPieceLanes && count_from(Shadow::kRead, two_suffice_below_) == 0;
+      if (others != 0 || !are_own_reads(&page.planes[Shadow::kRead][first], first_lane))
+        return false;
     }
     const Shadow::Plane plane = access_.writes() ? Shadow::kWrite : Shadow::kRead;
     page.set(plane, first, 0);
     Cell* cells = page.planes[plane].data() + first;
-    const Cell cell = cell_;
-    for (unsigned lane = 0; lane < kWarpSize; ++lane) cells[lane] = cell + lane;
-    for (const unsigned lane : each(access_.writes() ? ~access_.changing : 0)) {
-      cells[lane] = unchanged_cell_ + lane;
-    }
+    const Cell cell = cell_ + first_lane;
+    for (unsigned i = 0; i < kPieceLanes; ++i) cells[i] = cell + i;
+    for (const unsigned i : each(access_.writes() ? ~access_.changing >> first_lane & 0xffU : 0))
+      cells[i] = unchanged_cell_ + first_lane + i;
+    note_on(page);
     return true;
   }
 
-  [[nodiscard, gnu::always_inline]] bool precedes(Cell cell, unsigned lane) const {
-    const HistoryEntry& earlier = history_[cell];
-    if (earlier.block == entry_.block && earlier.warp == entry_.warp && cell % kWarpSize == lane)
-      return true;
-    if (sole_barrier_) return earlier.block == entry_.block && earlier.time < *sole_barrier_;
-    return is_synchronised_with(cell, lane);
+  [[nodiscard]] bool are_own_reads(const Cell* cells, unsigned first_lane) const {
+    Cell differences = 0;
+    for (unsigned i = 0; i < kPieceLanes; ++i) differences |= cells[i] ^ (cells[0] + i);
+    return differences == 0 && cells[0] >= epoch_start_ && is_own(cells[0], first_lane);
   }
 
-  [[nodiscard, gnu::noinline]] bool is_synchronised_with(Cell cell, unsigned lane) const {
+  void run_lane(Shadow& shadow, unsigned lane) {
+    const std::uint64_t offset = access_.offset(lane);
+    const unsigned shift = first_lane(access_.size);
+    Shadow::Page& page = shadow.page(offset);
+    if (shift < page.shift) page.refine(shift);
+    const std::size_t first = offset % Shadow::kPageBytes >> page.shift;
+    for (std::size_t i = first; i < first + (access_.size >> page.shift); ++i) {
+      if (access_.writes()) {
+        write(page, i, lane);
+      } else {
+        read(page, i, lane);
+      }
+    }
+    note_on(page);
+  }
+
+  [[nodiscard, gnu::always_inline]] bool is_own(Cell cell, unsigned lane) const {
+    const HistoryEntry& earlier = history_[cell];
+    return earlier.block == entry_.block && earlier.warp == entry_.warp && cell % kWarpSize == lane;
+  }
+
+  [[nodiscard, gnu::always_inline]] Relation relation_to(Cell cell, unsigned lane,
+                                                         bool asks_for_fence = false) const {
+    if (is_own(cell, lane)) return Relation::kWithinBlock;
+    if (!sole_barrier_) return synchronisation_with(cell, lane, asks_for_fence);
+    const HistoryEntry& earlier = history_[cell];
+    return earlier.block == entry_.block && earlier.time < *sole_barrier_ ? Relation::kWithinBlock
+                                                                          : Relation::kNone;
+  }
+
+  [[nodiscard, gnu::always_inline]] bool precedes(Cell cell, unsigned lane) const {
+    return relation_to(cell, lane) != Relation::kNone;
+  }
+
+  [[nodiscard, gnu::noinline]] Relation synchronisation_with(Cell cell, unsigned lane,
+                                                             bool asks_for_fence) const {
     const HistoryEntry& earlier = history_[cell];
     const Grid& grid = access_.place.grid();
-    if (is_another_childs(grid, earlier) && block_.children->precedes(earlier.block, grid))
-      return true;
-    return block_.happens_before.precedes(
+    if (owner_of(grid, earlier.block) == nullptr && block_.children->precedes(earlier.block, grid))
+      return Relation::kFlagAndFence;
+    return block_.happens_before.relation(
         {earlier.block, earlier.time, earlier.warp, cell % kWarpSize},
-        !earlier.is(HistoryEntry::kWrites), entry_.warp, lane);
+        !earlier.is(HistoryEntry::kWrites), entry_.warp, lane, asks_for_fence);
   }
 
-  void check(Cell cell, unsigned lane) {
-    if (cell >= epoch_start_ && !are_morally_strong(history_[cell], entry_)) judge(cell, lane);
+  void check(const Shadow::Page& page, std::size_t i, Cell cell, unsigned lane) {
+    if (cell < epoch_start_) return;
+    const HistoryEntry& earlier = history_[cell];
+    if ((access_.writes() || earlier.is(HistoryEntry::kWrites)) &&
+        !are_morally_strong(earlier, entry_))
+      judge(page, i, cell, lane);
+  }
+
+  void check_all(const Shadow::Page& page, Planes planes, std::size_t i, unsigned lane) {
+    if (page.planes[planes.first].empty()) return;
+    check(page, i, page.get(planes.first, i), lane);
+    check(page, i, page.get(planes.second, i), lane);
+    // An atomic is not held against all those before it, or counting would take quadratic time.
+    if (!is_weak() || (access_.is_strong() && planes.list == Shadow::kMoreAtomics)) return;
+    history_.for_each_listed(page.get(planes.list, i),
+                             [&](Cell cell) { check(page, i, cell, lane); });
   }
 
   void read(Shadow::Page& page, std::size_t i, unsigned lane) {
-    check(page.get(Shadow::kWrite, i), lane);
-    if (!page.planes[Shadow::kAtomic].empty()) {
-      check(page.get(Shadow::kAtomic, i), lane);
-      check(page.get(Shadow::kOtherAtomic, i), lane);
+    const Cell last = page.get(Shadow::kWrite, i);
+    if (page.last_write >= epoch_start_) {
+      check(page, i, last, lane);
+      check_all(page, kAtomicPlanes, i, lane);
     }
-    keep_one_of_two(page, Shadow::kRead, i, lane);
+    const bool is_unwritten = page.shift < 2 && !lists_all_ && !facts_.meets_in_warps &&
+                              (last < epoch_start_ || !history_[last].is(HistoryEntry::kWrites));
+    keep(page, is_unwritten ? kNarrowReadPlanes : kReadPlanes, i, lane);
   }
 
   void write(Shadow::Page& page, std::size_t i, unsigned lane) {
-    for (const auto plane : {Shadow::kRead, Shadow::kOtherRead, Shadow::kWrite, Shadow::kAtomic,
-                             Shadow::kOtherAtomic}) {
-      check(page.get(plane, i), lane);
-    }
-    if (entry_.is(HistoryEntry::kAtomic)) return keep_one_of_two(page, Shadow::kAtomic, i, lane);
     const Cell last = page.get(Shadow::kWrite, i);
-    if (has(access_.changing, lane)) {
-      page.set(Shadow::kWrite, i, cell_ + lane);
-    } else if (last < epoch_start_ || !precedes(last, lane)) {
-      page.set(Shadow::kWrite, i, unchanged_cell_ + lane);
+    check_all(page, kReadPlanes, i, lane);
+    check(page, i, last, lane);
+    check_all(page, kAtomicPlanes, i, lane);
+    if (entry_.is(HistoryEntry::kAtomic) && !sees_earlier_atomics_)
+      return keep(page, kAtomicPlanes, i, lane);
+    const auto clear = [&](Shadow::Plane plane) {
+      if (page.get(plane, i) != 0) page.set(plane, i, 0);
+    };
+    clear(Shadow::kMoreAtomics);
+    // In the manual's causality order, what follows this atomic follows all that it observed.
+    if (sees_earlier_atomics_) {
+      clear(Shadow::kOtherAtomic);
+      return page.set(Shadow::kAtomic, i, own_cell(lane));
     }
+    clear(Shadow::kMoreReads);
+    if (has(access_.changing, lane) || last < epoch_start_ ||
+        !history_[last].is(HistoryEntry::kWrites) || !precedes(last, lane))
+      page.set(Shadow::kWrite, i, own_cell(lane));
   }
 
-  void keep_one_of_two(Shadow::Page& page, Shadow::Plane plane, std::size_t i, unsigned lane) {
-    const auto other_plane = static_cast<Shadow::Plane>(plane + 1);
-    const Cell first = page.get(plane, i);
-    if (first < epoch_start_) return page.set(plane, i, cell_ + lane);
-    const Cell second = page.get(other_plane, i);
+  void keep(Shadow::Page& page, Planes planes, std::size_t i, unsigned lane) {
+    const Cell first = page.get(planes.first, i);
+    if (first < epoch_start_) return page.set(planes.first, i, own_cell(lane));
+    const Cell second = page.get(planes.second, i);
     if (second >= epoch_start_ && first < two_suffice_below_) return;
-    if (precedes(first, lane)) return page.set(plane, i, cell_ + lane);
+    if (precedes(first, lane)) return page.set(planes.first, i, own_cell(lane));
+    if (second < epoch_start_ || precedes(second, lane))
+      return page.set(planes.second, i, own_cell(lane));
     // The second should be the one that is harder to order with the first.
     const auto distance = [&](const HistoryEntry& entry) {
       return entry.block != history_[first].block
                  ? 2
                  : static_cast<int>(entry.warp != history_[first].warp);
     };
-    if (second < epoch_start_ || distance(entry_) >= distance(history_[second]) ||
-        precedes(second, lane)) {
-      page.set(other_plane, i, cell_ + lane);
+    const int own_distance = distance(entry_);
+    const int seconds_distance = distance(history_[second]);
+    const bool replaces = own_distance >= seconds_distance;
+    if (replaces) page.set(planes.second, i, own_cell(lane));
+    if (lists_all_ || (facts_.meets_in_warps && own_distance + seconds_distance == 0)) {
+      page.set(planes.list, i,
+               history_.add_to_list(page.get(planes.list, i), replaces ? second : own_cell(lane)));
     }
   }
 
-  [[gnu::noinline]] void judge(Cell cell, unsigned lane) {
-    const HistoryEntry& earlier = history_[cell];
-    if (precedes(cell, lane)) return;
-    judge_unordered_pair(findings_,
-                         {earlier, cell % kWarpSize, entry_, access_, lane, block_.synchronises});
+  // A plain read that this block made of the same sector, before the write at `written`.
+  [[nodiscard]] std::optional<SiteId> earlier_read_of_sector(const Shadow::Page& page,
+                                                             std::size_t i, Cell written) const {
+    constexpr std::size_t kSectorBytes = 32;
+    const std::size_t cells = kSectorBytes >> page.shift;
+    for (std::size_t k = i - i % cells; k < i - i % cells + cells; ++k) {
+      for (const Shadow::Plane plane : {Shadow::kRead, Shadow::kOtherRead}) {
+        const Cell cell = page.get(plane, k);
+        if (cell < epoch_start_ || cell >= written) continue;
+        const HistoryEntry& read = history_[cell];
+        if (read.block == entry_.block && !is_strong(read)) return read.site;
+      }
+    }
+    return std::nullopt;
+  }
+
+  [[gnu::noinline]] void judge(const Shadow::Page& page, std::size_t i, Cell cell, unsigned lane) {
+    const Relation relation = relation_to(cell, lane, true);
+    if (relation == Relation::kWithinBlock) return;
+    const RacePair pair{history_[cell],      cell % kWarpSize,   entry_, access_, lane,
+                        block_.synchronises, block_.last_barrier};
+    if (relation == Relation::kNone) return judge_unordered_pair(findings_, pair);
+    // A volatile or atomic access does not go through the cache that the fence would empty.
+    if (relation == Relation::kFlagAndFence || is_strong(entry_))
+      return judge_pair_in_lock(findings_, pair);
+    const bool may_be_stale = !access_.writes() && pair.earlier.block != entry_.block;
+    report_missing_fence(findings_, pair,
+                         may_be_stale ? earlier_read_of_sector(page, i, cell) : std::nullopt);
   }
 
   Findings& findings_;
@@ -166,27 +314,40 @@ class ShadowCheck {
   const BlockOrder& block_;
   History& history_;
   HistoryEntry entry_;
+  const KernelFacts& facts_;
   Cell cell_ = 0;
   Cell unchanged_cell_ = 0;
   Cell epoch_start_ = 0;
   std::optional<Time> sole_barrier_;  // set in the usual case, where order is quick to tell
-  Cell two_suffice_below_ = 0;
+  Cell two_suffice_below_ = 0;        // if the first of the two is below this, a third adds nothing
+  bool lists_all_ = false;
+  bool sees_earlier_atomics_ = false;
 };
 
 }  // namespace
 
-HistoryEntry entry_of(const Access& access, Time now) {
+HistoryEntry entry_of(const Access& access, const HappensBefore& order) {
+  using enum HistoryEntry::Flag;
   const Ordering& ordering = access.ordering;
+  const Place& place = access.place;
   const auto flag = [](bool holds, HistoryEntry::Flag which) { return holds ? which : 0; };
-  return {access.place.block().serial, now, access.place.site(),
-          static_cast<std::uint16_t>(access.place.warp->index),
-          static_cast<std::uint16_t>(
-              flag(access.writes(), HistoryEntry::kWrites) |
-              flag(ordering.atomic || is_library_volatile(access), HistoryEntry::kAtomic) |
-              flag(ordering.is_volatile, HistoryEntry::kVolatile) |
-              flag(ordering.tests_flag, HistoryEntry::kTestsFlag) |
-              flag(ordering.tolerates_stale, HistoryEntry::kToleratesStale) |
-              flag(ordering.scope == Scope::kBlock, HistoryEntry::kBlockScope))};
+  unsigned flags = flag(access.writes(), kWrites) |
+                   flag(ordering.atomic || is_library_volatile(access), kAtomic) |
+                   flag(ordering.is_volatile, kVolatile) | flag(ordering.tests_flag, kTestsFlag) |
+                   flag(ordering.tolerates_stale, kToleratesStale) |
+                   flag(ordering.scope == Scope::kBlock, kBlockScope) |
+                   flag(place.instruction->opcode == Opcode::kCpAsyncCa ||
+                            place.instruction->opcode == Opcode::kCpAsyncCg,
+                        kAsyncCopy);
+  const HappensBefore::FenceState& state = order.fence_state(place.warp->index);
+  const auto all_in = [&](Mask lanes) { return (place.lanes & ~lanes) == 0; };
+  flags |= flag(ordering.is_volatile && all_in(state.just_fenced), kSignals);
+  if (all_in(state.in_lock)) {
+    flags |= kInLock | flag(all_in(state.lock_fenced_in_block), kLockFencedInBlock) |
+             flag(all_in(state.lock_fenced), kLockFenced);
+  }
+  return {place.block().serial, order.now(), place.site(),
+          static_cast<std::uint16_t>(place.warp->index), static_cast<std::uint16_t>(flags)};
 }
 
 void check_against_shadow(Findings& findings, const Access& access, const BlockOrder& block,

@@ -14,13 +14,21 @@ class ChildGrids {
     by_first_serial_[grid.first_serial] = {grid.parent->first_serial, grid.launch->stream};
   }
 
-  // Whether `block`, which is neither the child's nor its parent's, is known to have ended before
-  // it. Cousins are not compared, nor children among which events are used.
+  // Whether `block`, of a grid that is neither the child nor its ancestor, is known to have ended
+  // before it. That is so if the two descend from launches into one stream, since a grid ends only
+  // when its own children have. Children among which events are used are not compared.
   [[nodiscard]] bool precedes(std::uint32_t block, const Grid& child) const {
     const auto after = by_first_serial_.upper_bound(block);
-    if (after == by_first_serial_.begin() || child.parent->orders_by_events) return true;
-    const Child& earlier = std::prev(after)->second;
-    return earlier.parent != child.parent->first_serial || earlier.stream == child.launch->stream;
+    if (after == by_first_serial_.begin()) return true;
+    auto earlier = std::prev(after);
+    for (; earlier != by_first_serial_.end();
+         earlier = by_first_serial_.find(earlier->second.parent)) {
+      for (const Grid* own = &child; own->parent != nullptr; own = own->parent) {
+        if (own->parent->first_serial == earlier->second.parent)
+          return own->parent->orders_by_events || own->launch->stream == earlier->second.stream;
+      }
+    }
+    return true;
   }
 
  private:
@@ -37,10 +45,11 @@ struct BlockOrder {
   HappensBefore happens_before;
   const ChildGrids* children = nullptr;
   Cell first_global_cell = 0;  // global cells below this are other blocks'
-  bool synchronises = false;   // it has made an atomic or volatile access
+  SiteId last_barrier = 0;
+  bool synchronises = false;  // it has made an atomic or volatile access
 };
 
-HistoryEntry entry_of(const Access& access, Time now);
+HistoryEntry entry_of(const Access& access, const HappensBefore& order);
 
 // A read that was put off is entered as the `cell` that it was given when it was made.
 void check_against_shadow(Findings& findings, const Access& access, const BlockOrder& block,

@@ -39,10 +39,10 @@ class StreamChecker : public Recorder {
   void on_transfer(const Transfer& transfer) override;
 
  private:
-  struct Footprints;
+  struct InFlight;
 
-  Footprints& enter(const Allocation& allocation);
-  void check_lane(const Access& access, unsigned lane, const Footprints& footprints);
+  InFlight& enter(const Allocation& allocation);
+  void check_lane(const Access& access, unsigned lane, InFlight& in_flight);
 
   std::shared_ptr<const Operation> running_;
   std::uint64_t turn_ = 0;   // counts starts and resumptions

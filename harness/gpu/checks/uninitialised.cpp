@@ -16,8 +16,11 @@ Evidence undefined_value(FindingBuilder& builder, const Place& place, Use use,
                          const Origin& origin) {
   builder.at(origin.computed_at != 0 ? origin.computed_at : place.site(), "use");
   builder.is_used_as_address = use == Use::kAddress && origin.kind != Origin::kAbsentLane;
-  evidence::UndefinedValue found{
-      .read_at = builder.at(origin.read_at, "read"), .position = origin.offset, .use = use};
+  evidence::UndefinedValue found{.read_at = origin.upload ? builder.at(*origin.upload, "copy")
+                                                          : builder.at(origin.read_at, "read"),
+                                 .position = origin.offset,
+                                 .use = use};
+  if (origin.upload) found.source = evidence::UndefinedValue::kUpload;
   if (origin.kind == Origin::kAbsentLane) {
     found.source = evidence::UndefinedValue::kAbsentLane;
   } else if (origin.kind == Origin::kPendingCopy) {
@@ -34,12 +37,22 @@ class UninitialisedChecker : public Recorder {
   using Recorder::Recorder;
 
   void on_undefined_use(const Place& place, Use use, const Origin& origin) override {
+    if (origin.kind < Origin::kDivisionByZero) report(place, use, origin, false);
+  }
+
+  void on_undefined_store(const Place& place, const Origin& origin) override {
+    report(place, Use::kResult, origin, true);
+  }
+
+ private:
+  void report(const Place& place, Use use, const Origin& origin, bool is_held) {
     // After a fault, threads read what the ones that were stopped would have written.
     if (origin.excused || place.grid().error != DeviceError::kNone) return;
     if (place.trusted() && origin.kind == Origin::kVariable) return;
     const FindingId id =
         origin.kind == Origin::kAbsentLane ? FindingId::kAbsentLane : FindingId::kUninitialisedRead;
     findings_.add(id, place, subject_of(memory_of(place, origin)), [&](FindingBuilder& builder) {
+      if (is_held) builder.held_for = origin;
       return undefined_value(builder, place, use, origin);
     });
   }

@@ -15,7 +15,9 @@ constexpr std::uint64_t kPitchAlignment = 512;
 struct Ownership {
   Address destination = 0;
   bool is_stream_ordered = false;
-  bool is_accounted_for = false;  // as a leak, or by a graph that frees it
+  bool is_graphs = false;
+  bool is_taken = true;      // a graph's is from its launch until a free is issued
+  bool is_reported = false;  // as a leak
 };
 
 std::uint64_t saturating_product(std::uint64_t a, std::uint64_t b) {
@@ -23,7 +25,17 @@ std::uint64_t saturating_product(std::uint64_t a, std::uint64_t b) {
   return __builtin_mul_overflow(a, b, &result) ? ~0ULL : result;
 }
 
-// Null for no bytes. Refuses what no GPU could hold, and stops at the simulator's own limit.
+// A GPU that is full returns an error too. The parent makes this warning the cause of any failure
+// that follows.
+[[noreturn]] void refuse_for_want_of_room(DeviceState& device, std::uint64_t size) {
+  FindingBuilder builder = device.start_finding(FindingId::kLimit);
+  builder.finding.severity = Severity::kWarning;
+  throw Refusal{Status::kMemoryAllocation, std::move(builder),
+                evidence::LimitPassed{evidence::LimitPassed::kAllocation, size,
+                                      device.machine.memory.bytes_in_use()}};
+}
+
+// Null for no bytes.
 Allocation* allocate(DeviceState& device, Allocation::Kind kind, std::uint64_t size,
                      Address destination) {
   if (size == 0) return nullptr;
@@ -36,8 +48,7 @@ Allocation* allocate(DeviceState& device, Allocation::Kind kind, std::uint64_t s
   Allocation* allocation = memory.has_room(size, config.limits.bytes())
                                ? memory.allocate(kind, size, device.call())
                                : nullptr;
-  if (allocation == nullptr)
-    throw LimitReached({evidence::LimitPassed::kAllocation, size, memory.bytes_in_use()});
+  if (allocation == nullptr) refuse_for_want_of_room(device, size);
   if (!config.checks) allocation->definedness.define(0, size);
   allocation->attachments.get<Ownership>().destination = destination;
   device.activity.count_allocation(kind, size);
@@ -110,7 +121,7 @@ void report_leaks(DeviceState& device, Severity severity) {
   for (const auto& [base, allocation] : device.machine.memory.live()) {
     if (!allocation->made_by.is_on_host || allocation->kind == Allocation::kRegistered) continue;
     auto& ownership = allocation->attachments.get<Ownership>();
-    if (std::exchange(ownership.is_accounted_for, true)) continue;
+    if (!ownership.is_taken || std::exchange(ownership.is_reported, true)) continue;
     // Without a destination, nothing shows that one pointer replaced another.
     const Address destination = ownership.destination != 0 ? ownership.destination : base;
     leaks[{allocation->made_by.trace, destination}].push_back(allocation);
@@ -120,30 +131,50 @@ void report_leaks(DeviceState& device, Severity severity) {
   for (const auto& [origin, alike] : leaks) report_leak(device, alike, severity);
 }
 
-void accept_allocation(DeviceState& device, const work::Allocate& request, Work& work) {
+bool is_taken(const Allocation& allocation) {
+  return !allocation.freed && allocation.attachments.get<Ownership>().is_taken;
+}
+
+void take_for_graph(DeviceState& device, Allocation& allocation) {
+  device.machine.memory.allocate_again(allocation);
+  allocation.attachments.get<Ownership>() = {.is_stream_ordered = true, .is_graphs = true};
+}
+
+void give_back(Allocation& allocation) { allocation.attachments.get<Ownership>().is_taken = false; }
+
+// A graph's memory is there from when its node is made, so that later nodes can name it.
+void accept_allocation(DeviceState& device, const work::Allocate& request, bool is_in_graph,
+                       Work& work) {
   work.target = allocate(device, Allocation::kLinear, request.size, request.destination);
   work.has_effect = work.target != nullptr;
-  if (work.target != nullptr) work.target->attachments.get<Ownership>().is_stream_ordered = true;
+  if (work.target == nullptr) return;
+  auto& ownership = work.target->attachments.get<Ownership>();
+  ownership.is_stream_ordered = true;
+  ownership.is_graphs = is_in_graph;
+  ownership.is_taken = !is_in_graph;
 }
 
 void accept_free(DeviceState& device, const work::Free& free, bool is_in_graph, Work& work) {
   work.target = &allocation_to_free(device, free.address, false);
-  if (is_in_graph) work.target->attachments.get<Ownership>().is_accounted_for = true;
+  work.keeps_memory = is_in_graph;
+  if (!is_in_graph) return give_back(*work.target);
+  device.require(work.target->attachments.get<Ownership>().is_graphs,
+                 CallFault::kFreesOutsideMemory);
 }
 
-// A graph's memory is there from when its node is made, and is undefined again at each launch.
+// The free of its last launch may have been waiting its turn when this launch was issued.
 void perform_allocation(DeviceState& device, const Work& work) {
   Allocation& allocation = *work.target;
-  if (allocation.freed) return;
+  if (allocation.freed) take_for_graph(device, allocation);
   allocation.definedness.reset(allocation.size, !device.machine.config.checks);
   device.machine.notify(&Observer::on_transfer, Transfer{&allocation, 0, allocation.size, true});
 }
 
-void perform_free(DeviceState& device, const Work& work, bool is_in_graph) {
+void perform_free(DeviceState& device, const Work& work) {
   Allocation& allocation = *work.target;
   if (allocation.freed) return;
   device.machine.notify(&Observer::on_transfer, Transfer{&allocation, 0, allocation.size, true});
-  if (!is_in_graph) device.machine.memory.free(allocation, work.call);
+  if (!work.keeps_memory) device.machine.memory.free(allocation, work.call);
 }
 
 answer::Memory handle(DeviceState& device, const command::Allocate& request) {
@@ -216,8 +247,15 @@ answer::Memory handle(DeviceState& device, const command::FindMemory& find) {
   return description_of(device.machine.memory.find(find.address));
 }
 
-std::uint64_t handle(DeviceState& device, const command::CountBytesInUse& /*count*/) {
-  return device.machine.memory.bytes_in_use();
+std::uint64_t handle(DeviceState& device, const command::CountBytesInUse& count) {
+  const Memory& memory = device.machine.memory;
+  if (!count.of_graphs) return memory.bytes_in_use();
+  std::uint64_t bytes = 0;
+  for (const auto& [base, allocation] : memory.live()) {
+    if (allocation->attachments.get<Ownership>().is_graphs && is_taken(*allocation))
+      bytes += allocation->size;
+  }
+  return bytes;
 }
 
 void handle(DeviceState& device, const command::Lend& lend) {

@@ -56,6 +56,19 @@ void capture_wait(DeviceState& device, Stream& stream, const Event& event) {
   add_to_tail(stream, event.captured_tail);
 }
 
+void warn_of_escape_from_capture(DeviceState& device) {
+  for (const auto& [handle, stream] : device.timelines.streams()) {
+    const Capture* capture = stream.capture.get();
+    if (capture == nullptr || capture->thread != device.caller.thread ||
+        capture->mode == CaptureMode::kRelaxed)
+      continue;
+    FindingBuilder builder = device.start_finding(FindingId::kCaptureEscape);
+    builder.finding.severity = Severity::kWarning;
+    const evidence::CaptureEscaped found{builder.at(capture->began_at, "other operation")};
+    return device.findings.add(std::move(builder), found);
+  }
+}
+
 void spoil_capture(DeviceState& device, Capture& capture, Status status, CallFault fault) {
   capture.is_spoiled = true;
   device.refuse(status, {fault});
@@ -93,8 +106,8 @@ void handle(DeviceState& device, const command::BeginCapture& begin) {
   device.require(!stream.capture, CallFault::kAlreadyCapturing, Status::kIllegalState);
   const auto graph = std::make_shared<Graph>(Graph{device.new_handle()});
   publish(device, graph);
-  stream.capture =
-      std::make_shared<Capture>(Capture{graph, begin.stream, begin.mode, device.caller.thread});
+  stream.capture = std::make_shared<Capture>(
+      Capture{graph, begin.stream, begin.mode, device.caller.thread, device.call()});
 }
 
 Handle handle(DeviceState& device, const command::EndCapture& end) {
@@ -102,6 +115,10 @@ Handle handle(DeviceState& device, const command::EndCapture& end) {
   const std::shared_ptr<Capture> capture = origin.capture;
   device.require(capture->origin == end.stream, CallFault::kCaptureBeganElsewhere,
                  Status::kStreamCaptureUnmatched);
+  if (capture->mode != CaptureMode::kRelaxed && capture->thread != device.caller.thread) {
+    spoil_capture(device, *capture, Status::kStreamCaptureWrongThread,
+                  CallFault::kCaptureOfOtherThread);
+  }
   const std::shared_ptr<Graph> graph = std::move(capture->graph);
   const bool has_joined = is_joined(*graph, origin.captured_tail);
   for (auto& [handle, stream] : device.timelines.streams()) {

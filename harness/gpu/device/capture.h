@@ -10,6 +10,7 @@ struct Capture {
   Handle origin = 0;             // the stream in which it began
   CaptureMode mode = CaptureMode::kGlobal;
   std::uint64_t thread = 0;
+  Call began_at;
   bool is_spoiled = false;
 };
 
@@ -17,6 +18,9 @@ inline bool is_being_captured(const Event& event) { return event.capture && even
 
 void capture_work(DeviceState& device, Stream& stream, Work work);
 void capture_wait(DeviceState& device, Stream& stream, const Event& event);
+
+// For a launch into a stream that is not being captured.
+void warn_of_escape_from_capture(DeviceState& device);
 
 // Each of these refuses the call in progress, and ruins the capture that it would have disturbed.
 [[noreturn]] void spoil_capture(DeviceState& device, Capture& capture, Status status,

@@ -53,13 +53,22 @@ answer::Any dispatch(DeviceState& device, const command::Any& body) {
       body);
 }
 
+// The driver's API has the runtime's numbers under other names, and cuBLAS has its own.
+std::string error_name(std::string_view function, Status status) {
+  if (function.starts_with("cublas")) return "an error";
+  const bool is_drivers = function.starts_with("cu") && !function.starts_with("cuda");
+  return is_drivers ? "error " + std::to_string(static_cast<int>(status))
+                    : std::string(name_of(status));
+}
+
 void attempt(DeviceState& device, const DeviceCommand& command, DeviceReply& reply) {
   device.begin(command.call);
   try {
     if (!std::holds_alternative<command::Note>(command.body)) check_stale_read(device);
     reply.answer = dispatch(device, command.body);
   } catch (Refusal& refusal) {
-    refusal.builder.finding.returned_error = name_of(refusal.status);
+    std::string& returned = refusal.builder.finding.returned_error;
+    if (returned.empty()) returned = error_name(device.function(), refusal.status);
     device.report(std::move(refusal.builder), std::move(refusal.evidence));
     reply.status = refusal.status;
   } catch (const Failure& failure) {

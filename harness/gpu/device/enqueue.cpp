@@ -92,12 +92,12 @@ Work accept(DeviceState& device, const work::Any& given, bool is_in_graph) {
   } else if (const auto* fill = std::get_if<work::Fill>(&given)) {
     accept_fill(device, *fill, work);
   } else if (const auto* request = std::get_if<work::Allocate>(&given)) {
-    accept_allocation(device, *request, work);
+    accept_allocation(device, *request, is_in_graph, work);
   } else if (const auto* free = std::get_if<work::Free>(&given)) {
     accept_free(device, *free, is_in_graph, work);
   } else if (const auto* function = std::get_if<work::HostFunction>(&given)) {
     device.require(function->function != 0, CallFault::kNullFunction);
-  } else {
+  } else if (!std::holds_alternative<work::Product>(given)) {
     if (const std::optional<Handle> event = event_of(given)) device.event(*event);
     work.has_effect = false;
   }
@@ -115,7 +115,12 @@ Address handle(DeviceState& device, const command::Enqueue& enqueue) {
   } else if (!stream.capture || !std::holds_alternative<work::Nothing>(enqueue.work)) {
     Work work = accept_for(device, stream, enqueue.work);
     const Address target = work.target == nullptr ? 0 : work.target->base;
+    const bool launches = work.kernel != nullptr && !stream.capture;
     submit_any(device, stream, std::move(work), enqueue.is_asynchronous);
+    if (launches) {
+      warn_of_escape_from_capture(device);
+      device.host_view.newest_launch = {stream.clock, device.call()};
+    }
     return target;
   }
   return 0;

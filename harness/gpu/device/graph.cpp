@@ -42,6 +42,13 @@ Node* Graph::clone_of(Handle original) {
   return found == nodes.end() || original == 0 ? nullptr : &*found;
 }
 
+bool Graph::owns_memory() const {
+  return std::ranges::any_of(nodes, [](const Node& node) {
+    return std::holds_alternative<work::Allocate>(node.work->given) ||
+           std::holds_alternative<work::Free>(node.work->given);
+  });
+}
+
 std::vector<std::size_t> Graph::topological_order() const {
   std::vector<std::size_t> order;
   std::vector<std::size_t> waits_for(nodes.size());

@@ -29,6 +29,9 @@ struct Graph {
   // The nodes' positions, dependencies first. Shorter than the graph if it has a cycle.
   [[nodiscard]] std::vector<std::size_t> topological_order() const;
 
+  // Whether a node allocates or frees. Such a graph may have only one instance, and no copy.
+  [[nodiscard]] bool owns_memory() const;
+
   Handle handle = 0;
   unsigned depth = 0;       // how many graphs it is inside
   std::vector<Node> nodes;  // sorted by handle
@@ -39,6 +42,8 @@ struct Executable {
   std::shared_ptr<Graph> graph;
   std::vector<std::size_t> timelines;
   StreamClock last_launch;
+  Handle original = 0;
+  bool frees_on_launch = false;
 };
 
 Node& add_node(DeviceState& device, Graph& graph, Work work, std::vector<Handle> dependencies);

@@ -26,17 +26,23 @@ PlacedNode node_for(DeviceState& device, std::optional<Handle> executable, Handl
   return {graph, *copy};
 }
 
+const Graph& graph_to_copy(DeviceState& device, Handle handle) {
+  const Graph& graph = graph_for(device, handle);
+  device.require(!graph.owns_memory(), CallFault::kGraphOwnsMemory, Status::kNotSupported);
+  return graph;
+}
+
 // Null unless the work is a child graph.
 std::shared_ptr<Graph> child_for(DeviceState& device, const Graph& parent, const work::Any& work) {
   const auto* child = std::get_if<work::ChildGraph>(&work);
   if (child == nullptr) return nullptr;
-  return clone(device, graph_for(device, child->graph), parent.depth + 1);
+  return clone(device, graph_to_copy(device, child->graph), parent.depth + 1);
 }
 
 }  // namespace
 
 Handle handle(DeviceState& device, const command::CreateGraph& create) {
-  return publish(device, create.original ? clone(device, graph_for(device, *create.original))
+  return publish(device, create.original ? clone(device, graph_to_copy(device, *create.original))
                                          : std::make_shared<Graph>(Graph{device.new_handle()}));
 }
 

@@ -4,6 +4,7 @@
 // them are as unordered as they are on a GPU.
 #include <algorithm>
 
+#include "gpu/device/allocation.h"
 #include "gpu/device/capture.h"
 #include "gpu/device/handlers.h"
 
@@ -45,6 +46,11 @@ class GraphLaunch {
       join(clock, event.clock);
       return clock;
     }
+    const Work& work = *node.work;
+    if (has_host_memory_gone(device_, work)) return clock;
+    if (work.target != nullptr && std::holds_alternative<work::Allocate>(work.given))
+      take_for_graph(device_, *work.target);
+    if (std::holds_alternative<work::Free>(work.given)) give_back(*work.target);
     const std::size_t timeline = timeline_after(clock);
     clock = timelines_.tick(timeline, std::move(clock));
     device_.scheduler.enqueue(timeline, clock, node.work, call_);
@@ -86,8 +92,14 @@ answer::Update compare(const Graph& old, const Graph& fresh) {
 Handle handle(DeviceState& device, const command::Instantiate& instantiate) {
   const Graph& graph = graph_for(device, instantiate.graph);
   device.require(graph.topological_order().size() == graph.nodes.size(), CallFault::kCycle);
+  const auto is_its_instance = [&](const auto& entry) {
+    return entry.second.original == graph.handle;
+  };
+  device.require(!graph.owns_memory() || std::ranges::none_of(device.executables, is_its_instance),
+                 CallFault::kGraphOwnsMemory, Status::kNotSupported);
   const std::shared_ptr<Graph> copy = clone(device, graph);
-  device.executables[copy->handle] = {copy};
+  device.executables[copy->handle] = {
+      .graph = copy, .original = graph.handle, .frees_on_launch = instantiate.frees_on_launch};
   return copy->handle;
 }
 
@@ -112,6 +124,13 @@ void handle(DeviceState& device, const command::LaunchGraph& launch) {
                   CallFault::kGraphLaunchCaptured);
   }
   refuse_if_it_joins_a_capture(device, stream);
+  for (const Node& node : executable.graph->nodes) {
+    const Work& work = *node.work;
+    const bool allocates =
+        work.target != nullptr && std::holds_alternative<work::Allocate>(work.given);
+    device.require(!allocates || executable.frees_on_launch || !is_taken(*work.target),
+                   CallFault::kGraphMemoryNotFreed);
+  }
   StreamClock start = device.timelines.next_start(stream);
   // Two launches of one instance never overlap.
   join(start, executable.last_launch);

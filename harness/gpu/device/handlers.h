@@ -12,6 +12,7 @@ answer::Description handle(DeviceState& device, const command::Open& open);
 void handle(DeviceState& device, const command::Refuse& refuse);
 void handle(DeviceState& device, const command::ReportUnsupported& report);
 void handle(DeviceState& device, const command::SetHeapLimit& limit);
+void handle(DeviceState& device, const command::SetStackLimit& limit);
 void handle(DeviceState& device, const command::Reset& reset);
 void handle(DeviceState& device, const command::HostExits& exits);
 void handle(DeviceState& device, const command::MarkDriverCalls& mark);
@@ -24,6 +25,11 @@ std::uint64_t handle(DeviceState& device, const command::LoadModule& load);
 void handle(DeviceState& device, const command::BindKernel& bind);
 void handle(DeviceState& device, const command::BindVariable& bind);
 answer::Memory handle(DeviceState& device, const command::FindVariable& find);
+answer::Memory handle(DeviceState& device, const command::FindName& find);
+
+// textures.cpp
+Handle handle(DeviceState& device, const command::CreateTexture& create);
+void handle(DeviceState& device, const command::DestroyTexture& destroy);
 
 // launch.cpp
 answer::Kernel handle(DeviceState& device, const command::DescribeKernel& describe);
@@ -78,6 +84,7 @@ answer::Range handle(DeviceState& device, const command::HostAccess& access);
 std::uint64_t handle(DeviceState& device, const command::HostReadsPoison& read);
 void handle(DeviceState& device, const command::HostFunctionEnded& ended);
 void handle(DeviceState& device, const command::HostSleeps& sleep);
+void handle(DeviceState& device, const command::HostReadsClock& read);
 
 // host_failures.cpp
 void handle(DeviceState& device, const command::HostOutOfMemory& failure);

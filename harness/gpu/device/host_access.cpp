@@ -54,8 +54,13 @@ bool check_shared_poison(DeviceState& device, const Transfer& read, const Call& 
   const Definedness& definedness = read.allocation->definedness;
   const std::uint64_t first = definedness.find_undefined(read.offset, read.offset + read.size);
   if (first == read.offset + read.size) return false;
-  const SiteId read_at = device.machine.origins[definedness.read(first, 1).origin].read_at;
-  report_undefined(device, {read.allocation->size, read.allocation, 0, {}, read_at}, first, use);
+  const Origin& origin = device.machine.origins[definedness.read(first, 1).origin];
+  if (origin.is_held() && device.findings.release(origin)) {
+    device.host_view.has_used_undefined = true;
+  } else {
+    report_undefined(device, {read.allocation->size, read.allocation, 0, {}, origin.read_at}, first,
+                     use);
+  }
   return true;
 }
 
@@ -134,6 +139,15 @@ void handle(DeviceState& device, const command::HostSleeps& sleep) {
   const auto poll = std::exchange(device.host_view.last_poll, std::nullopt);
   if (poll && !poll->allocation->freed) device.stream_checker.acquire_on_host(*poll);
   device.scheduler.release_host_functions(device.timelines.everything());
+}
+
+void handle(DeviceState& device, const command::HostReadsClock& /*read*/) {
+  const auto& [clock, launch] = device.host_view.newest_launch;
+  if (!device.machine.config.checks || is_within(clock, device.timelines.host())) return;
+  FindingBuilder builder = device.start_finding(FindingId::kEarlyClock);
+  builder.finding.severity = Severity::kWarning;
+  const evidence::EarlyClock found{builder.at(launch, "launch")};
+  device.findings.add(std::move(builder), found);
 }
 
 }  // namespace warpschool::sim

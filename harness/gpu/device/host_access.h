@@ -31,9 +31,10 @@ struct HostView {
 
   std::map<Address, UndefinedDownload> undefined_downloads;
   bool has_used_undefined = false;
-  Call last_launch;
-  std::optional<Read> stale_read;     // that was let go ahead of the queued work
-  std::optional<Transfer> last_poll;  // the last read while work was waiting
+  Call last_launch;                            // that has started
+  std::pair<StreamClock, Call> newest_launch;  // that has been issued
+  std::optional<Read> stale_read;              // that was let go ahead of the queued work
+  std::optional<Transfer> last_poll;           // the last read while work was waiting
 };
 
 // Whether the host can reach bytes that nothing has written, and its use of them would be news.

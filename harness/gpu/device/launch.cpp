@@ -19,19 +19,32 @@ std::uint64_t most_dynamic_shared(Machine& machine, Function& kernel) {
       usual - std::min(usual, machine.program.static_shared_bytes(kernel)));
 }
 
+// Finding them out takes a build of optimised code. The kernels of CUB and Thrust are spared that,
+// as those ask about each one that they launch, and size them to fit.
+unsigned registers_of(Machine& machine, Function& kernel) {
+  if (machine.program.code_of(kernel).source != SourceKind::kAlgorithms)
+    machine.program.ask_for_resources();
+  return kernel.resources.registers;
+}
+
 unsigned blocks_per_multiprocessor(Machine& machine, Function& kernel, std::uint64_t threads,
                                    std::uint64_t dynamic_shared) {
   const std::uint64_t bound = kernel.syntax->max_threads;
   if ((bound != 0 && threads > bound) || dynamic_shared > most_dynamic_shared(machine, kernel))
     return 0;
   return machine.card().resident_blocks(
-      threads, machine.program.static_shared_bytes(kernel) + dynamic_shared);
+      threads, machine.program.static_shared_bytes(kernel) + dynamic_shared,
+      registers_of(machine, kernel));
 }
 
 void require_shape_fits(DeviceState& device, const Launch& launch) {
   const std::optional<evidence::BadShape> bad = device.machine.check_shape(launch);
   if (!bad) return;
-  // CUDA 13 has one code for all.
+  if (bad->fault == evidence::BadShape::kRegisters) {
+    device.refuse(Status::kLaunchOutOfResources,
+                  {.fault = CallFault::kBadLaunchShape, .shape = *bad}, FindingId::kInvalidLaunch);
+  }
+  // CUDA 13 has one code for all the rest.
   const bool is_configuration =
       device.runtime_version < 13'000 &&
       device.machine.check_shape({launch.kernel, launch.blocks, launch.threads});
@@ -63,6 +76,14 @@ void count_optimised_build(DeviceState& device, const Launch& launch, Shuffler s
 void accept_kernel(DeviceState& device, const work::Kernel& kernel, Work& work) {
   work.kernel = &kernel_for(device, kernel.function);
   const Launch shape{work.kernel, kernel.blocks, kernel.threads, kernel.dynamic_shared};
+  // ptxas keeps to a kernel's launch bounds, and never gives a thread more registers than this.
+  constexpr unsigned kMostRegisters = 255;
+  Machine& machine = device.machine;
+  const bool may_lack_registers =
+      work.kernel->syntax->max_threads == 0 &&
+      kernel.threads.count() > std::uint64_t{machine.card().warps_with(kMostRegisters)} * kWarpSize;
+  if (may_lack_registers || machine.program.facts_of(*work.kernel).recurses)
+    registers_of(machine, *work.kernel);
   require_shape_fits(device, shape);
   if (kernel.is_cooperative) require_all_resident(device, shape);
   device.require(kernel.arguments.size() == parameter_layout(*work.kernel->syntax).size,
@@ -90,6 +111,10 @@ answer::Kernel handle(DeviceState& device, const command::DescribeKernel& descri
                        .max_threads = syntax.max_threads != 0 ? syntax.max_threads
                                                               : machine.card().threads_per_block,
                        .carve_out = kernel.preferred_carveout};
+  if (describe.wants_registers) found.registers = registers_of(machine, kernel);
+  found.max_threads = std::min<std::uint64_t>(
+      {found.max_threads, machine.card().threads_per_block,
+       std::uint64_t{machine.card().warps_with(found.registers)} * kWarpSize});
   for (std::size_t i = 0; i < layout.offsets.size(); ++i)
     found.parameters.push_back({layout.offsets[i], syntax.parameters[i].size()});
   return found;

@@ -35,8 +35,16 @@ answer::Description handle(DeviceState& device, const command::Open& open) {
 
 void handle(DeviceState& device, const command::Refuse& refuse) {
   const bool is_direction = refuse.fault == CallFault::kSymbolOnWrongSide;
-  device.refuse(refuse.status, {std::min(refuse.fault, CallFault::kCycle)},
-                is_direction ? FindingId::kCopyDirection : FindingId::kRuntimeError);
+  constexpr std::size_t kLongestName = 200;
+  FindingBuilder builder =
+      device.start_finding(is_direction ? FindingId::kCopyDirection : FindingId::kRuntimeError);
+  builder.finding.returned_error = refuse.returned.substr(0, kLongestName);
+  throw Refusal{refuse.status, std::move(builder),
+                evidence::CallRefused{.fault = std::min(refuse.fault, kLastCallFault),
+                                      .amount = refuse.amount,
+                                      .bound = refuse.bound,
+                                      .name = refuse.name.substr(0, kLongestName),
+                                      .function = device.function()}};
 }
 
 void handle(DeviceState& /*device*/, const command::ReportUnsupported& report) {
@@ -50,13 +58,18 @@ void handle(DeviceState& device, const command::SetHeapLimit& limit) {
       std::max(machine.heap_in_use, std::min(limit.bytes, machine.config.limits.bytes()));
 }
 
+void handle(DeviceState& device, const command::SetStackLimit& limit) {
+  device.scheduler.run();
+  device.machine.stack_limit = limit.bytes;
+}
+
 void handle(DeviceState& device, const command::Reset& /*reset*/) {
   Machine& machine = device.machine;
   const StreamClock& everything = device.timelines.everything();
   device.run_up_to(everything);
   if (machine.config.reset_hides_no_leak) report_leaks(device, Severity::kError);
-  device.fault = Status::kSuccess;
-  device.fault_is_known = false;
+  const bool has_faulted = std::exchange(device.fault, Status::kSuccess) != Status::kSuccess;
+  device.fault_is_known = has_faulted;
   device.wait_for(everything);
   device.registered.write_back();
   std::vector<Allocation*> doomed;
@@ -65,7 +78,11 @@ void handle(DeviceState& device, const command::Reset& /*reset*/) {
   }
   for (Allocation* allocation : doomed) machine.memory.free(*allocation, device.call());
   machine.heap_in_use = 0;
+  machine.stack_limit = kUsualStackBytes;
+  machine.textures.clear();
   machine.program.initialise_all();
+  // Only a new process gets the device back after a kernel's fault.
+  if (has_faulted) device.fault = Status::kDevicesUnavailable;
 }
 
 // Work that nobody waited for is still checked, unless it needs a host that has now gone.

@@ -47,9 +47,12 @@ void Registry::bind(const command::BindVariable& variable) {
   variables_[variable.variable] = {variable.module, variable.name, variable.size};
 }
 
+Symbol* Registry::find(std::uint64_t module, const std::string& name) {
+  return module < modules_.size() ? machine_.program.find(*modules_[module], name) : nullptr;
+}
+
 Symbol& Registry::symbol_of(Binding& binding) {
-  if (binding.symbol == nullptr && binding.module < modules_.size())
-    binding.symbol = machine_.program.find(*modules_[binding.module], binding.name);
+  if (binding.symbol == nullptr) binding.symbol = find(binding.module, binding.name);
   if (binding.symbol != nullptr) return *binding.symbol;
   throw Unsupported("`" + plain_name(binding.name) +
                     "`, which no source file defines for the device");
@@ -95,6 +98,20 @@ answer::Memory handle(DeviceState& device, const command::FindVariable& find) {
   const Allocation* variable = device.registry.variable_at(find.variable);
   device.require(variable != nullptr, CallFault::kNotASymbol, Status::kInvalidSymbol);
   return description_of(variable);
+}
+
+answer::Memory handle(DeviceState& device, const command::FindName& find) {
+  constexpr std::size_t kLongestName = 200;
+  Symbol* symbol = device.registry.find(find.module, find.name);
+  const bool is_found =
+      symbol != nullptr &&
+      (find.is_kernel ? symbol->function != nullptr && symbol->function->syntax->is_kernel
+                      : symbol->variable != nullptr);
+  if (!is_found) {
+    device.refuse(Status::kSymbolNotFound,
+                  {.fault = CallFault::kNoSuchName, .name = find.name.substr(0, kLongestName)});
+  }
+  return description_of(find.is_kernel ? nullptr : &device.machine.program.allocation_of(*symbol));
 }
 
 }  // namespace warpschool::sim

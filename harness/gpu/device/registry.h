@@ -24,6 +24,7 @@ class Registry {
   // Each is null if the address stands for no such thing.
   Function* kernel_at(Address function);
   Allocation* variable_at(Address variable);
+  Symbol* find(std::uint64_t module, const std::string& name);
   // The variable whose stand-in on the host holds `address`.
   const Allocation* variable_shadowed_at(Address address);
 

@@ -31,7 +31,7 @@ const work::HostFunction* host_function_of(const Work& work) {
 }
 
 bool is_order_sensitive(const Work& work) {
-  return work.kernel != nullptr && work.kernel->is_order_sensitive;
+  return work.kernel != nullptr && work.kernel->facts.is_order_sensitive;
 }
 
 std::uint64_t duration_of(const work::Extent& extent) {
@@ -55,8 +55,8 @@ void Scheduler::enqueue(std::size_t timeline, const StreamClock& clock,
   operation->call = work->call;
   operation->is_from_graph = graph_launch != nullptr;
   operation->is_drivers = device_.activity.is_driver_calling();
-  const bool kernel_signals =
-      work->kernel != nullptr && work->kernel->signals_host && machine_.memory.has_host_visible();
+  const bool kernel_signals = work->kernel != nullptr && work->kernel->facts.signals_host &&
+                              machine_.memory.has_host_visible();
   const bool signals = kernel_signals || host_function_of(*work) != nullptr;
   if (queues_.size() < clock.size()) queues_.resize(clock.size());
   Queue& queue = queues_[timeline];
@@ -187,10 +187,12 @@ void Scheduler::perform(Task& task) {
   } else if (const auto* fill = std::get_if<work::Fill>(&work.given)) {
     perform_fill(device_, work);
     task.time += duration_of(fill->extent);
+  } else if (const auto* product = std::get_if<work::Product>(&work.given)) {
+    task.time += perform_product(device_, *product, work.call);
   } else if (std::holds_alternative<work::Allocate>(work.given)) {
     perform_allocation(device_, work);
   } else {
-    perform_free(device_, work, task.operation->is_from_graph);
+    perform_free(device_, work);
   }
 }
 

@@ -29,6 +29,7 @@ DeviceState::DeviceState(Card card, DeviceConfig config, Host& host, Platform& p
   if (machine.config.follows_data && !counts_optimised_build && machine.config.jobs == 1)
     data_flow.start();
   machine.add_observer(activity);
+  activity.is_listening = !machine.config.is_whole_program;
   if (machine.config.counts) machine.add_observer(profiler);
 }
 

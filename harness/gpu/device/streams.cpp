@@ -73,6 +73,13 @@ void handle(DeviceState& device, const command::DestroyStream& destroy) {
 
 answer::Stream handle(DeviceState& device, const command::DescribeStream& describe) {
   const Stream& stream = device.stream(describe.stream);
+  const auto would_be_joined = [](const auto& entry) {
+    return entry.second.capture && entry.second.is_blocking;
+  };
+  // Libraries ask this in order to avoid that very mistake.
+  if (describe.asks_about_capture && describe.stream == kDefaultStream &&
+      std::ranges::any_of(device.timelines.streams(), would_be_joined))
+    throw Failure{Status::kStreamCaptureImplicit};
   if (!stream.capture) return {stream.is_blocking, stream.priority};
   const Capture& capture = *stream.capture;
   return {stream.is_blocking, stream.priority,

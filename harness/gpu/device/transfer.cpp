@@ -38,14 +38,55 @@ void note_download(DeviceState& device, const TransferRow& to, const TransferRow
   downloads[to.address] = {to.size, from.allocation, from.offset(), call, read_at};
 }
 
+// Results that were made from unwritten memory are about to reach the host.
+bool release_held_findings(DeviceState& device, const TransferRow& from) {
+  bool has_released = false;
+  for (const OriginId id :
+       from.allocation->definedness.origins_in(from.offset(), from.offset() + from.size)) {
+    const Origin& origin = device.machine.origins[id];
+    has_released |= origin.is_held() && device.findings.release(origin);
+  }
+  return has_released;
+}
+
 void carry_definedness(DeviceState& device, const TransferRow& to, const TransferRow& from,
                        const Call& call) {
   if (from.allocation != nullptr && from.allocation->host_visible())
     from.allocation->notice_host_writes(from.offset(), from.size);
-  if (to.allocation == nullptr) return note_download(device, to, from, call);
+  const bool is_explained = from.allocation != nullptr && !is_on_device(to.allocation) &&
+                            release_held_findings(device, from);
+  if (to.allocation == nullptr)
+    return note_download(device, to, is_explained ? TransferRow{} : from, call);
   Definedness& target = to.allocation->definedness;
-  if (from.allocation == nullptr) return target.define(to.offset(), to.size);
+  if (from.allocation == nullptr || is_explained) return target.define(to.offset(), to.size);
   target.copy(to.offset(), from.allocation->definedness, from.offset(), to.size);
+}
+
+// Words that still hold what the host's allocator left there stay undefined on the device. Data can
+// match one by chance, so a large copy must have several.
+void mark_unset_words(Machine& machine, const TransferRow& to, const Call& call) {
+  constexpr std::uint64_t kWordsForEachMatch = 4096;
+  constexpr std::uint64_t kMostMatchesNeeded = 8;
+  const std::uint64_t first = (to.offset() + kWordBytes - 1) / kWordBytes * kWordBytes;
+  const auto is_unset = [&](std::uint64_t at) {
+    return word_at<std::uint32_t>({to.allocation->bytes + at, kWordBytes}) == kUnsetHostWord;
+  };
+  const std::uint64_t end = to.offset() + to.size;
+  std::uint64_t matches = 0;
+  for (std::uint64_t at = first; at + kWordBytes <= end; at += kWordBytes)
+    matches += is_unset(at) ? 1 : 0;
+  if (matches < std::min(1 + to.size / kWordBytes / kWordsForEachMatch, kMostMatchesNeeded)) return;
+  OriginId origin = 0;
+  for (std::uint64_t at = first; at + kWordBytes <= end; at += kWordBytes) {
+    if (!is_unset(at)) continue;
+    if (origin == 0) {
+      origin = machine.origins.intern({.kind = Origin::kUpload,
+                                       .allocation = to.allocation,
+                                       .offset = at,
+                                       .upload = std::make_shared<Call>(call)});
+    }
+    to.allocation->definedness.write(at, kWordBytes, {low_bits(kWordBytes), origin});
+  }
 }
 
 void copy_within_host(Host& host, const TransferRow& to, const TransferRow& from) {
@@ -119,6 +160,8 @@ void perform_copy(DeviceState& device, const Work& work) {
     } else {
       std::memcpy(to.bytes().data(), &work.staged[row * width], width);
     }
+    if (from.allocation == nullptr && is_on_device(to.allocation) && device.machine.config.checks)
+      mark_unset_words(device.machine, to, work.call);
     if (DataFlow* flow = device.machine.data_flow)
       flow->copy({to.allocation, to.address}, {from.allocation, from.address}, width);
   }

@@ -112,11 +112,13 @@ class SideCheck {
     if (!block || span_ <= block->base + block->size - side_.address) return true;
     FindingBuilder builder = device_.start_finding(FindingId::kCopyOutOfBounds);
     builder.at(Call{"", {block->return_address}}, "allocation");
-    device_.report(builder,
-                   evidence::HostCopyOverrun{device_.function(), role_, side_.address - block->base,
-                                             span_, block->size, extent_.height, side_.pitch});
+    device_.report(builder, evidence::HostCopyOverrun{
+                                device_.function(), role_, side_.address - block->base, span_,
+                                block->size, extent_.height, side_.pitch, block->name});
     return false;
   }
+
+  [[nodiscard]] const std::optional<HostBlock>& host_block() const { return host_block_; }
 
   // For a copy that no allocation puts a bound on.
   void require_end_mapped() const { require_mapped(side_.address + (span_ - 1)); }
@@ -159,7 +161,7 @@ void check_direction(const work::Copy& copy, const SideCheck& to, const SideChec
 
 }  // namespace
 
-// A copy that would damage the host's heap is reported, and then does nothing.
+// A copy that would damage the host's memory is reported, and then does nothing.
 void accept_copy(DeviceState& device, const work::Copy& copy, Work& work) {
   device.require(copy.kind <= work::Copy::kAny, CallFault::kUnknownCopyKind,
                  Status::kInvalidMemcpyDirection);
@@ -179,6 +181,25 @@ void accept_copy(DeviceState& device, const work::Copy& copy, Work& work) {
   for (const SideCheck* side : sides) side->check_layout();
   work.has_effect = to.check_host_bounds() && from.check_host_bounds();
   if (work.has_effect && work.target == nullptr && work.source == nullptr) to.require_end_mapped();
+  work.host_blocks = {to.host_block(), from.host_block()};
+}
+
+bool has_host_memory_gone(DeviceState& device, const Work& work) {
+  Host& host = device.machine.host;
+  for (const CopySide side : {CopySide::kDestination, CopySide::kSource}) {
+    const std::optional<HostBlock>& block = work.host_blocks[static_cast<std::size_t>(side)];
+    if (!block || block->region == HostRegion::kStatic) continue;
+    // A thread can see only its own stack.
+    if (block->region == HostRegion::kStack && host.region_of(block->base) != HostRegion::kStack)
+      continue;
+    if (host.describe(block->base).block == block) continue;
+    FindingBuilder builder = device.start_finding(FindingId::kUseAfterFree);
+    const evidence::HostMemoryGone found{builder.at(work.call, "node"), side, block->name};
+    builder.at(Call{"", {block->return_address}}, "allocation");
+    device.report(std::move(builder), found);
+    return true;
+  }
+  return false;
 }
 
 void accept_fill(DeviceState& device, const work::Fill& fill, Work& work) {
@@ -194,6 +215,14 @@ void accept_fill(DeviceState& device, const work::Fill& fill, Work& work) {
   check.require_on_device(WrongSide::kSet);
   check.check_bounds();
   check.check_layout();
+  // -1 and 0x3f3f3f3f are what the bytes will be together.
+  const auto value = static_cast<std::int32_t>(fill.value);
+  if (size != 1 || (value >= INT8_MIN && value <= UINT8_MAX) ||
+      fill.value == (fill.value & 0xffU) * 0x0101'0101U)
+    return;
+  FindingBuilder builder = device.start_finding(FindingId::kMemsetValue);
+  builder.finding.severity = Severity::kWarning;
+  device.findings.add(std::move(builder), evidence::WideMemsetValue{device.function(), value});
 }
 
 }  // namespace warpschool::sim

@@ -18,9 +18,12 @@ struct Work {
   Allocation* source = nullptr;
   Bytes staged;  // a pageable source's rows as they were at the call, if they had to be kept
   bool has_effect = true;
+  bool keeps_memory = false;  // a free, for the next launch of the graph that allocates it
+  // What a graph's copy found at its destination and its source, where those are pageable.
+  std::array<std::optional<HostBlock>, 2> host_blocks;
 };
 
-// Refuses what a GPU would. In a graph, memory that is freed stays for the graph's next launch.
+// Refuses what a GPU would.
 Work accept(DeviceState& device, const work::Any& given, bool is_in_graph);
 
 // The parts of that, and what each kind of work does when its turn comes.
@@ -32,15 +35,21 @@ std::unique_ptr<LaunchRun> start_kernel(DeviceState& device, const Work& work, S
 // transfer_checks.cpp and transfer.cpp
 void accept_copy(DeviceState& device, const work::Copy& copy, Work& work);
 void accept_fill(DeviceState& device, const work::Fill& fill, Work& work);
+// For a graph's launch. Reports a pageable side that has gone since its node was made.
+bool has_host_memory_gone(DeviceState& device, const Work& work);
 void stage_source(DeviceState& device, Work& work);
 void perform_copy(DeviceState& device, const Work& work);
 void perform_fill(DeviceState& device, const Work& work);
 
 // allocation.cpp
-void accept_allocation(DeviceState& device, const work::Allocate& request, Work& work);
+void accept_allocation(DeviceState& device, const work::Allocate& request, bool is_in_graph,
+                       Work& work);
 void accept_free(DeviceState& device, const work::Free& free, bool is_in_graph, Work& work);
 void perform_allocation(DeviceState& device, const Work& work);
-void perform_free(DeviceState& device, const Work& work, bool is_in_graph);
+void perform_free(DeviceState& device, const Work& work);
+
+// product.cpp. It returns the nanoseconds that it took.
+std::uint64_t perform_product(DeviceState& device, const work::Product& product, const Call& call);
 
 inline bool is_on_device(const Allocation* allocation) {
   return allocation != nullptr && !allocation->host_visible();

@@ -99,6 +99,8 @@ Code decode(Linkage& linkage, const ptx::Function& function, bool is_debug) {
     for (std::uint32_t& target : instruction.targets) target = first_instruction[target];
   }
   bound_local_objects(code);
+  code.source = code.instructions.front().source;
+  code.site = code.instructions.front().site;
   const std::vector<RegisterUse> uses = find_register_uses(code);
   for (const RegisterUse& use : uses) {
     if (use.unset) code.unset_registers.push_back(use.reg);
@@ -107,6 +109,9 @@ Code decode(Linkage& linkage, const ptx::Function& function, bool is_debug) {
   fuse_indexing(code);
   simplify_branches(code);
   mark_flag_tests(code);
+  mark_read_results(code);
+  trace_arguments(code);
+  if (function.is_kernel) hoist_launch_invariants(code, linkage, parameter_layout(function).size);
   assign_priorities(code);
   return code;
 }
@@ -157,6 +162,7 @@ void Decoder::locate(const ptx::Statement& statement) {
   pattern_.site = last_user_site_;
   for (const ptx::Location& location : statement.locations) {
     const SourceKind kind = linkage_.source_kind(location);
+    pattern_.is_generators |= kind == SourceKind::kSystem && linkage_.is_in_generator(location);
     if (pattern_.source == SourceKind::kSystem) pattern_.source = kind;
     if (kind == SourceKind::kUser) {
       pattern_.site = linkage_.site_of(location);

@@ -36,6 +36,7 @@ class Decoder {
   [[nodiscard]] Opcode opcode() const { return opcode_; }
   // The statement's first word, for an opcode that has several names.
   [[nodiscard]] std::string_view mnemonic() const { return mnemonic_; }
+  [[nodiscard]] bool is_guarded() const { return pattern_.guarded; }
   [[nodiscard]] bool has(std::string_view modifier) const;
   bool take(std::string_view modifier);
   // The position in `modifiers` of the one that was taken.

@@ -41,6 +41,29 @@ struct MatrixForm {
   bool by_columns = false;  // .col, or ldmatrix's .trans
 };
 
+struct TextureForm {
+  enum Layout : std::uint8_t { kPlain, kLayered, kCube, kLayeredCube };
+  // What a surface does with a coordinate that is out of range.
+  enum Edge : std::uint8_t { kTrap, kClamp, kZero };
+
+  std::uint8_t coordinates = 1;
+  Layout layout = kPlain;
+  Edge edge = kTrap;
+  std::uint8_t channel = 0;  // that tld4 gathers
+
+  [[nodiscard]] bool has_layer() const { return layout == kLayered || layout == kLayeredCube; }
+};
+
+// The kernel's arguments that an address may be made from: a bit for each eight bytes of them.
+struct ArgumentSet {
+  static constexpr unsigned kWords = 31;
+  static constexpr std::uint32_t kAnyPointer = 1U << kWords;
+
+  std::uint32_t bits = 0;
+
+  [[nodiscard]] bool is_known() const { return (bits & kAnyPointer) == 0; }
+};
+
 // Positions in Code::calls, Code::local_objects and Code::unsupported.
 enum class CallIndex : std::uint32_t {};
 enum class LocalObjectIndex : std::uint32_t {};
@@ -48,8 +71,8 @@ enum class UnsupportedIndex : std::uint32_t {};
 // The Linkage's number for a register such as %tid.x.
 enum class SpecialRegisterId : std::uint32_t {};
 
-using Form =
-    std::variant<std::monostate, ComparisonForm, ConversionForm, FloatClass, PermuteMode, VideoForm,
-                 MatrixForm, CallIndex, LocalObjectIndex, UnsupportedIndex, SpecialRegisterId>;
+using Form = std::variant<std::monostate, ComparisonForm, ConversionForm, FloatClass, PermuteMode,
+                          VideoForm, MatrixForm, CallIndex, LocalObjectIndex, UnsupportedIndex,
+                          SpecialRegisterId, TextureForm, ArgumentSet>;
 
 }  // namespace warpschool::sim

@@ -48,12 +48,14 @@ enum class Scope : std::uint8_t { kBlock, kCluster, kDevice, kSystem };
 
 // How a memory access or a barrier takes part in synchronisation.
 struct Ordering {
-  bool atomic = false;
-  bool is_volatile = false;
-  bool releases = false;
-  bool tolerates_stale = false;  // compare-and-swap, min and the like, which follow a plain peek
-  bool tests_flag = false;       // a load whose value is compared
-  bool convergent = false;       // a barrier that all its threads must reach at one place
+  bool atomic : 1 = false;
+  bool is_volatile : 1 = false;
+  bool releases : 1 = false;
+  bool acquires : 1 = false;
+  bool tolerates_stale : 1 = false;  // compare-and-swap, min and the like, which follow a peek
+  bool tests_flag : 1 = false;       // a load whose value is compared
+  bool convergent : 1 = false;       // a barrier that all its threads must reach at one place
+  bool is_read_only : 1 = false;     // through a cache that no store of this launch updates
   Scope scope = Scope::kDevice;
 };
 
@@ -78,6 +80,7 @@ struct Instruction {
   // Found by the passes.
   bool is_join_point = false;  // lanes that diverged may meet here
   bool returns_early = false;  // the branch of a `return` statement
+  bool is_result_read = false;
   std::uint32_t priority = 0;  // for reconvergence: lanes at a lower number run first
 
   Rounding rounding = Rounding::kNearestEven;
@@ -88,6 +91,7 @@ struct Instruction {
 
   SiteId site = 0;
   SourceKind source = SourceKind::kSystem;
+  bool is_generators = false;  // it comes from the headers of cuRAND
 
   // For an access to memory.
   ptx::Space space = ptx::Space::kGeneric;
@@ -107,6 +111,14 @@ struct Instruction {
   [[nodiscard]] bool falls_through() const { return guarded || !has(kEndsPath); }
   [[nodiscard]] const Operand& input(std::size_t i) const { return operands[results + i]; }
   [[nodiscard]] std::size_t inputs() const { return operands.size() - results; }
+  [[nodiscard]] bool is_atomic_update() const {
+    return opcode >= Opcode::kAtomAdd && opcode <= Opcode::kAtomExch;
+  }
+  // The base of its address, if it is a load, a store or an atomic. Otherwise null.
+  [[nodiscard]] const Operand* address() const {
+    if (opcode == Opcode::kLd || opcode == Opcode::kSt) return &operands.back();
+    return is_atomic_update() ? &input(0) : nullptr;
+  }
 
   template <class Index>
   [[nodiscard]] std::uint32_t index() const {
@@ -137,6 +149,12 @@ struct LocalObject {
 
 struct Code {
   std::vector<Instruction> instructions;
+  // Of a kernel: those whose results are the same in every thread of a launch. They run when a
+  // frame is first used in a launch, and their registers then keep their values.
+  std::vector<Instruction> prologue;
+  SourceKind source = SourceKind::kSystem;
+  SiteId site = 0;
+  ArgumentSet written;  // what its own stores and atomics to global memory go through
   std::vector<Row> constants;
   std::uint32_t register_rows = 0;
   std::uint32_t local_size = 0;  // a thread's, in bytes
@@ -149,6 +167,10 @@ struct Code {
   std::vector<std::uint32_t> shared_variables;
   std::vector<std::string_view> dynamic_shared_names;
 
+  [[nodiscard]] std::uint64_t constant(const Operand& operand) const {
+    const PerLane<std::uint32_t>& words = constants[operand.row].words;
+    return words[0] | (operand.width == Operand::kWide ? std::uint64_t{words[1]} << 32U : 0);
+  }
   [[nodiscard]] const CallSite& call_at(const Instruction& instruction) const {
     return calls[instruction.index<CallIndex>()];
   }

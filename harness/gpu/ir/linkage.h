@@ -33,6 +33,11 @@ class Linkage {
   virtual Function* find_function(std::string_view name) = 0;
   virtual std::optional<std::uint64_t> find_address(std::string_view name) = 0;
 
+  // The code of a function that is short enough to be worth a look for inlining, or null.
+  virtual const Code* code_if_small(Function& /*function*/) { return nullptr; }
+  // Whether all threads of a launch read the same value from it.
+  virtual bool is_same_for_launch(SpecialRegisterId /*id*/) { return false; }
+
   // These three throw Unsupported for what the machine lacks.
   virtual std::uint32_t shared_variable_number(const ptx::Variable& variable) = 0;
   virtual std::uint32_t builtin(std::string_view name) = 0;
@@ -40,6 +45,7 @@ class Linkage {
 
   // A file that the module does not list counts as the system's.
   virtual SourceKind source_kind(const ptx::Location& location) = 0;
+  virtual bool is_in_generator(const ptx::Location& /*location*/) { return false; }
   virtual SiteId site_of(const ptx::Location& location) = 0;
 };
 

@@ -5,6 +5,7 @@
 
 #include "gpu/ir/control_flow_graph.h"
 #include "gpu/ir/instruction.h"
+#include "gpu/ir/linkage.h"
 
 namespace warpschool::sim {
 
@@ -21,6 +22,9 @@ void fold_copies(Code& code, const std::vector<RegisterUse>& uses);
 void fuse_indexing(Code& code);
 void simplify_branches(Code& code);
 void mark_flag_tests(Code& code);
+void mark_read_results(Code& code);
+void trace_arguments(Code& code);
+void hoist_launch_invariants(Code& code, Linkage& linkage, std::uint64_t argument_bytes);
 void assign_priorities(Code& code);
 
 // Visits each register that an instruction reads, its guard included.

@@ -1,4 +1,4 @@
-// Peephole passes: each finds a short pattern that nvcc leaves in a debug build, and shortens it.
+// Peephole passes: each finds a short pattern that nvcc leaves, and shortens it.
 #include "gpu/ir/passes.h"
 
 namespace warpschool::sim {
@@ -19,7 +19,8 @@ bool is_small_shift(const Code& code, const Instruction& instruction) {
 
 }  // namespace
 
-// A debug build reaches an element as cvt.s64.s32, shl.b64 and add.s64, which become one kIndex.
+// A debug build reaches an element as cvt.s64.s32, shl.b64 and add.s64, which become one kIndex. An
+// optimised one has mul.wide and add.s64, which become one mad.wide.
 void fuse_indexing(Code& code) {
   Indices reads(code.register_rows);
   for (const Instruction& instruction : code.instructions) {
@@ -37,6 +38,18 @@ void fuse_indexing(Code& code) {
            reads[use.row] == 1;
   };
   std::vector<bool> removed(code.instructions.size());
+  for (std::size_t pc = 1; pc < removed.size(); ++pc) {
+    const Instruction& product = code.instructions[pc - 1];
+    Instruction& add = code.instructions[pc];
+    if (product.opcode != Opcode::kMulWide || product.type.bits != 32 ||
+        add.opcode != Opcode::kAdd || add.type != kS64 || add.saturate || is_target[pc] ||
+        !feeds_only(product, add.input(1)))
+      continue;
+    add.opcode = Opcode::kMadWide;
+    add.type = product.type;
+    add.operands = {add.operands[0], product.input(0), product.input(1), add.input(0)};
+    removed[pc - 1] = true;
+  }
   for (std::size_t pc = 2; pc < removed.size(); ++pc) {
     const Instruction& widen = code.instructions[pc - 2];
     const Instruction& shift = code.instructions[pc - 1];

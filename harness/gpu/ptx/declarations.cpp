@@ -73,7 +73,7 @@ Operand parse_list(Lexer& lexer, std::string_view closing, int depth) {
 
 Operand parse_address(Lexer& lexer, int depth) {
   Operand address = parse_list(lexer, "]", depth);
-  // A texture's address has several parts. It stays a list, which no instruction here accepts.
+  // A texture's address has several parts. It stays a list.
   if (address.items.size() != 1) return address;
   return {Operand::kAddress, address.items[0].name, address.items[0].value};
 }

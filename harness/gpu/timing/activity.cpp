@@ -56,7 +56,7 @@ void Activity::on_grid_start(const Grid& grid) {
             .block_threads = static_cast<std::int64_t>(launch.threads.count()),
             .dynamic_shared = dynamic_shared,
             .shared = dynamic_shared +
-                      static_cast<std::int64_t>(launch.kernel->static_shared_bytes.value_or(0)),
+                      static_cast<std::int64_t>(launch.kernel->facts.static_shared_bytes),
             .is_cooperative = launch.cooperative,
             .is_child = std::exchange(launched_in_operation_, true)});
 }

@@ -4,30 +4,11 @@
 #include <utility>
 
 #include "gpu/vm/data_flow.h"
-#include "gpu/vm/resolver.h"
+#include "gpu/vm/lane_bytes.h"
 #include "gpu/vm/undefined.h"
 
 namespace warpschool::sim {
 namespace {
-
-template <class T>
-[[gnu::always_inline]] inline void offset_row(const Lanes<T>& row, std::uint64_t offset,
-                                              bool shared, Addresses& __restrict addresses) {
-  const std::uint64_t window = shared ? kSharedWindow : 0;
-  const std::uint64_t kept = low_bits(shared ? 32 : 64);
-  for (unsigned lane = 0; lane < kWarpSize; ++lane) {
-    addresses[lane] = window | ((row.at[lane] + offset) & kept);
-  }
-}
-
-WARPSCHOOL_WIDE void find_addresses(const Frame& frame, const Operand& base, bool shared,
-                                    std::uint64_t offset, Addresses& __restrict addresses) {
-  if (base.width == Operand::kWide) {
-    offset_row(frame.row<std::uint64_t>(base), offset, shared, addresses);
-  } else {
-    offset_row(frame.row<std::uint32_t>(base), offset, shared, addresses);
-  }
-}
 
 // Memory that was never written has no origin until something reads it.
 Taint first_read(const Place& place, Allocation* allocation, std::uint64_t offset, Taint taint) {
@@ -60,61 +41,46 @@ bool is_global(const Region& region) {
   return region.allocation != nullptr && !region.allocation->is_shared();
 }
 
-// A value computed from undefined ones has had its effect once it reaches global memory.
-Taint report_if_result(Step& step, const Place& place, const Region& region, Taint taint) {
+// A value computed from undefined ones has had its effect once it reaches global memory. One that
+// began as unwritten global memory may be a warm-up's, and so stays undefined until it is read, if
+// `can_be_watched`.
+Taint report_if_result(Step& step, const Place& place, const Region& region, Taint taint,
+                       bool can_be_watched) {
   if (taint.bytes == 0 || !is_global(region)) return taint;
   const Origin& origin = step.machine().origins[taint.origin];
   if (origin.computed_at == 0 && origin.kind != Origin::kAbsentLane) return taint;
+  if (can_be_watched && origin.is_held()) {
+    step.machine().notify(&Observer::on_undefined_store, place, origin);
+    return taint;
+  }
   step.machine().notify(&Observer::on_undefined_use, place, Use::kResult, origin);
   return {};
 }
 
-template <unsigned kSize>
-void read_lanes(const Region& region, const Addresses& addresses, Payload& into) {
-  std::uint8_t* out = into.bytes.data();
-  const std::uint8_t* bytes = region.bytes;
-  const std::uint64_t base = region.base;
-  if (region.consecutive) {
-    std::memcpy(out, bytes + region.low, std::size_t{kWarpSize} * kSize);
-    return;
-  }
-  if (region.lanes == kAllLanes) {
-#pragma GCC unroll 32
-    for (unsigned lane = 0; lane < kWarpSize; ++lane) {
-      std::memcpy(out + std::size_t{lane} * kSize, bytes + (addresses[lane] - base), kSize);
-    }
-    return;
-  }
+// The host's reads are seen only where it finds whole words of poison. A test's results are copied
+// out of such memory unseen.
+void store_taints(Step& step, const Place& place, const Region& region, const Addresses& addresses,
+                  const Payload& from) {
+  const bool is_hosts = region.allocation != nullptr && region.allocation->host_visible();
+  const bool can_be_watched = !is_hosts || (from.size >= kWordBytes && step.data_flow() == nullptr);
   for (const unsigned lane : each(region.lanes)) {
-    std::memcpy(out + std::size_t{lane} * kSize, bytes + (addresses[lane] - base), kSize);
+    const std::uint64_t offset = addresses[lane] - region.base;
+    const Taint taint =
+        report_if_result(step, place.with(bit(lane)), region, from.taint(lane), can_be_watched);
+    region.definedness->write(offset, from.size, taint);
+    for (const unsigned byte : each(is_hosts ? taint.bytes : 0))
+      region.bytes[offset + byte] = kPoisonByte;
   }
 }
 
-// These two return the lanes that changed something.
-WARPSCHOOL_WIDE Mask write_words(std::uint8_t* __restrict target, const std::uint8_t* values) {
-  auto& now = *reinterpret_cast<Lanes<std::uint32_t>*>(target);
-  const auto& next = *reinterpret_cast<const Lanes<std::uint32_t>*>(values);
-  Mask changing = 0;
-  for (unsigned lane = 0; lane < kWarpSize; ++lane) {
-    changing |= -static_cast<Mask>(now.at[lane] != next.at[lane]) & kLaneBits[lane];
-  }
-  now = next;
-  return changing;
+template <unsigned kSize>
+void read_payload(const Region& region, const Addresses& addresses, Payload& into) {
+  read_lanes<kSize>(region, addresses, into.bytes.data());
 }
 
 template <unsigned kSize>
-Mask write_lanes(const Region& region, const Addresses& addresses, const Payload& from) {
-  if (kSize == sizeof(std::uint32_t) && region.consecutive) {
-    return write_words(region.bytes + region.low, from.bytes.data());
-  }
-  Mask changing = 0;
-  for (const unsigned lane : each(region.lanes)) {
-    std::uint8_t* target = region.bytes + (addresses[lane] - region.base);
-    const std::uint8_t* value = from.bytes.data() + std::size_t{lane} * kSize;
-    changing |= Mask{std::memcmp(target, value, kSize) != 0} << lane;
-    std::memcpy(target, value, kSize);
-  }
-  return changing;
+Mask write_payload(const Region& region, const Addresses& addresses, const Payload& from) {
+  return write_lanes<kSize>(region, addresses, from.bytes.data());
 }
 
 void copy_piece(void* to, const void* from, unsigned size) {
@@ -123,15 +89,16 @@ void copy_piece(void* to, const void* from, unsigned size) {
 }
 
 // By the logarithm of the size.
-constexpr std::array kReaders = {read_lanes<1>, read_lanes<2>, read_lanes<4>, read_lanes<8>,
-                                 read_lanes<16>};
-constexpr std::array kWriters = {write_lanes<1>, write_lanes<2>, write_lanes<4>, write_lanes<8>,
-                                 write_lanes<16>};
+constexpr std::array kReaders = {read_payload<1>, read_payload<2>, read_payload<4>, read_payload<8>,
+                                 read_payload<16>};
+constexpr std::array kWriters = {write_payload<1>, write_payload<2>, write_payload<4>,
+                                 write_payload<8>, write_payload<16>};
 
 }  // namespace
 
-Addresses addresses_of(Step& step, const Instruction& instruction, const Operand& base,
-                       ptx::Space space, std::uint64_t offset) {
+WARPSCHOOL_WIDE Addresses addresses_of(Step& step, const Instruction& instruction,
+                                       const Operand& base, ptx::Space space,
+                                       std::uint64_t offset) {
   Addresses addresses;
   find_addresses(step.frame, base, space == ptx::Space::kShared, offset, addresses);
   if (step.frame.tainted) report_undefined(step, instruction, base, Use::kAddress);
@@ -154,7 +121,7 @@ WARPSCHOOL_WIDE void load(Step& step, const Instruction& instruction, const Addr
       flow->load(step, place.with(region.lanes), *region.allocation, addresses, into);
     }
     kReaders[first_lane(into.size)](region, addresses, into);
-    if (region.is_defined()) continue;
+    if (region.is_defined(addresses, into.size)) continue;
     for (const unsigned lane : each(region.lanes)) {
       const std::uint64_t offset = addresses[lane] - region.base;
       if (region.definedness->undefined_bytes(offset, into.size) == 0) continue;
@@ -177,16 +144,10 @@ WARPSCHOOL_WIDE void store(Step& step, const Instruction& instruction, const Add
     resolver.announce(region, kWriters[first_lane(from.size)](region, addresses, from));
     if (follows) flow->store(step, place.with(region.lanes), *region.allocation, addresses, from);
     if (region.allocation == nullptr) local |= region.lanes;
-    if (from.tainted == 0 && region.is_defined()) continue;
-    if (from.tainted == 0 && region.consecutive) {
-      region.definedness->define(region.low, region.high - region.low);
-      continue;
-    }
-    for (const unsigned lane : each(region.lanes)) {
-      const Taint taint = has(from.tainted, lane) ? report_if_result(step, place.with(bit(lane)),
-                                                                     region, from.taints[lane])
-                                                  : Taint{};
-      region.definedness->write(addresses[lane] - region.base, from.size, taint);
+    if (from.tainted == 0) {
+      define_lanes(region, addresses, from.size);
+    } else {
+      store_taints(step, place, region, addresses, from);
     }
   }
   if (flow != nullptr && local != 0) flow->store_local(step, local, addresses, from);
@@ -201,7 +162,8 @@ WARPSCHOOL_WIDE void update_cells(Step& step, const Instruction& instruction,
   Producer found;
   Mask refused = step.lanes;
   for (Region region; resolver.next(region); refused &= ~region.lanes) {
-    const bool all_defined = tainted_operands == 0 && region.is_defined();
+    const bool all_defined = tainted_operands == 0 && region.is_defined(addresses, values.size);
+    const bool can_be_watched = is_global(region) && !region.allocation->host_visible();
     for (const unsigned lane : each(all_defined ? 0 : region.lanes)) {
       const std::uint64_t offset = addresses[lane] - region.base;
       const Taint old_taint = taint_at(place, region, offset, values.size);
@@ -211,8 +173,9 @@ WARPSCHOOL_WIDE void update_cells(Step& step, const Instruction& instruction,
         taint.origin = step.machine().origins.computed(taint.origin, place.site());
       }
       values.add_taint(lane, old_taint);
-      region.definedness->write(offset, values.size,
-                                report_if_result(step, place.with(bit(lane)), region, taint));
+      region.definedness->write(
+          offset, values.size,
+          report_if_result(step, place.with(bit(lane)), region, taint, can_be_watched));
     }
     DataFlow* flow = region.allocation == nullptr ? nullptr : step.data_flow();
     if (flow != nullptr) flow->notice_host_writes(*region.allocation);

@@ -91,7 +91,8 @@ void update(Step& step, const Instruction& instruction, const Addresses& address
             Change change) {
   const auto change_all = [&](Cells cells) {
     Mask changing = 0;
-    const Permutation turns = step.block().shuffler.permutation(kWarpSize);
+    Block& block = step.block();
+    const Permutation turns = block.atomic_turns = block.shuffler.permutation(kWarpSize);
     for (unsigned i = 0; i < kWarpSize; ++i) {
       const unsigned lane = turns[i];
       if (!has(cells.lanes, lane)) continue;

@@ -89,7 +89,7 @@ void DataFlow::on_grid_start(const Grid& grid) {
   if (!first) first = number;
   grid.attachments.get<LaunchNumber>().value = number;
   const Code& code = machine_.program.code_of(*grid.launch->kernel);
-  graph.launches.push_back({*first, code.instructions[0].source == SourceKind::kAlgorithms,
+  graph.launches.push_back({*first, code.source == SourceKind::kAlgorithms,
                             grid.launch->kernel->syntax->name, grid.launch->blocks.count(),
                             grid.launch->threads.count()});
 }

@@ -62,6 +62,21 @@ std::size_t Definedness::find_undefined(std::size_t offset, std::size_t end) con
   return end;
 }
 
+std::set<OriginId> Definedness::origins_in(std::size_t offset, std::size_t end) const {
+  std::set<OriginId> found;
+  OriginId last = 0;
+  while (!origins_.empty() && (offset = find_undefined(offset, end)) < end) {
+    const std::size_t page_end = std::min(end, offset - offset % kPage + kPage);
+    const auto page = origins_.find(offset / kPage);
+    for (; page != origins_.end() && offset < page_end; ++offset) {
+      const OriginId id = undefined_bytes(offset, 1) == 0 ? 0 : page->second[offset % kPage];
+      if (id != 0 && id != last) found.insert(last = id);
+    }
+    offset = page_end;
+  }
+  return found;
+}
+
 OriginId Definedness::origin_at(std::size_t offset) const {
   const auto page = origins_.find(offset / kPage);
   return page == origins_.end() ? 0 : page->second[offset % kPage];

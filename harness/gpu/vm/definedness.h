@@ -7,6 +7,8 @@
 #include <cstddef>
 #include <cstdint>
 #include <map>
+#include <memory>
+#include <set>
 #include <tuple>
 #include <unordered_map>
 #include <vector>
@@ -16,20 +18,42 @@
 namespace warpschool::sim {
 
 struct Allocation;
+struct Call;
 
 // An index into Origins. 0 marks memory that nothing has written at all.
 using OriginId = std::uint16_t;
 
 struct Origin {
-  enum Kind : std::uint8_t { kMemory, kVariable, kAbsentLane, kPendingCopy };
+  enum Kind : std::uint8_t {
+    kMemory,
+    kUpload,   // of host memory that was never written
+    kLibrary,  // a result of cuBLAS, made from memory that was never written
+    kVariable,
+    kAbsentLane,
+    kPendingCopy,
+    // See bad_arithmetic.h.
+    kDivisionByZero,
+    kOverflow,
+    kInfinity,
+    kNan,
+  };
 
   Kind kind = kVariable;
   const Allocation* allocation = nullptr;  // outside shared and local memory
   std::uint32_t shared_variable = 0;
   SiteId read_at = 0;
-  SiteId computed_at = 0;    // the first arithmetic on it; 0 while it has only been copied
-  bool excused = false;      // CUB and Thrust compute on their own spare slots by design
-  std::uint64_t offset = 0;  // of the first such read; no part of an origin's identity
+  SiteId computed_at = 0;  // the first arithmetic on it; 0 while it has only been copied
+  bool excused = false;    // CUB and Thrust compute on their own spare slots by design
+  // The rest are those of the first such value, and no part of an origin's identity.
+  std::uint64_t offset = 0;
+  bool is_half = false;
+  std::shared_ptr<const Call> upload;
+
+  [[nodiscard]] bool is_not_finite() const { return kind >= kOverflow; }
+  // Whether a finding about it may be waiting for it to be read: see Observer::on_undefined_store.
+  [[nodiscard]] bool is_held() const {
+    return allocation != nullptr && (computed_at != 0 || kind == kLibrary);
+  }
 };
 
 class Origins {
@@ -75,6 +99,8 @@ class Definedness {
 
   // The first undefined byte in [offset, end), or `end`.
   [[nodiscard]] std::size_t find_undefined(std::size_t offset, std::size_t end) const;
+  // Those of the undefined bytes in [offset, end) that have one.
+  [[nodiscard]] std::set<OriginId> origins_in(std::size_t offset, std::size_t end) const;
 
  private:
   static constexpr std::size_t kPage = 256;

@@ -17,6 +17,15 @@
 
 namespace warpschool::sim {
 
+// The usual ways in which all 32 lanes reach memory. Each holds for every piece of eight lanes, as
+// blocks are seldom narrower than that.
+enum class Pattern : std::uint8_t {
+  kScattered,  // or only some of the lanes take part
+  kRuns,       // each lane's bytes follow those of the lane before
+  kRepeats,    // they are the same bytes
+};
+inline constexpr unsigned kPieceLanes = 8;
+
 // Lanes of one warp touching one allocation, all within its bounds.
 struct Access {
   Place place;
@@ -26,7 +35,7 @@ struct Access {
   AccessKind kind = AccessKind::kLoad;
   Ordering ordering;
   Mask changing = 0;  // lanes whose store alters what is there, counting earlier lanes' stores
-  bool consecutive = false;                  // all 32 lanes, each just after the one before
+  Pattern pattern = Pattern::kScattered;
   const std::uint8_t* old_values = nullptr;  // of an update: what each lane found, lane by lane
 
   // In the PTX memory model's sense: it is meant to meet other threads' accesses.
@@ -39,15 +48,17 @@ struct Access {
   // Calls visit(offset, size). Neighbouring lanes usually touch neighbouring bytes.
   template <class Visit>
   void for_each_run(Visit visit) const {
-    if (consecutive) return visit(offset(0), std::uint64_t{kWarpSize} * size);
+    constexpr Mask kFirstOfEachPiece = 0x0101'0101;
+    const std::uint64_t length = pattern == Pattern::kRuns ? kPieceLanes * size : size;
     std::uint64_t start = offset(first_lane(place.lanes) % kWarpSize);
     std::uint64_t end = start;
-    for (const unsigned lane : each(place.lanes)) {
+    for (const unsigned lane :
+         each(pattern == Pattern::kScattered ? place.lanes : kFirstOfEachPiece)) {
       if (offset(lane) < start || offset(lane) > end) {
         visit(start, end - start);
         start = end = offset(lane);
       }
-      end = std::max(end, offset(lane) + size);
+      end = std::max(end, offset(lane) + length);
     }
     visit(start, end - start);
   }
@@ -136,6 +147,7 @@ struct Transfer {
   std::uint64_t size = 0;
   bool writes = false;
   bool is_kernels = false;  // it stands for the accesses of blocks that ran on other cores
+  bool is_atomic = false;   // likewise, for their atomics
 };
 
 class Observer {
@@ -152,6 +164,11 @@ class Observer {
   virtual void on_tally(const Place& /*place*/, Tally /*what*/, std::uint64_t /*amount*/) {}
   virtual void on_fault(const Fault& /*fault*/) {}
   virtual void on_undefined_use(const Place& /*place*/, Use /*use*/, const Origin& /*origin*/) {}
+  // A result made from unwritten memory has been stored, and stays undefined. It matters only if it
+  // is read before it is overwritten.
+  virtual void on_undefined_store(const Place& /*place*/, const Origin& /*origin*/) {}
+  // A fetch has gone past the edge of a texture that was meant to repeat, and cannot.
+  virtual void on_wrap_ignored(const Place& /*place*/, const Call& /*made_by*/, bool /*mirrors*/) {}
   // Every live thread of the block has arrived, at these places.
   virtual void on_block_barrier(const Block& /*block*/, std::span<const Place> /*arrivals*/) {}
   // The two halves of a barrier for part of a block.
@@ -174,6 +191,9 @@ class Observer {
   virtual void on_host_sync(const StreamClock& /*finished*/, bool /*is_idle*/) {}
   // A test driver has ended one test.
   virtual void on_test_end() {}
+
+  // One that few kernels concern clears this, and is then spared all accesses.
+  bool is_listening = true;
 };
 
 }  // namespace warpschool::sim

@@ -8,7 +8,8 @@
 namespace warpschool::sim {
 
 void Frame::start(const Code& function) {
-  code = &function;
+  if (std::exchange(code, &function) != &function) prologue_for = 0;
+  stack_bytes = 0;
   caller = nullptr;
   depth = 0;
   live = 0;

@@ -22,12 +22,17 @@ struct [[gnu::may_alias]] Lanes {
   T at[kWarpSize];  // NOLINT(modernize-avoid-c-arrays): the attribute must cover the elements
 };
 
+// As wide as the widest vectors that are used. memcpy would move half as much at a time.
+using Chunk [[gnu::vector_size(32), gnu::aligned(1), gnu::may_alias]] = std::uint64_t;
+
 // Sets some lanes of a row of words, with no branch for each.
 template <class Word, class T>
 [[gnu::always_inline]] inline void blend(Lanes<Word>& __restrict row, const Lanes<T>& values,
                                          Mask lanes) {
   if (lanes == kAllLanes) {
-    std::memcpy(&row, &values, sizeof row);
+#pragma GCC unroll 8
+    for (unsigned at = 0; at < sizeof row / sizeof(Chunk); ++at)
+      reinterpret_cast<Chunk*>(&row)[at] = reinterpret_cast<const Chunk*>(&values)[at];
     return;
   }
   for (unsigned lane = 0; lane < kWarpSize; ++lane) {
@@ -43,8 +48,10 @@ struct Frame {
   unsigned depth = 0;
   Mask live = 0;  // lanes that have entered and not returned
   std::vector<Frame*> callees;
-  SiteId caller_site = 0;  // the user's line that led here
-  bool trusted = false;    // called on behalf of CUB or Thrust
+  SiteId caller_site = 0;          // the user's line that led here
+  bool trusted = false;            // called on behalf of CUB or Thrust
+  std::uint64_t stack_bytes = 0;   // that a GPU would be using for the calls that have recursed
+  std::uint64_t prologue_for = 0;  // the grid for which its registers hold the prologue's results
 
   std::array<Row*, 2> banks{};
   std::vector<Row> registers;

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "gpu/vm/scheduler.h"
+#include "gpu/vm/step.h"
 #include "gpu/vm/termination.h"
 #include "gpu/vm/undefined.h"
 
@@ -54,6 +55,16 @@ Allocation* make_workspace(Machine& machine) {
   return workspace;
 }
 
+// A child may meet whatever its parent writes.
+std::optional<std::vector<const Allocation*>> written_allocations(const Grid& grid) {
+  const ArgumentSet arguments = grid.facts().written;
+  if (!arguments.is_known() || grid.parent != nullptr) return std::nullopt;
+  std::vector<const Allocation*> allocations;
+  for (const unsigned word : each(arguments.bits))
+    allocations.push_back(grid.machine->memory.nearest(grid.launch->argument_word(word)));
+  return allocations;
+}
+
 }  // namespace
 
 GridRun::GridRun(Grid& grid, Shuffler shuffler)
@@ -68,6 +79,7 @@ GridRun::GridRun(Grid& grid, Shuffler shuffler)
                  grid.parent == nullptr && !launch_.cooperative),
       suspicious_length_(kInstructionsBeforeSuspicion) {
   if (launch_.cooperative) grid.workspace = make_workspace(machine_);
+  grid.written = written_allocations(grid);
   machine_.notify(&Observer::on_grid_start, grid);
 }
 
@@ -113,15 +125,20 @@ std::uint64_t GridRun::blocks_done() const {
   return launch_.blocks.count() - blocks_left() - started_.size();
 }
 
-void GridRun::make_resident() {
-  std::uint64_t count = blocks_left();
+std::vector<std::uint64_t> GridRun::next_wave(std::uint64_t first, Shuffler& shuffler) const {
+  std::uint64_t count = launch_.blocks.count() - first;
   // The last block never comes alone, or it would always run last.
-  if (shuffler_.order() != Order::kReverse && count > 2 * kMostShuffledBlocks)
+  if (shuffler.order() != Order::kReverse && count > 2 * kMostShuffledBlocks)
     count = kMostShuffledBlocks;
-  waiting_.resize(std::min<std::uint64_t>(count, most_resident_ - started_.size()));
-  std::iota(waiting_.begin(), waiting_.end(), next_index_);
+  std::vector<std::uint64_t> wave(std::min<std::uint64_t>(count, most_resident_ - started_.size()));
+  std::iota(wave.begin(), wave.end(), first);
+  shuffler.arrange(std::span(wave));
+  return wave;
+}
+
+void GridRun::make_resident() {
+  waiting_ = next_wave(next_index_, shuffler_);
   next_index_ += waiting_.size();
-  shuffler_.arrange(std::span(waiting_));
   std::ranges::reverse(waiting_);
 }
 
@@ -145,17 +162,15 @@ void GridRun::start_block(std::uint64_t index) {
   block->warps.resize((threads + kWarpSize - 1) / kWarpSize);
   for (unsigned w = 0; w < block->warps.size(); ++w) {
     Warp& warp = block->warps[w];
-    warp = {.block = block.get(),
-            .index = w,
-            .alive = static_cast<Mask>(low_bits(threads - std::uint64_t{w} * kWarpSize)),
-            .splits = std::move(warp.splits)};
+    warp.start(*block, w, static_cast<Mask>(low_bits(threads - std::uint64_t{w} * kWarpSize)));
     Frame& frame = machine_.frames.take(code_);
     frame.live = warp.alive;
-    frame.trusted = code_.instructions[0].source == SourceKind::kAlgorithms;
-    taint_unset_registers(machine_, frame, warp.alive);
-    // A running split may divide 32 ways, and must not move while it does.
-    warp.splits.reserve(std::size_t{2} * kWarpSize);
-    warp.splits.assign(1, {&frame, 0, warp.alive});
+    frame.trusted = code_.source == SourceKind::kAlgorithms;
+    if (!code_.unset_registers.empty()) taint_unset_registers(machine_, frame, warp.alive);
+    warp.splits.push_back({&frame, 0, warp.alive});
+    if (std::exchange(frame.prologue_for, number_) == number_) continue;
+    Step step{warp, frame, warp.splits.front(), kAllLanes};
+    for (const Instruction& instruction : code_.prologue) instruction.run(step, instruction);
   }
   started_.push_back(std::move(block));
 }
@@ -167,11 +182,17 @@ bool GridRun::is_worth_sharing() const {
          grid_.instructions / blocks_done() * blocks_left() >= kInstructionsWorthSharing;
 }
 
-// Only blocks that turn out to be independent are shared, so their order does not matter.
+// The blocks are numbered in the order in which one core would have run them.
 bool GridRun::share() {
   may_share_ = false;
-  return machine_.platform.run_in_parallel(grid_, blocks_left(), [this](std::uint64_t i) {
-    start_block(i < waiting_.size() ? waiting_[i] : next_index_ + i - waiting_.size());
+  std::vector<std::uint64_t> order(waiting_.rbegin(), waiting_.rend());
+  for (Shuffler shuffler = shuffler_; order.size() < blocks_left();) {
+    const std::vector<std::uint64_t> wave =
+        next_wave(next_index_ + order.size() - waiting_.size(), shuffler);
+    order.insert(order.end(), wave.begin(), wave.end());
+  }
+  return machine_.platform.run_in_parallel(grid_, order.size(), [&](std::uint64_t i) {
+    start_block(order[i]);
     while (!started_.empty() && grid_.error == DeviceError::kNone) {
       run_round();
       if (started_.size() > 1 || is_spinning_) throw Stalled();
@@ -283,6 +304,14 @@ void GridRun::stall(Stall reason, std::span<const Place> places) {
   }
   machine_.notify(&Observer::on_stall, reason, places);
   throw Stalled();
+}
+
+void Warp::start(Block& its_block, unsigned its_index, Mask lanes) {
+  static_cast<WarpState&>(*this) = {&its_block, its_index, lanes};
+  pending_copies.clear();
+  splits.clear();
+  // A running split may divide 32 ways, and must not move while it does.
+  splits.reserve(std::size_t{2} * kWarpSize);
 }
 
 Allocation* Block::shared_variable(std::uint32_t number) {

@@ -42,6 +42,8 @@ class GridRun {
 
   [[nodiscard]] std::uint64_t blocks_left() const;
   [[nodiscard]] std::uint64_t blocks_done() const;
+  // The blocks from `first` on that become resident together, in the order in which they start.
+  std::vector<std::uint64_t> next_wave(std::uint64_t first, Shuffler& shuffler) const;
   void make_resident();
   bool start_blocks(std::size_t count);
   void start_block(std::uint64_t index);
@@ -62,6 +64,7 @@ class GridRun {
   Machine& machine_;
   const Launch& launch_;
   const Code& code_;
+  std::uint64_t number_ = ++machine_.grids_started;
   Shuffler shuffler_;
   Shuffler block_seeds_ = shuffler_;
   std::size_t most_resident_;

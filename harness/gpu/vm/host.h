@@ -8,6 +8,7 @@
 
 #include "schema/command.h"
 #include "schema/reply.h"
+#include "schema/resources.h"
 #include "schema/source_kind.h"
 
 namespace warpschool::sim {
@@ -45,6 +46,10 @@ class Platform {
   virtual ~Platform() = default;
 
   virtual SourceKind source_kind(std::string_view /*path*/) { return SourceKind::kUser; }
+  virtual const Resources& resources() {
+    static const Resources kNone;
+    return kNone;
+  }
   virtual bool is_time_up() { return false; }
   // Called now and then during a long launch.
   virtual void show_progress(const Grid& /*grid*/, std::uint64_t /*blocks_done*/) {}

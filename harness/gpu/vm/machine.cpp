@@ -18,9 +18,10 @@ std::optional<evidence::BadShape> Machine::check_shape(const Launch& launch) {
   if (!fits(launch.threads, card().largest_block))
     return BadShape{BadShape::kBlock, launch.threads, card().largest_block};
   const std::uint64_t bound = launch.kernel->syntax->max_threads;
-  const std::uint64_t most_threads = bound != 0 ? bound : card().threads_per_block;
+  const bool is_bounded = bound != 0 && bound <= card().threads_per_block;
+  const std::uint64_t most_threads = is_bounded ? bound : card().threads_per_block;
   if (launch.threads.count() > most_threads) {
-    return BadShape{.fault = bound != 0 ? BadShape::kLaunchBounds : BadShape::kThreads,
+    return BadShape{.fault = is_bounded ? BadShape::kLaunchBounds : BadShape::kThreads,
                     .shape = launch.threads,
                     .bound = most_threads};
   }
@@ -33,6 +34,14 @@ std::optional<evidence::BadShape> Machine::check_shape(const Launch& launch) {
                     .bound = most_shared,
                     .static_bytes = fixed,
                     .dynamic_bytes = launch.dynamic_shared};
+  }
+  const unsigned registers = launch.kernel->resources.registers;
+  const std::uint64_t most_by_registers = std::uint64_t{card().warps_with(registers)} * kWarpSize;
+  if (launch.threads.count() > most_by_registers) {
+    return BadShape{.fault = BadShape::kRegisters,
+                    .shape = launch.threads,
+                    .bound = most_by_registers,
+                    .registers = registers};
   }
   return std::nullopt;
 }

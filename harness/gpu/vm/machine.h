@@ -37,6 +37,20 @@ class Pager {
 // and is no prediction of a card's speed.
 inline constexpr std::uint64_t kNanosecondsPerInstruction = 64;
 
+struct TextureObject {
+  Texture texture;
+  Call made_by;
+};
+
+// One thread's atomic addition of floats in global memory.
+struct FloatAddition {
+  Address address = 0;
+  std::uint64_t operand = 0;
+  Type type;
+};
+
+inline constexpr std::uint64_t kUsualStackBytes = 1024;
+
 struct Machine {
   Machine(Card card, DeviceConfig chosen, Host& its_host, Platform& its_platform)
       : config(std::move(chosen)),
@@ -61,7 +75,9 @@ struct Machine {
   }
 
   void notify_watchers(const Access& access) const {
-    for (Observer* observer : watchers[access.allocation->kind]) observer->on_access(access);
+    for (Observer* observer : watchers[access.allocation->kind]) {
+      if (observer->is_listening) observer->on_access(access);
+    }
   }
 
   template <class... Parameters, class... Arguments>
@@ -81,6 +97,12 @@ struct Machine {
   std::vector<Pager*> pagers;
   DataFlow* data_flow = nullptr;
   std::string printed;  // by kernels, and not yet passed to standard output
+  std::map<Handle, TextureObject> textures;
+  std::map<SiteId, unsigned> not_finite_made;
+  // Rounding makes their order matter, so a worker lists them for the main process to repeat.
+  std::optional<std::vector<FloatAddition>> float_additions;
+  std::uint64_t grids_started = 0;
+  std::uint64_t stack_limit = kUsualStackBytes;
   std::uint64_t heap_limit = 8U << 20U;
   std::uint64_t heap_in_use = 0;
   std::uint64_t clock = 0;         // in nanoseconds, for the running kernel

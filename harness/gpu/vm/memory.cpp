@@ -125,6 +125,18 @@ void Memory::free(Allocation& allocation, Call call) {
   allocation.freed_by = std::move(call);
 }
 
+void Memory::allocate_again(Allocation& allocation) {
+  if (!allocation.freed) return;
+  if (is_free(allocation.base, allocation.size))
+    allocation.bytes = static_cast<std::uint8_t*>(std::malloc(whole_words(allocation.size + 1)));
+  if (allocation.bytes == nullptr) throw std::bad_alloc();
+  std::memset(allocation.bytes, kPoisonByte, whole_words(allocation.size));
+  allocation.definedness.reset(allocation.size, false);
+  allocation.freed = false;
+  bytes_in_use_ += allocation.size;
+  live_[allocation.base] = &allocation;
+}
+
 Allocation* Memory::find(std::uint64_t address) {
   const auto after = live_.upper_bound(address);
   if (after == live_.begin()) return nullptr;
@@ -132,7 +144,7 @@ Allocation* Memory::find(std::uint64_t address) {
   return allocation->holds(address, 1) ? allocation : nullptr;
 }
 
-Allocation* Memory::nearest(std::uint64_t address) {
+Allocation* Memory::search_near(std::uint64_t address) {
   if (Allocation* holder = find(address)) return holder;
   const auto after = all_.upper_bound(address);
   if (after != all_.begin()) {

@@ -124,13 +124,19 @@ class Memory {
   // For the host's own memory. The bytes are a copy, which a Pager must keep in step.
   Allocation* adopt(Address address, std::uint64_t size, Call call);
   void free(Allocation& allocation, Call call);
+  // Gives linear memory that has been freed new bytes at its old address, as a graph's launch does.
+  void allocate_again(Allocation& allocation);
 
   // Whether no live allocation has any of these bytes.
   bool is_free(Address address, std::uint64_t size);
   // The live allocation that holds `address`.
   Allocation* find(std::uint64_t address);
   // The allocation, freed or not, that `address` is in or has strayed from.
-  Allocation* nearest(std::uint64_t address);
+  Allocation* nearest(std::uint64_t address) {
+    Allocation*& recent = recent_[(address >> 20U) % recent_.size()];
+    if (recent != nullptr && address - recent->base < recent->size && !recent->freed) return recent;
+    return recent = search_near(address);
+  }
 
   [[nodiscard]] const std::map<std::uint64_t, Allocation*>& live() const { return live_; }
   [[nodiscard]] std::uint64_t bytes_in_use() const { return bytes_in_use_; }
@@ -145,6 +151,7 @@ class Memory {
   static constexpr std::uint64_t kArenaStart = 0x2000'0000'0000;
   static constexpr std::uint64_t kArenaEnd = 0x5000'0000'0000;
 
+  Allocation* search_near(std::uint64_t address);
   std::uint64_t next_address(std::uint64_t size);
   Allocation* keep(Allocation allocation, Call call);
 
@@ -152,6 +159,7 @@ class Memory {
   std::deque<Allocation> allocations_;  // freed ones stay, to explain a later use
   std::map<std::uint64_t, Allocation*> all_;
   std::map<std::uint64_t, Allocation*> live_;
+  std::array<Allocation*, 61> recent_{};  // by address, in front of those two
   std::uint64_t next_ = kArenaStart;
   std::uint64_t bytes_in_use_ = 0;
   std::uint64_t bytes_registered_ = 0;

@@ -6,7 +6,6 @@
 #include <algorithm>
 #include <cstdlib>
 #include <cstring>
-#include <set>
 
 #include "gpu/ir/decoder.h"
 #include "gpu/ptx/unsupported.h"
@@ -23,22 +22,6 @@ bool is_same_variable(const ptx::Variable* a, const ptx::Variable* b) {
   const auto value = [](const ptx::Operand& each) { return std::pair(each.name, each.value); };
   return a != nullptr && b != nullptr && a->space == b->space && a->size() == b->size() &&
          std::ranges::equal(a->initialiser, b->initialiser, {}, value, value);
-}
-
-bool may_signal_host(const Instruction& instruction) {
-  const Ordering& ordering = instruction.ordering;
-  return instruction.opcode != Opcode::kLd && instruction.space != ptx::Space::kShared &&
-         (ordering.is_volatile || (ordering.atomic && ordering.scope == Scope::kSystem));
-}
-
-bool can_tell_order(const Code& code) {
-  const auto is_strong = [](const Instruction& instruction) {
-    return instruction.space != ptx::Space::kShared &&
-           (instruction.ordering.atomic || instruction.ordering.is_volatile);
-  };
-  const auto prints = [](const CallSite& call) { return call.name == "vprintf"; };
-  return std::ranges::any_of(code.instructions, is_strong) ||
-         std::ranges::any_of(code.calls, prints);
 }
 
 // The program, as one module's functions see it.
@@ -61,6 +44,14 @@ class ModuleLinkage : public Linkage {
   }
   std::uint32_t shared_variable_number(const ptx::Variable& variable) override {
     return program_.shared_variable_number(variable);
+  }
+  const Code* code_if_small(Function& function) override {
+    return program_.code_if_small(function);
+  }
+  bool is_same_for_launch(SpecialRegisterId id) override { return gives_launch_shape(id); }
+  bool is_in_generator(const ptx::Location& location) override {
+    const auto file = module_.syntax.files.find(location.file);
+    return file != module_.syntax.files.end() && file->second.find("/curand_") != std::string::npos;
   }
   std::uint32_t builtin(std::string_view name) override { return find_builtin(name); }
   SpecialRegisterId special_register(std::string_view name) override {
@@ -206,31 +197,38 @@ Function* Program::function_at(std::uint64_t address) {
 const Code& Program::code_of(Function& function) {
   if (function.code) return *function.code;
   ModuleLinkage linkage(*this, *function.module);
-  function.code =
-      std::make_unique<Code>(decode(linkage, *function.syntax, function.module->syntax.is_debug));
-  bind_semantics(*function.code);
+  Code code = decode(linkage, *function.syntax, function.module->syntax.is_debug);
+  bind_semantics(code);
+  // One that calls itself has been decoded meanwhile, for inlining.
+  if (!function.code) function.code = std::make_unique<Code>(std::move(code));
   return *function.code;
 }
 
-std::uint64_t Program::static_shared_bytes(Function& kernel) {
-  if (kernel.static_shared_bytes) return *kernel.static_shared_bytes;
-  std::set<std::uint32_t> variables;
-  std::set<Function*> seen = {&kernel};
-  for (std::vector<Function*> open = {&kernel}; !open.empty();) {
-    const Code& code = code_of(*open.back());
-    open.pop_back();
-    variables.insert(code.shared_variables.begin(), code.shared_variables.end());
-    kernel.signals_host |= std::ranges::any_of(code.instructions, may_signal_host);
-    kernel.is_order_sensitive |= can_tell_order(code);
-    if (code.dynamic_shared_names.size() > 1) kernel.aliased_arrays = code.dynamic_shared_names;
-    for (const CallSite& call : code.calls) {
-      if (call.callee != nullptr && seen.insert(call.callee).second) open.push_back(call.callee);
-    }
+const Code* Program::code_if_small(Function& function) {
+  constexpr std::size_t kLongestText = 2000;
+  constexpr unsigned kDeepestInlining = 3;
+  if (function.syntax->is_kernel || function.syntax->body.size() > kLongestText ||
+      inlining_depth_ == kDeepestInlining)
+    return nullptr;
+  ++inlining_depth_;
+  const Code* code = nullptr;
+  try {
+    code = &code_of(function);
+  } catch (const Unsupported&) {
+    // That is thrown again, for the kernel that calls it.
+    code = nullptr;
   }
-  std::uint64_t total = 0;
-  for (const std::uint32_t variable : variables) total += shared_[variable].size;
-  kernel.static_shared_bytes = total;
-  return total;
+  --inlining_depth_;
+  return code;
+}
+
+void Program::ask_for_resources() {
+  for (; functions_asked_about_ < functions_.size(); ++functions_asked_about_) {
+    Function& function = functions_[functions_asked_about_];
+    const Resources& all = platform_.resources();
+    const auto found = all.find(std::string(function.syntax->name));
+    if (found != all.end()) function.resources = found->second;
+  }
 }
 
 std::uint32_t Program::shared_variable_number(const ptx::Variable& variable) {

@@ -21,19 +21,32 @@ namespace warpschool::sim {
 
 struct Module;
 
+// What holds of a kernel together with all that it may call.
+struct KernelFacts {
+  std::uint64_t static_shared_bytes = 0;
+  // The extern __shared__ arrays of a function that it calls, if one has several.
+  std::vector<std::string_view> aliased_arrays;
+  ArgumentSet written;
+  bool signals_host = false;        // it has a store that the host may be polling for
+  bool is_order_sensitive = false;  // it has an atomic, a flag or a printf
+  bool meets_in_warps = false;      // by __syncwarp, a shuffle or a vote
+  bool orders_finely = false;  // threads of two warps, by other means than a whole block's barrier
+  bool reads_read_only = false;
+  bool draws_random_numbers = false;
+  bool recurses = false;
+};
+
 struct Function {
   const ptx::Function* syntax = nullptr;
   Module* module = nullptr;
   std::uint64_t address = 0;
   std::unique_ptr<Code> code;  // decoded when first needed
-  std::optional<std::uint64_t> static_shared_bytes;
-  // The extern __shared__ arrays of a function that it calls, if one has several.
-  std::vector<std::string_view> aliased_arrays;
+  KernelFacts facts;           // found by Program::facts_of, which any launch has called
+  bool has_facts = false;
+  FunctionResources resources;                      // zeros until Program::ask_for_resources
   std::optional<std::uint64_t> max_dynamic_shared;  // by cudaFuncSetAttribute
   int preferred_carveout = -1;
-  bool signals_host = false;        // it or a callee has a store that the host may be polling for
-  bool is_order_sensitive = false;  // it or a callee has an atomic, a flag or a printf
-  Function* optimised = nullptr;    // the same function in the optimised build, if there is one
+  Function* optimised = nullptr;  // the same function in the optimised build, if there is one
 };
 
 struct Symbol {
@@ -83,7 +96,14 @@ class Program {
   // While set, an address leads to a function's optimised build.
   void prefer_optimised(bool prefers) { prefers_optimised_ = prefers; }
   const Code& code_of(Function& function);
-  std::uint64_t static_shared_bytes(Function& kernel);
+  // Null while too many functions are being decoded for one another's sake.
+  const Code* code_if_small(Function& function);
+  const KernelFacts& facts_of(Function& kernel);
+  std::uint64_t static_shared_bytes(Function& kernel) {
+    return facts_of(kernel).static_shared_bytes;
+  }
+  // This takes seconds the first time.
+  void ask_for_resources();
 
   // Gives a __device__ variable its first value again.
   void initialise(Symbol& symbol);
@@ -107,6 +127,8 @@ class Program {
   std::deque<Symbol> symbols_;
   std::array<std::unordered_map<std::string_view, Symbol*>, 2> exported_;  // by build
   bool prefers_optimised_ = false;
+  unsigned inlining_depth_ = 0;
+  std::size_t functions_asked_about_ = 0;
   std::vector<SharedVariable> shared_;
   std::unordered_map<const char*, std::uint32_t> shared_numbers_;
   std::vector<SourceLine> lines_{1};

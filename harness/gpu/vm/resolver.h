@@ -18,39 +18,63 @@ struct Region {
   std::uint8_t* bytes = nullptr;
   Definedness* definedness = nullptr;
   std::uint64_t base = 0;  // the address of bytes[0]
-  bool consecutive = false;
+  Pattern pattern = Pattern::kScattered;
   // Offsets between which all the lanes' bytes lie. Both are 0 if that is not known.
   std::uint64_t low = 0;
   std::uint64_t high = 0;
 
   // A quick test, which may say no where a look at each lane would say yes.
-  [[nodiscard]] bool is_defined() const {
+  [[nodiscard, gnu::always_inline]] bool is_defined(const Addresses& addresses,
+                                                    std::uint64_t size) const {
     constexpr std::uint64_t kWidestSpan = 2048;
-    return definedness->all_defined() ||
-           (high - low - 1 < kWidestSpan && definedness->find_undefined(low, high) == high);
+    if (definedness->all_defined()) return true;
+    if (pattern == Pattern::kScattered)
+      return high - low - 1 < kWidestSpan && definedness->find_undefined(low, high) == high;
+    const std::uint64_t length = pattern == Pattern::kRuns ? kPieceLanes * size : size;
+    for (unsigned lane = 0; lane < kWarpSize; lane += kPieceLanes) {
+      const std::uint64_t start = addresses[lane] - base;
+      if (definedness->find_undefined(start, start + length) != start + length) return false;
+    }
+    return true;
   }
 };
+
+[[gnu::always_inline]] inline Pattern pattern_of(const Addresses& addresses, std::uint64_t size) {
+  const Chunk first_half = {0, size, 2 * size, 3 * size};
+  const Chunk second_half = first_half + 4 * size;
+  Chunk off_run{};
+  Chunk off_repeat{};
+#pragma GCC unroll 4
+  for (unsigned lane = 0; lane < kWarpSize; lane += kPieceLanes) {
+    const auto* piece = reinterpret_cast<const Chunk*>(&addresses[lane]);
+    const Chunk early = piece[0] - addresses[lane];
+    const Chunk late = piece[1] - addresses[lane];
+    off_run |= (early ^ first_half) | (late ^ second_half);
+    off_repeat |= early | late;
+  }
+  if ((off_run[0] | off_run[1] | off_run[2] | off_run[3]) == 0) return Pattern::kRuns;
+  return (off_repeat[0] | off_repeat[1] | off_repeat[2] | off_repeat[3]) == 0 ? Pattern::kRepeats
+                                                                              : Pattern::kScattered;
+}
 
 // What some lanes' offsets from `base` have in common, found without a branch.
 struct Spread {
   std::uint64_t outside = 0;   // its top bit is set if one is past `last`
   std::uint64_t any_bits = 0;  // those set in some offset
   std::uint64_t all_bits = ~std::uint64_t{0};
-  std::uint64_t gaps = 0;  // 0 if each of all 32 is `size` after the one before
 };
 
+// Of every `stride`th lane.
 [[gnu::always_inline]] inline Spread spread_of(const Addresses& addresses, Mask lanes,
                                                std::uint64_t base, std::uint64_t last,
-                                               std::uint64_t size) {
+                                               unsigned stride = 1) {
   Spread spread;
-  std::uint64_t next = addresses[0];
-  for (unsigned lane = 0; lane < kWarpSize; ++lane, next += size) {
+  for (unsigned lane = 0; lane < kWarpSize; lane += stride) {
     const std::uint64_t counts = -std::uint64_t{(lanes & kLaneBits[lane]) != 0};
     const std::uint64_t offset = addresses[lane] - base;
     spread.outside |= (offset | (last - offset)) & counts;
     spread.any_bits |= offset & counts;
     spread.all_bits &= offset | ~counts;
-    spread.gaps |= addresses[lane] ^ next;
   }
   return spread;
 }
@@ -73,6 +97,38 @@ class Resolver {
     return true;
   }
 
+  // Takes all the lanes at once, if as usual they lie in one allocation. No Pager hears of that.
+  [[gnu::always_inline]] bool take_all(Region& region) {
+    const std::uint64_t first = addresses_[first_lane(remaining_)];
+    Allocation* allocation = LocalAddress::matches(first) ? nullptr : nearest(first);
+    if (objection(allocation, first)) return false;
+    const std::uint64_t base = allocation->base;
+    const Pattern pattern =
+        remaining_ == kAllLanes ? pattern_of(addresses_, size_) : Pattern::kScattered;
+    const std::uint64_t length = pattern == Pattern::kRuns ? kPieceLanes * size_ : size_;
+    if (length > allocation->size) return false;
+    const std::uint64_t last = allocation->size - length;
+    // Told apart so that the compiler drops the masks from the commoner ones.
+    Spread spread;
+    if (pattern != Pattern::kScattered) {
+      spread = spread_of(addresses_, kAllLanes, base, last, kPieceLanes);
+    } else if (remaining_ == kAllLanes) {
+      spread = spread_of(addresses_, kAllLanes, base, last);
+    } else {
+      spread = spread_of(addresses_, remaining_, base, last);
+    }
+    if (spread.outside >> 63U != 0 || ((spread.any_bits | base) & (size_ - 1)) != 0) return false;
+    region = {std::exchange(remaining_, 0),
+              allocation,
+              allocation->bytes,
+              &allocation->definedness,
+              base,
+              pattern,
+              spread.all_bits,
+              std::min(spread.any_bits + length, allocation->size)};
+    return true;
+  }
+
   [[gnu::always_inline]] void announce(const Region& region, Mask changing,
                                        const std::uint8_t* old_values = nullptr) const {
     if (region.allocation == nullptr) return tally_local(step_, instruction_, kind_, size_);
@@ -84,11 +140,12 @@ class Resolver {
                         kind_,
                         instruction_.ordering,
                         changing,
-                        region.consecutive,
+                        region.pattern,
                         old_values};
     step_.machine().notify_watchers(access);
     if (access.is_strong() && kind_ != AccessKind::kStore && changing == 0 &&
-        !region.allocation->is_shared()) {
+        !region.allocation->is_shared() &&
+        (kind_ == AccessKind::kLoad || instruction_.is_result_read)) {
       ++step_.grid().polls;
       step_.grid().polls_host |= region.allocation->host_visible();
     }
@@ -110,7 +167,7 @@ class Resolver {
     });
   }
 
-  [[nodiscard]] Allocation* nearest(std::uint64_t address) const {
+  [[nodiscard, gnu::always_inline]] Allocation* nearest(std::uint64_t address) const {
     if (is_shared_address(address))
       return step_.block().shared_variable(shared_variable_at(address));
     if (address - kParameterBase < kSharedSpacing) return &step_.grid().parameters;
@@ -141,30 +198,6 @@ class Resolver {
       return Fault::kReadOnly;
     }
     return std::nullopt;
-  }
-
-  // The usual access, which lies wholly in one allocation.
-  [[gnu::always_inline]] bool take_all(Region& region) {
-    const std::uint64_t first = addresses_[first_lane(remaining_)];
-    Allocation* allocation = LocalAddress::matches(first) ? nullptr : nearest(first);
-    if (objection(allocation, first)) return false;
-    const std::uint64_t base = allocation->base;
-    const std::uint64_t last = allocation->size - size_;
-    // Told apart so that the compiler drops the masks from the commoner one.
-    const Spread spread = remaining_ == kAllLanes
-                              ? spread_of(addresses_, kAllLanes, base, last, size_)
-                              : spread_of(addresses_, remaining_, base, last, size_);
-    if (spread.outside >> 63U != 0 || ((spread.any_bits | base) & (size_ - 1)) != 0) return false;
-    region.consecutive = remaining_ == kAllLanes && spread.gaps == 0;
-    region.lanes = std::exchange(remaining_, 0);
-    region.allocation = allocation;
-    region.bytes = allocation->bytes;
-    region.definedness = &allocation->definedness;
-    region.base = base;
-    region.low = region.consecutive ? first - base : spread.all_bits;
-    region.high = region.consecutive ? region.low + std::uint64_t{kWarpSize} * size_
-                                     : std::min(spread.any_bits + size_, allocation->size);
-    return true;
   }
 
   [[gnu::noinline]] bool take_some(Region& region) {

@@ -4,6 +4,7 @@
 // wait on their own, and merge when they meet, which is a GPU's independent thread scheduling.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <functional>
@@ -46,20 +47,22 @@ struct PendingCopy {
   std::array<std::uint8_t, 16> bytes{};
   Taint taint;
   std::uint32_t shared_loads = 0;  // its warp's, when it was issued
+  // The mbarrier that it arrives on, if any, and in which phase.
+  std::uint64_t barrier = 0;
+  std::uint64_t phase = 0;
 };
 
 inline constexpr unsigned kBarrierCount = 16;
 
-struct Warp {
+// The part of a Warp that owns no buffer.
+struct WarpState {
   Block* block = nullptr;
   unsigned index = 0;
   Mask alive = 0;
   Mask returned_early = 0;
   SiteId returned_at = 0;
   Mask killed = 0;  // by a fault; the scheduler has yet to take them out of their split
-  std::vector<WarpSplit> splits;
   std::array<Mask, kBarrierCount> arrived{};
-  std::vector<PendingCopy> pending_copies;
   PerLane<std::uint32_t> copy_groups{};
   std::uint32_t shared_loads = 0;
   bool polled = false;  // since its last loop, it looked at what another thread may change
@@ -68,7 +71,14 @@ struct Warp {
   Mask awaited = 0;                    // lanes that a waiting collective names
   Mask strayed = 0;                    // those of them that went on to store to memory instead
   mutable std::uint32_t number_in_graph = 0;  // given by DataFlow with its first node
+};
 
+struct Warp : WarpState {
+  std::vector<WarpSplit> splits;
+  std::vector<PendingCopy> pending_copies;
+
+  // It may have been an ended block's.
+  void start(Block& its_block, unsigned its_index, Mask lanes);
   [[nodiscard]] unsigned thread(unsigned lane) const { return index * kWarpSize + lane; }
 };
 
@@ -83,6 +93,7 @@ struct Block {
   std::uint32_t barriers_in_use = 0;
   std::uint64_t instructions = 0;
   Shuffler shuffler;
+  Permutation atomic_turns;  // the order of the lanes in its last atomic
   Attachments attachments;
 
   // Null if there is no such variable.
@@ -103,6 +114,14 @@ struct Launch {
   bool is_tail = false;
   // A copy or a memset issued by a kernel takes its turn among the children, with no kernel.
   std::function<void()> transfer;
+
+  // Eight bytes of the arguments, counted as ArgumentSet does. 0 past their end.
+  [[nodiscard]] std::uint64_t argument_word(std::size_t number) const {
+    std::uint64_t word = 0;
+    if ((number + 1) * sizeof word <= arguments.size())
+      std::memcpy(&word, &arguments[number * sizeof word], sizeof word);
+    return word;
+  }
 };
 
 // The errors that end a kernel, and that every later runtime call returns.
@@ -132,8 +151,15 @@ struct Grid {
   std::uint64_t instructions = 0;
   DeviceError error = DeviceError::kNone;
   bool cut_short = false;  // some threads never ran
+  // The allocations that the kernel's code can write, if its KernelFacts say.
+  std::optional<std::vector<const Allocation*>> written;
   Attachments attachments;
 
+  [[nodiscard]] const KernelFacts& facts() const { return launch->kernel->facts; }
+  [[nodiscard]] bool may_write(const Allocation& allocation) const {
+    return !written || !allocation.made_by.is_on_host ||
+           std::ranges::find(*written, &allocation) != written->end();
+  }
   [[nodiscard]] bool owns(std::uint32_t serial) const {
     return serial - first_serial < launch->blocks.count();
   }
@@ -155,6 +181,15 @@ struct Place {
     return instruction->source == SourceKind::kSystem
                ? frame->trusted
                : instruction->source == SourceKind::kAlgorithms;
+  }
+  // In debug code an atomic may lie in a function of NVIDIA's, which returns its result in any
+  // case.
+  [[nodiscard]] bool is_result_used() const {
+    const Instruction* step = instruction;
+    for (const Frame* at = frame; step->is_result_read && step->site == 0 && at->caller != nullptr;
+         at = at->caller)
+      step = &at->caller->code->instructions[at->call_pc];
+    return step->is_result_read;
   }
   [[nodiscard]] Place with(Mask other) const { return {warp, frame, instruction, other}; }
 };

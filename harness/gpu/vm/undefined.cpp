@@ -3,6 +3,7 @@
 // differ are the undefined ones. So a mask or a shift can pick a field out of a padded struct.
 #include "gpu/vm/undefined.h"
 
+#include "gpu/vm/bad_arithmetic.h"
 #include "schema/config.h"
 
 namespace warpschool::sim {
@@ -24,20 +25,23 @@ std::uint16_t wholly_set_bytes(std::uint64_t bits) {
 }
 
 Taint result_taint(Step& step, const Instruction& instruction, unsigned lane) {
+  std::array<std::uint64_t, 4> values{};
   std::array<std::uint64_t, 4> cleared{};
   std::array<std::uint64_t, 4> set{};
+  Origins& origins = step.machine().origins;
   Taint first;
   bool decided_by_undefined = false;
   for (std::size_t i = 0; i < instruction.inputs(); ++i) {
     const Operand& input = instruction.input(i);
     const Taint taint = step.frame.taint(input, lane);
-    const std::uint64_t value = step.frame.get(input, lane);
+    const std::uint64_t value = values[i] = step.frame.get(input, lane);
     cleared[i] = input.type.extend(value & ~bits_of_bytes(taint.bytes));
     set[i] = input.type.extend(value | bits_of_bytes(taint.bytes));
-    if (first.bytes == 0) first = taint;
+    if (first.bytes == 0 || (taint.bytes != 0 && origins[first.origin].is_not_finite()))
+      first = taint;
     decided_by_undefined |= taint.bytes != 0 && input.type == kPred;
   }
-  if (first.bytes == 0) return {};
+  if (first.bytes == 0 || absorbs(instruction, origins[first.origin], values.data())) return {};
   const Type type = instruction.operands[0].type;
   if (instruction.has(kMovesBits)) {
     const std::uint64_t differing = (instruction.evaluate(instruction, cleared.data()) ^
@@ -47,7 +51,7 @@ Taint result_taint(Step& step, const Instruction& instruction, unsigned lane) {
     if (!decided_by_undefined) return {wholly_set_bytes(differing), first.origin};
   }
   return {static_cast<std::uint16_t>(low_bits(type.bytes())),
-          step.machine().origins.computed(first.origin, step.place(instruction).site())};
+          origins.computed(first.origin, step.place(instruction).site())};
 }
 
 }  // namespace

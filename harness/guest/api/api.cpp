@@ -25,6 +25,7 @@ constexpr std::chrono::milliseconds kPatienceWithHostFunctions{20};
 
 // Some versions of the headers rename a function, as cudaGetDeviceProperties_v2.
 std::string_view public_name(std::string_view function) {
+  if (!this_thread().called_as.empty()) function = this_thread().called_as;
   return function.substr(0, function.rfind("_v"));
 }
 
@@ -105,8 +106,11 @@ void Caller::finish() {
   if (call_.is_counted) post(command::Note{});
 }
 
-void Caller::refuse(CallFault fault, Status status) {
-  link_.exchange(command_for(command::Refuse{status, fault}));
+void Caller::refuse(CallFault fault, Status status) { refuse(command::Refuse{status, fault}); }
+
+void Caller::refuse(command::Refuse refusal) {
+  const Status status = refusal.status;
+  link_.exchange(command_for(std::move(refusal)));
   throw CallFailed{status};
 }
 
@@ -135,6 +139,7 @@ const answer::Description& Caller::description() {
 cudaError_t run_api(std::string_view function, AfterFault after_fault,
                     void (*invoke)(const void*, Caller&), const void* body) {
   Caller caller(function);
+  this_thread().has_used_runtime |= this_thread().called_as.empty();
   Status status = after_fault == AfterFault::kFails ? client().sticky_error : Status::kSuccess;
   try {
     if (status == Status::kSuccess) invoke(body, caller);
@@ -153,3 +158,9 @@ cudaError_t api_command(std::string_view function, command::Any body) {
 }
 
 }  // namespace warpschool::guest
+
+// Each function of NVIDIA's that a program names and the simulator lacks is linked to a call of
+// this, so that it stops only a program that reaches it.
+extern "C" void warpschoolLacksFunction(const char* name) {
+  warpschool::guest::Caller().report_unsupported("`" + std::string(name) + "`");
+}

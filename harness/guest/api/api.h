@@ -8,6 +8,7 @@
 #include <cuda_runtime_api.h>
 
 #include <string_view>
+#include <utility>
 
 #include "guest/client.h"
 
@@ -36,9 +37,13 @@ class Caller {
   void finish();
 
   [[noreturn]] void refuse(CallFault fault, Status status = Status::kInvalidValue);
+  [[noreturn]] void refuse(command::Refuse refusal);
   [[noreturn]] void report_unsupported(std::string feature);
   void require(bool condition, CallFault why_not, Status status = Status::kInvalidValue) {
     if (!condition) refuse(why_not, status);
+  }
+  void require_argument(bool is_valid, const char* name) {
+    if (!is_valid) refuse({.fault = CallFault::kBadArgument, .name = name});
   }
   void require_device(int device) {
     require(device == 0, CallFault::kUnknownDevice, Status::kInvalidDevice);
@@ -76,6 +81,8 @@ struct ThreadState {
   CaptureMode capture_mode = CaptureMode::kGlobal;
   bool means_own_stream = false;  // by stream 0, as a `_ptsz` function does
   Handle own_stream = 0;
+  std::string_view called_as;     // the library's function on whose behalf the runtime is called
+  bool has_used_runtime = false;  // which gives the driver's API a context
 };
 ThreadState& this_thread();
 
@@ -91,6 +98,19 @@ cudaError_t api(std::string_view function, const Body& body,
       function, after_fault,
       [](const void* erased, Caller& caller) { (*static_cast<const Body*>(erased))(caller); },
       &body);
+}
+
+// For a function of a library, whose body calls the runtime. Findings name that function, and the
+// runtime's last error stays as it was.
+template <class Body>
+cudaError_t on_behalf_of(std::string_view function, const Body& body) {
+  ThreadState& thread = this_thread();
+  const cudaError_t last_error = thread.last_error;
+  const std::string_view outer = std::exchange(thread.called_as, function);
+  const cudaError_t code = body();
+  thread.called_as = outer;
+  thread.last_error = last_error;
+  return code;
 }
 
 // For a function that is one command.

@@ -42,7 +42,8 @@ cudaError_t cudaStreamEndCapture(cudaStream_t stream, cudaGraph_t* graph) {
 cudaError_t cudaStreamIsCapturing(cudaStream_t stream, cudaStreamCaptureStatus* status) {
   return api(__func__, [&](Caller& caller) {
     caller.store(
-        status, caller.ask<answer::Stream>(command::DescribeStream{caller.stream(stream)}).capture);
+        status,
+        caller.ask<answer::Stream>(command::DescribeStream{caller.stream(stream), true}).capture);
   });
 }
 
@@ -52,7 +53,7 @@ cudaError_t cudaStreamGetCaptureInfo(cudaStream_t stream, cudaStreamCaptureStatu
                                      EDGE_DATA(const cudaGraphEdgeData**) size_t* count) {
   return api(__func__, [&](Caller& caller) {
     const Handle handle = caller.stream(stream);
-    const auto found = caller.ask<answer::Stream>(command::DescribeStream{handle});
+    const auto found = caller.ask<answer::Stream>(command::DescribeStream{handle, true});
     caller.store(status, found.capture);
     if (found.capture == answer::Stream::kNone) return;
     if (id != nullptr) *id = found.graph;

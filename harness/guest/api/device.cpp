@@ -89,6 +89,7 @@ cudaError_t cudaDeviceSetLimit(cudaLimit limit, size_t value) {
   return api(__func__, [&](Caller& caller) {
     limit_of(caller, limit) = value;
     if (limit == cudaLimitMallocHeapSize) caller.send(command::SetHeapLimit{value});
+    if (limit == cudaLimitStackSize) caller.send(command::SetStackLimit{value});
   });
 }
 
@@ -118,6 +119,25 @@ cudaError_t cudaDeviceCanAccessPeer(int* can, int device, int peer) {
     caller.require_device(device | peer);
     caller.store(can, 0);
   });
+}
+
+cudaError_t cudaDeviceGetP2PAttribute(int* /*value*/, cudaDeviceP2PAttr /*attribute*/, int /*from*/,
+                                      int /*to*/) {
+  return api(__func__,
+             [](Caller& caller) { caller.refuse(CallFault::kNoPeer, Status::kInvalidDevice); });
+}
+
+cudaError_t cudaDeviceGetPCIBusId(char* id, int length, int device) {
+  return api(__func__, [&](Caller& caller) {
+    caller.require_device(device);
+    caller.require(id != nullptr && length > 0, CallFault::kNoRoomForAnswer);
+    id[std::string_view("0000:00:00.0").copy(id, length - 1)] = '\0';
+  });
+}
+
+// There is no cache for anything to persist in.
+cudaError_t cudaCtxResetPersistingL2Cache() {
+  return api(__func__, [](Caller& /*caller*/) {});
 }
 
 cudaError_t cudaDeviceEnablePeerAccess(int /*peer*/, unsigned /*flags*/) {

@@ -2,6 +2,7 @@
 #include "guest/api/graphs.h"
 
 #include <algorithm>
+#include <fstream>
 #include <set>
 
 using namespace warpschool;
@@ -26,7 +27,11 @@ constexpr std::array<cudaGraphNodeType, std::variant_size_v<work::Any>> kNodeTyp
     cudaGraphNodeTypeEmpty,     cudaGraphNodeTypeKernel,      cudaGraphNodeTypeMemcpy,
     cudaGraphNodeTypeMemset,    cudaGraphNodeTypeHost,        cudaGraphNodeTypeGraph,
     cudaGraphNodeTypeWaitEvent, cudaGraphNodeTypeEventRecord, cudaGraphNodeTypeMemAlloc,
-    cudaGraphNodeTypeMemFree};
+    cudaGraphNodeTypeMemFree,   cudaGraphNodeTypeKernel};
+
+constexpr std::array<const char*, kNodeTypes.size()> kNodeLabels = {
+    "empty",          "kernel",       "copy",     "memset", "host function", "graph",
+    "wait for event", "record event", "allocate", "free",   "cuBLAS"};
 
 // By answer::Update.
 constexpr std::array kUpdateResults = {cudaGraphExecUpdateSuccess,
@@ -53,8 +58,10 @@ void change_edges(Caller& caller, cudaGraph_t graph, const cudaGraphNode_t* from
         command::ChangeEdge{address_of(graph), address_of(from[i]), address_of(to[i]), adds});
 }
 
-void instantiate(Caller& caller, cudaGraphExec_t* executable, cudaGraph_t graph) {
-  caller.store_handle(executable, command::Instantiate{address_of(graph)});
+void instantiate(Caller& caller, cudaGraphExec_t* executable, cudaGraph_t graph,
+                 unsigned long long flags) {
+  const bool frees_on_launch = (flags & cudaGraphInstantiateFlagAutoFreeOnLaunch) != 0;
+  caller.store_handle(executable, command::Instantiate{address_of(graph), frees_on_launch});
 }
 
 }  // namespace
@@ -152,13 +159,13 @@ cudaError_t cudaGraphRemoveDependencies(cudaGraph_t graph, const cudaGraphNode_t
 }
 
 cudaError_t cudaGraphInstantiate(cudaGraphExec_t* executable, cudaGraph_t graph,
-                                 unsigned long long /*flags*/) {
-  return api(__func__, [&](Caller& caller) { instantiate(caller, executable, graph); });
+                                 unsigned long long flags) {
+  return api(__func__, [&](Caller& caller) { instantiate(caller, executable, graph, flags); });
 }
 
 cudaError_t cudaGraphInstantiateWithFlags(cudaGraphExec_t* executable, cudaGraph_t graph,
-                                          unsigned long long /*flags*/) {
-  return api(__func__, [&](Caller& caller) { instantiate(caller, executable, graph); });
+                                          unsigned long long flags) {
+  return api(__func__, [&](Caller& caller) { instantiate(caller, executable, graph, flags); });
 }
 
 cudaError_t cudaGraphInstantiateWithParams(cudaGraphExec_t* executable, cudaGraph_t graph,
@@ -166,7 +173,7 @@ cudaError_t cudaGraphInstantiateWithParams(cudaGraphExec_t* executable, cudaGrap
   return api(__func__, [&](Caller& caller) {
     caller.require(parameters != nullptr, CallFault::kNullParameters);
     parameters->result_out = cudaGraphInstantiateError;
-    instantiate(caller, executable, graph);
+    instantiate(caller, executable, graph, parameters->flags);
     parameters->result_out = cudaGraphInstantiateSuccess;
   });
 }
@@ -208,6 +215,41 @@ cudaError_t cudaGraphNodeGetEnabled(cudaGraphExec_t executable, cudaGraphNode_t 
     const command::DescribeNode describe{address_of(executable), address_of(node)};
     caller.store(enabled, caller.ask<answer::Node>(describe).is_enabled);
   });
+}
+
+// The manual leaves the drawing's form open.
+cudaError_t cudaGraphDebugDotPrint(cudaGraph_t graph, const char* path, unsigned /*flags*/) {
+  return api(__func__, [&](Caller& caller) {
+    caller.require_argument(path != nullptr, "path");
+    const answer::Graph found = describe_graph(caller, address_of(graph));
+    std::ofstream file(path);
+    file << "digraph dot {\n";
+    for (const Handle node : found.nodes) {
+      const work::Any work = caller.ask<answer::Node>(command::DescribeNode{{}, node}).work;
+      file << "  " << node << " [label=\"" << kNodeLabels[work.index()] << "\"];\n";
+    }
+    for (std::size_t i = 0; i < found.edge_starts.size(); ++i)
+      file << "  " << found.edge_starts[i] << " -> " << found.edge_ends[i] << ";\n";
+    if (!(file << "}" << std::endl))
+      caller.refuse({Status::kOperatingSystem, CallFault::kUnwritableFile, path});
+  });
+}
+
+// Nothing is kept in reserve, so there is nothing to trim.
+cudaError_t cudaDeviceGetGraphMemAttribute(int device, cudaGraphMemAttributeType attribute,
+                                           void* value) {
+  return api(__func__, [&](Caller& caller) {
+    caller.require_device(device);
+    if (attribute != cudaGraphMemAttrUsedMemCurrent &&
+        attribute != cudaGraphMemAttrReservedMemCurrent)
+      caller.report_unsupported("the high-water marks of graphs' memory");
+    caller.store(static_cast<std::uint64_t*>(value),
+                 caller.ask<std::uint64_t>(command::CountBytesInUse{true}));
+  });
+}
+
+cudaError_t cudaDeviceGraphMemTrim(int device) {
+  return api(__func__, [&](Caller& caller) { caller.require_device(device); });
 }
 
 }  // extern "C"

@@ -8,12 +8,11 @@ using namespace warpschool::guest;
 
 namespace {
 
-// Registers are allotted by ptxas, which the simulator does not run. No occupancy is limited by
-// this many.
+// For where ptxas has not been asked, as in a lesson. No occupancy is limited by this many.
 constexpr int kNominalRegisters = 32;
 
 answer::Kernel describe_kernel(Caller& caller, const void* function) {
-  return caller.ask<answer::Kernel>(command::DescribeKernel{address_of(function)});
+  return caller.ask<answer::Kernel>(command::DescribeKernel{address_of(function), true});
 }
 
 std::uint64_t resident_blocks(Caller& caller, const void* function, int threads, size_t shared) {
@@ -32,7 +31,7 @@ cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, const void* fu
     found.sharedSizeBytes = kernel.static_shared;
     found.localSizeBytes = kernel.local_bytes;
     found.maxThreadsPerBlock = static_cast<int>(kernel.max_threads);
-    found.numRegs = kNominalRegisters;
+    found.numRegs = kernel.registers == 0 ? kNominalRegisters : static_cast<int>(kernel.registers);
     found.ptxVersion = found.binaryVersion =
         static_cast<int>(caller.description().card.architecture);
     found.maxDynamicSharedSizeBytes = static_cast<int>(kernel.max_dynamic_shared);

@@ -1,4 +1,7 @@
 // Every way of launching a kernel or a host function.
+#include <cuda.h>
+
+#include <algorithm>
 #include <cstring>
 #include <memory>
 #include <span>
@@ -45,6 +48,18 @@ cudaKernelNodeParams launch_of(const void* kernel, dim3 blocks, dim3 threads, vo
           nullptr};
 }
 
+// `extra` is a list of keys, each followed by its value, as cuLaunchKernel's manual describes.
+std::span<const std::uint8_t> packed_arguments(void* const* extra) {
+  const std::uint8_t* bytes = nullptr;
+  std::size_t size = 0;
+  for (; extra[0] != CU_LAUNCH_PARAM_END; extra += 2) {
+    if (extra[0] == CU_LAUNCH_PARAM_BUFFER_POINTER)
+      bytes = static_cast<const std::uint8_t*>(extra[1]);
+    if (extra[0] == CU_LAUNCH_PARAM_BUFFER_SIZE) size = *static_cast<const std::size_t*>(extra[1]);
+  }
+  return {bytes, bytes == nullptr ? 0 : size};
+}
+
 }  // namespace
 
 const answer::Kernel& signature_of(Caller& caller, Address function) {
@@ -58,11 +73,16 @@ work::Kernel kernel_work(Caller& caller, const cudaKernelNodeParams& parameters)
   work::Kernel kernel{address_of(parameters.func), dim_of(parameters.gridDim),
                       dim_of(parameters.blockDim), parameters.sharedMemBytes};
   const answer::Kernel& signature = signature_of(caller, kernel.function);
-  if (parameters.extra != nullptr)
-    caller.report_unsupported("kernel arguments passed through `extra`");
+  kernel.arguments.resize(signature.argument_bytes);
+  if (parameters.extra != nullptr) {
+    const std::span<const std::uint8_t> packed = packed_arguments(parameters.extra);
+    caller.require_argument(
+        parameters.kernelParams == nullptr && packed.size() >= kernel.arguments.size(), "extra");
+    std::copy_n(packed.begin(), kernel.arguments.size(), kernel.arguments.begin());
+    return kernel;
+  }
   caller.require(signature.parameters.empty() || parameters.kernelParams != nullptr,
                  CallFault::kNoArguments);
-  kernel.arguments.resize(signature.argument_bytes);
   for (std::size_t i = 0; i < signature.parameters.size(); ++i) {
     const auto [offset, size] = signature.parameters[i];
     std::memcpy(kernel.arguments.data() + offset, parameters.kernelParams[i], size);

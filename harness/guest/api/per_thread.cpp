@@ -23,9 +23,11 @@ struct PerThread<kFunction> {
 }  // namespace
 
 // An indirect function lets one line stand for any signature.
-#define PER_THREAD(name, suffix)                            \
+#define PER_THREAD_AS(name, suffix)                         \
   auto* resolve_##name() { return &PerThread<name>::call; } \
   [[gnu::ifunc("resolve_" #name)]] decltype(name) name##suffix;
+// This step lets a header's macro rename the function first.
+#define PER_THREAD(name, suffix) PER_THREAD_AS(name, suffix)
 
 extern "C" {
 
@@ -69,6 +71,18 @@ PER_THREAD(cudaEventRecordWithFlags, _ptsz)
 PER_THREAD(cudaStreamBeginCapture, _ptsz)
 PER_THREAD(cudaStreamEndCapture, _ptsz)
 PER_THREAD(cudaStreamIsCapturing, _ptsz)
+PER_THREAD(cudaStreamGetCaptureInfo, _ptsz)
+PER_THREAD(cudaStreamUpdateCaptureDependencies, _ptsz)
+PER_THREAD(cudaStreamSetAttribute, _ptsz)
+PER_THREAD(cudaStreamGetAttribute, _ptsz)
+#if CUDART_VERSION >= 12080
+PER_THREAD(cudaStreamGetDevice, _ptsz)
+#endif
+PER_THREAD(cudaMemcpy2DToArray, _ptds)
+PER_THREAD(cudaMemcpy2DFromArray, _ptds)
+PER_THREAD(cudaMemcpy2DToArrayAsync, _ptsz)
+PER_THREAD(cudaMemcpy2DFromArrayAsync, _ptsz)
+PER_THREAD(cudaGraphInstantiateWithParams, _ptsz)
 PER_THREAD(cudaGraphLaunch, _ptsz)
 PER_THREAD(cudaGraphUpload, _ptsz)
 

@@ -1,7 +1,7 @@
 // What the simulated device says of itself. One table serves both ways of asking, so the two agree.
 #include <algorithm>
 
-#include "guest/api/api.h"
+#include "guest/api/arrays.h"
 
 using namespace warpschool;
 using namespace warpschool::guest;
@@ -47,12 +47,22 @@ auto properties_of(const Card& card) {
        FIELD(sharedMemPerMultiprocessor)},
       {cudaDevAttrReservedSharedMemoryPerBlock, card.shared_reserved_per_block,
        FIELD(reservedSharedMemPerBlock)},
-      {cudaDevAttrMaxRegistersPerBlock, 65'536, FIELD(regsPerBlock)},
-      {cudaDevAttrMaxRegistersPerMultiprocessor, 65'536, FIELD(regsPerMultiprocessor)},
+      {cudaDevAttrMaxRegistersPerBlock, card.registers_per_multiprocessor, FIELD(regsPerBlock)},
+      {cudaDevAttrMaxRegistersPerMultiprocessor, card.registers_per_multiprocessor,
+       FIELD(regsPerMultiprocessor)},
       {cudaDevAttrTotalConstantMemory, 65'536, FIELD(totalConstMem)},
       {cudaDevAttrMaxPitch, 2'147'483'647, FIELD(memPitch)},
       {cudaDevAttrTextureAlignment, 512, FIELD(textureAlignment)},
       {cudaDevAttrTexturePitchAlignment, 32, FIELD(texturePitchAlignment)},
+      {cudaDevAttrSurfaceAlignment, 512, FIELD(surfaceAlignment)},
+      {cudaDevAttrMaxTexture1DWidth, kWidestArray, FIELD(maxTexture1D)},
+      {cudaDevAttrMaxTexture2DWidth, kWidestArray, FIELD(maxTexture2D[0])},
+      {cudaDevAttrMaxTexture2DHeight, kTallestArray, FIELD(maxTexture2D[1])},
+      {cudaDevAttrMaxTexture3DWidth, kLargestVolume, FIELD(maxTexture3D[0])},
+      {cudaDevAttrMaxTexture3DHeight, kLargestVolume, FIELD(maxTexture3D[1])},
+      {cudaDevAttrMaxTexture3DDepth, kLargestVolume, FIELD(maxTexture3D[2])},
+      {cudaDevAttrMaxPersistingL2CacheSize, 30 << 20, FIELD(persistingL2CacheMaxSize)},
+      {cudaDevAttrMaxAccessPolicyWindowSize, 128 << 20, FIELD(accessPolicyMaxWindowSize)},
       {cudaDevAttrL2CacheSize, 40 << 20, FIELD(l2CacheSize)},
       {cudaDevAttrGlobalMemoryBusWidth, 5120, FIELD(memoryBusWidth)},
       {cudaDevAttrAsyncEngineCount, 3, FIELD(asyncEngineCount)},

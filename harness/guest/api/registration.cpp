@@ -4,7 +4,7 @@
 
 #include "gpu/ptx/fatbin.h"
 #include "gpu/ptx/unsupported.h"
-#include "guest/api/api.h"
+#include "guest/api/work.h"
 #include "guest/hooks/hooks.h"
 
 using namespace warpschool;
@@ -46,6 +46,11 @@ void** register_module(void* wrapper, bool is_relocatable) {
 }
 
 }  // namespace
+
+std::uint64_t warpschool::guest::load_module(Caller& caller, std::string ptx) {
+  caller.send(command::LoadModule{std::move(ptx)});
+  return modules_registered++;
+}
 
 extern "C" {
 

@@ -26,6 +26,15 @@ answer::Stream describe_stream(Caller& caller, cudaStream_t stream) {
   return caller.ask<answer::Stream>(command::DescribeStream{caller.stream(stream)});
 }
 
+// Attributes are hints about speed, and are only remembered.
+cudaStreamAttrValue& attribute_of(Caller& caller, cudaStream_t stream, cudaStreamAttrID id) {
+  static auto& values = *new std::map<std::pair<Handle, cudaStreamAttrID>, cudaStreamAttrValue>;
+  const int priority = describe_stream(caller, stream).priority;
+  cudaStreamAttrValue& value = values[{caller.stream(stream), id}];
+  if (id == cudaLaunchAttributePriority) value.priority = priority;
+  return value;
+}
+
 }  // namespace
 
 extern "C" {
@@ -66,6 +75,20 @@ cudaError_t cudaStreamGetId(cudaStream_t stream, unsigned long long* id) {
     describe_stream(caller, stream);
     caller.store(id, caller.stream(stream) + 1);
   });
+}
+
+cudaError_t cudaStreamSetAttribute(cudaStream_t stream, cudaStreamAttrID id,
+                                   const cudaStreamAttrValue* value) {
+  return api(__func__, [&](Caller& caller) {
+    caller.require(value != nullptr, CallFault::kNullValue);
+    attribute_of(caller, stream, id) = *value;
+  });
+}
+
+cudaError_t cudaStreamGetAttribute(cudaStream_t stream, cudaStreamAttrID id,
+                                   cudaStreamAttrValue* value) {
+  return api(__func__,
+             [&](Caller& caller) { caller.store(value, attribute_of(caller, stream, id)); });
 }
 
 #if CUDART_VERSION >= 12080

@@ -1,4 +1,5 @@
 // The API's many ways of asking for a copy or a memset.
+#include "guest/api/arrays.h"
 #include "guest/api/work.h"
 
 namespace warpschool::guest {
@@ -57,10 +58,21 @@ work::Copy linear_copy(void* to, const void* from, std::size_t size, cudaMemcpyK
 }
 
 work::Copy box_copy(Caller& caller, const cudaMemcpy3DParms* box) {
-  caller.require(box != nullptr && box->srcArray == nullptr && box->dstArray == nullptr,
-                 CallFault::kNotTwoPitchedPointers);
-  return {side_of(box->dstPtr, box->dstPos), side_of(box->srcPtr, box->srcPos),
-          extent_of(box->extent), static_cast<work::Copy::Kind>(box->kind)};
+  caller.require(box != nullptr, CallFault::kNullParameters);
+  work::Copy copy{side_of(box->dstPtr, box->dstPos), side_of(box->srcPtr, box->srcPos),
+                  extent_of(box->extent), static_cast<work::Copy::Kind>(box->kind)};
+  // Where an array takes part, the width and its own x count texels.
+  const auto place = [&](cudaArray_t handle, const void* pointer, cudaPos at, work::Side& side) {
+    if (handle == nullptr) return;
+    caller.require(pointer == nullptr, CallFault::kNotTwoPitchedPointers);
+    const Array& array = array_of(caller, handle);
+    at.x *= array.texels.format.bytes();
+    copy.extent.width = box->extent.width * array.texels.format.bytes();
+    side = box_in_array(caller, array, at, copy.extent);
+  };
+  place(box->dstArray, box->dstPtr.ptr, box->dstPos, copy.to);
+  place(box->srcArray, box->srcPtr.ptr, box->srcPos, copy.from);
+  return copy;
 }
 
 work::Copy copy_to_symbol(Caller& caller, const void* symbol, const void* from, std::size_t size,

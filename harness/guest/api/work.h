@@ -10,6 +10,9 @@ work::Kernel kernel_work(Caller& caller, const cudaKernelNodeParams& parameters)
 // The part of its description that never changes.
 const answer::Kernel& signature_of(Caller& caller, Address function);
 
+// registration.cpp: adds a module while the program runs, and returns its number.
+std::uint64_t load_module(Caller& caller, std::string ptx);
+
 // transfer.cpp
 work::Copy linear_copy(void* to, const void* from, std::size_t size, cudaMemcpyKind kind);
 work::Copy box_copy(Caller& caller, const cudaMemcpy3DParms* box);

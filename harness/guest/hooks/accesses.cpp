@@ -1,6 +1,9 @@
 // The calls that the compiler puts before each host load and store, and libc's bulk accesses,
 // which the linker sends here.
+#include <unistd.h>
+
 #include <cstddef>
+#include <cstdio>
 #include <cstring>
 
 #include "guest/hooks/hooks.h"
@@ -63,6 +66,30 @@ void* __real_memcpy(void* to, const void* from, std::size_t size);
 void* __real_memmove(void* to, const void* from, std::size_t size);
 void* __real_memset(void* to, int value, std::size_t size);
 int __real_memcmp(const void* a, const void* b, std::size_t size);
+std::size_t __real_fread(void* to, std::size_t size, std::size_t count, std::FILE* file);
+std::size_t __real_fwrite(const void* from, std::size_t size, std::size_t count, std::FILE* file);
+ssize_t __real_write(int descriptor, const void* from, std::size_t size);
+void* __real__ZNSo5writeEPKcl(void* stream, const char* from, long size);  // std::ostream::write
+
+std::size_t __wrap_fread(void* to, std::size_t size, std::size_t count, std::FILE* file) {
+  touch(to, size * count, true);
+  return __real_fread(to, size, count, file);
+}
+
+std::size_t __wrap_fwrite(const void* from, std::size_t size, std::size_t count, std::FILE* file) {
+  touch(from, size * count, false);
+  return __real_fwrite(from, size, count, file);
+}
+
+ssize_t __wrap_write(int descriptor, const void* from, std::size_t size) {
+  touch(from, size, false);
+  return __real_write(descriptor, from, size);
+}
+
+void* __wrap__ZNSo5writeEPKcl(void* stream, const char* from, long size) {
+  touch(from, size, false);
+  return __real__ZNSo5writeEPKcl(stream, from, size);
+}
 
 void* __wrap_memcpy(void* to, const void* from, std::size_t size) {
   touch(from, size, false);

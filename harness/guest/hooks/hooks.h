@@ -26,5 +26,8 @@ void warpschoolHostReadsPoison(const void* bytes);
 void warpschoolHostSleeps(std::uint64_t nanoseconds);
 void warpschoolHostAllocated(const void* bytes, std::uint64_t size, const void* return_address);
 void warpschoolHostFreed(const void* bytes);
+void warpschoolHostVariable(const void* bytes, std::uint64_t size, const char* name);
+void warpschoolHostDescribesFrames();
+void warpschoolHostReadsClock();
 void warpschoolRegisterRelocatable(void (*register_entities)(void**), void* wrapper);
 }

@@ -84,7 +84,7 @@ const char* pattern_for(CallFault fault) {
       return "the symbol must be a __device__ or __constant__ variable itself, not its address or "
              "its name in quotes";
     case kNotTwoPitchedPointers:
-      return "its parameters must name two pitched pointers";
+      return "each side must be either an array or a pitched pointer";
     case kBoxTallerThanSlice:
       return "the box has more rows than a slice does";
     case kBadElementSize:
@@ -165,6 +165,54 @@ const char* pattern_for(CallFault fault) {
       return "the graph was not cloned from the node's";
     case kCycle:
       return "the graph has a cycle";
+    case kCaptureOfOtherThread:
+      return "another thread began the capture, and not in the relaxed mode";
+    case kFreesOutsideMemory:
+      return "a graph can free only memory that a graph allocated";
+    case kGraphOwnsMemory:
+      return "a graph that allocates or frees can have one instance, and no copy";
+    case kGraphMemoryNotFreed:
+      return "what the graph's last launch allocated has not been freed";
+    case kUnknownArray:
+      return "the array is not one that CUDA allocated";
+    case kUnknownTexture:
+      return "the object was never created, or has been destroyed";
+    case kBadChannels:
+      return "a texel has 1, 2 or 4 equal channels, of 8, 16 or 32 bits";
+    case kBadArrayShape:
+      return "no array can have that shape with those flags";
+    case kOutsideArray:
+      return "the copy does not lie inside the array";
+    case kNotForSurfaces:
+      return "a surface's memory must be a CUDA array";
+    case kFiltersIntegers:
+      return "linear filtering needs a texture that is read as floats";
+    case kCannotNormalise:
+      return "only integers of 8 or 16 bits can be read as normalised floats";
+    case kTextureMisaligned:
+      return "a texture's memory must start at a multiple of 512 bytes, and its rows at multiples "
+             "of 32";
+    case kDriverNotInitialised:
+      return "cuInit has not been called";
+    case kNoContext:
+      return "this thread has no current context";
+    case kUnknownContext:
+      return "the context was never created, or has been destroyed";
+    case kUnknownModule:
+      return "the module was never loaded, or has been unloaded";
+    case kNoSuchName:
+      return "the module has no `{name}`; a C++ name is mangled unless it is `extern \"C\"`";
+    case kUnreadableFile:
+      return "it cannot read {name}";
+    case kUnwritableFile:
+      return "it cannot write {name}";
+    case kUnknownHandle:
+      return "the handle was never created, or has been destroyed";
+    case kBadArgument:
+      return "its argument `{name}` is not valid";
+    case kLeadingDimensionTooSmall:
+      return "`{name}` is {amount}, but a column has {bound} elements; cuBLAS stores a matrix "
+             "column by column";
   }
   return "it was refused";
 }
@@ -180,6 +228,11 @@ std::string shape_fault_text(const evidence::BadShape& found) {
     return fmt::format(
         "{} static and {} dynamic bytes of shared memory are more than the {} allowed",
         found.static_bytes, found.dynamic_bytes, found.bound);
+  }
+  if (found.fault == BadShape::kRegisters) {
+    return fmt::format(
+        "each thread takes {} registers, so a block may have {} threads, and this one has {}",
+        found.registers, found.bound, found.shape.count());
   }
   if (found.fault > BadShape::kBlock) {
     return fmt::format("a block of {} threads is more than the {} allowed{}", found.shape.count(),
@@ -199,6 +252,11 @@ void write(Writer& out, const evidence::CallRefused& found) {
       fmt::arg("shape", shape_fault_text(found.shape)), fmt::arg("side", side_name(found.side)),
       fmt::arg("region", region_text(found.region)));
   out.headline("{} failed: {}", found.function, reason);
+  if (found.fault != CallFault::kBadLaunchShape ||
+      found.shape.fault != evidence::BadShape::kRegisters)
+    return;
+  out.help("launch smaller blocks, or have the compiler fit these with __launch_bounds__({})",
+           found.shape.shape.count());
 }
 
 }  // namespace warpschool::wording

@@ -21,6 +21,13 @@ const char* task_text(evidence::WrongSide::Task task) {
   return "it sets device memory";
 }
 
+const char* function_that_frees(const evidence::Memory& memory) {
+  const bool is_pinned = memory.kind == MemoryKind::kPinned;
+  if (memory.made_by.starts_with("cuMem")) return is_pinned ? "cuMemFreeHost" : "cuMemFree";
+  if (memory.made_by.ends_with("Array")) return "cudaFreeArray";
+  return is_pinned ? "cudaFreeHost" : "cudaFree";
+}
+
 }  // namespace
 
 void write(Writer& out, const evidence::BadFree& found) {
@@ -64,7 +71,8 @@ void write(Writer& out, const evidence::CopyOverrun& found) {
 
 void write(Writer& out, const evidence::HostCopyOverrun& found) {
   out.headline("{} runs past the end of its {} on the host", found.function, side_name(found.side));
-  out.label("covers {} from offset {} of a block of {}", counted(found.span, "byte"), found.offset,
+  out.label("covers {} from offset {} of {} {}", counted(found.span, "byte"), found.offset,
+            found.variable.empty() ? "a block of" : "`" + found.variable + "`, which has",
             found.block_size);
   if (found.rows <= 1) return;
   if (found.block_size == found.rows * sizeof(void*)) {
@@ -161,7 +169,7 @@ void write(Writer& out, const evidence::Leak& found) {
     out.note("this call ran {} times, and each time overwrote the last pointer", found.times);
   }
   out.note("the memory stays taken until {} is called, or the process ends",
-           found.memory.kind == MemoryKind::kPinned ? "cudaFreeHost" : "cudaFree");
+           function_that_frees(found.memory));
 }
 
 void write(Writer& out, const evidence::HostOutOfMemory& found) {

@@ -20,6 +20,18 @@ const char* consequence(Use use) {
   return use == Use::kPrinted ? "is printed" : "reaches global memory";
 }
 
+void write_overflow(Writer& out, const std::optional<evidence::Overflow>& overflow) {
+  if (!overflow) return;
+  out.cause("the index overflowed: {} works out {}, which is more than an `int` holds",
+            out.line(overflow->at), overflow->exact);
+  out.help("make an operand 64 bits wide before the arithmetic, as in `size_t(row) * width`");
+}
+
+void label_effect(Writer& out, const char* subject, Use use, SiteRef effect_at) {
+  if (effect_at.index == 0) return out.label("{} {} here", subject, consequence(use));
+  out.label("{} {} at {}", subject, consequence(use), out.line(effect_at));
+}
+
 }  // namespace
 
 void write(Writer& out, const evidence::OutOfBounds& found) {
@@ -28,6 +40,7 @@ void write(Writer& out, const evidence::OutOfBounds& found) {
                found.offset < 0 ? "before the start" : "past the end",
                introduce_or_local(out, found.memory));
   out.label("{} at offset {} of {} allocated", action(found.access), found.offset, found.size);
+  if (found.overflow) return write_overflow(out, found.overflow);
   if (found.overshot && found.memory) {
     const auto [row, factor] = *found.overshot;
     out.note("row {} starts at offset {}; this thread went {} times as far", row,
@@ -95,6 +108,8 @@ void write(Writer& out, const evidence::InvalidPointer& found) {
   } else if (found.target == evidence::InvalidPointer::kForeignStack) {
     pointer = "a pointer to local memory that is not this thread's";
     out.note("a local variable belongs to one thread, and lasts only until its function returns");
+  } else if (found.overflow) {
+    write_overflow(out, found.overflow);
   } else {
     out.note("no allocation is near {:#x}: the pointer was never set, or an index is far off",
              found.address);
@@ -129,6 +144,11 @@ void write(Writer& out, const evidence::UndefinedValue& found) {
   } else if (found.source == evidence::UndefinedValue::kPendingCopy) {
     out.headline("shared memory is used before an asynchronous copy has filled it");
     out.note("the thread that began the copy at {} had not yet waited for it", read_at);
+  } else if (found.source == evidence::UndefinedValue::kUpload) {
+    out.headline("{} is used where it holds bytes that the host never set",
+                 introduce_or_local(out, found.memory));
+    out.note("the copy at {} brought them to offset {}, as `malloc` or `new` had left them",
+             read_at, found.position);
   } else if (!found.memory) {
     out.headline("a local variable is used before it is given a value");
   } else {
@@ -142,6 +162,55 @@ void write(Writer& out, const evidence::UndefinedValue& found) {
   } else {
     out.label("used here; the result {} at {}", consequence(found.use), out.line(found.effect_at));
   }
+}
+
+void write(Writer& out, const evidence::ReadOnlyWritten& found) {
+  const std::string name = out.introduce(found.memory);
+  if (found.kernel.empty()) {
+    out.headline("a kernel writes {}, and also reads it with __ldg or through a texture", name);
+    out.cause("such reads go through a cache that does not see the kernel's own writes");
+  } else {
+    out.headline("`{}` and `{}` both point into {}, but __restrict__ promises that they do not",
+                 found.written_name, found.other_name, name);
+    out.cause("the compiler may move an access through the one past a write through the other");
+  }
+  out.note("{} reaches the same bytes the other way", out.line(found.other_at));
+  if (found.reads_after_write) {
+    out.label("may get the value from before the write");
+  } else {
+    out.note("no read came after a write in this run, so a GPU is likely to get it right");
+  }
+}
+
+void write(Writer& out, const evidence::BadArithmetic& found) {
+  using evidence::BadArithmetic;
+  label_effect(out, "the result", found.use, found.effect_at);
+  if (found.kind == BadArithmetic::kDivisionByZero) {
+    out.headline("an integer is divided by zero");
+    return out.note("a GPU does not stop for this, and goes on with a meaningless number");
+  }
+  if (found.kind == BadArithmetic::kNan) {
+    out.headline("a NaN is made here from ordinary numbers");
+    return out.note("0 / 0 makes one, as does the root or the logarithm of a negative number");
+  }
+  out.headline("an infinity is made here from ordinary numbers");
+  if (found.is_half)
+    return out.note("a `half` ends at 65504, so sums of them are best kept in a `float`");
+  out.note("a division by zero makes one, as does a result that is too large for its type");
+}
+
+void write(Writer& out, const evidence::StateNotStored& found) {
+  out.headline("a kernel draws the same random numbers from {} as an earlier launch did",
+               out.introduce(found.memory));
+  out.cause("that launch advanced a copy of the generator's state, and did not store it back");
+}
+
+void write(Writer& out, const evidence::WrapIgnored& found) {
+  out.headline("a texture is read outside its edge, where it is clamped and does not {}",
+               found.mirrors ? "mirror" : "wrap");
+  out.cause("{} works only with `normalizedCoords`, which the texture from {} does not set",
+            found.mirrors ? "cudaAddressModeMirror" : "cudaAddressModeWrap",
+            out.line(found.created_at));
 }
 
 }  // namespace warpschool::wording

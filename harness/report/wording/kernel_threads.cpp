@@ -38,12 +38,15 @@ const char* missing_order(const Race& race) {
       return "an atomic is safe only beside other atomics, and nothing orders the plain access "
              "with it";
     case Race::kSameWarp:
-      return "no __syncthreads or __syncwarp lies between the two, and a warp's threads need not "
+      return "no __syncthreads or __syncwarp runs between the two, and a warp's threads need not "
              "run in step";
+    case Race::kAsyncCopy:
+      return "an asynchronous copy lasts until its thread has waited for it, and only a barrier "
+             "after that wait tells the other threads";
     case Race::kOtherWarp:
       break;
   }
-  return "no __syncthreads lies between the two";
+  return "no __syncthreads runs between the two";
 }
 
 void write_timeout(Writer& out, const evidence::KernelStopped& found) {
@@ -77,7 +80,26 @@ void write(Writer& out, const Race& found) {
   }
   out.headline("threads race on {}", name);
   out.cause("{}", missing_order(found));
+  if (found.barrier_at && found.gap != Race::kAsyncCopy) {
+    out.note("both come after the barrier at {}, as when one turn of a loop runs into the next",
+             out.line(*found.barrier_at));
+  }
   if (found.is_volatile) out.note("`volatile` neither orders accesses nor makes them atomic");
+}
+
+void write(Writer& out, const evidence::MissingFence& found) {
+  out.headline("{} is {} after {}, with no fence in between", out.introduce(found.memory),
+               found.writes ? "written" : "read",
+               found.is_in_lock ? "a lock is taken" : "a flag is seen");
+  out.note("another thread reached the same bytes at {}, and its own fence orders only its side",
+           out.line(found.other_at));
+  if (found.cached_at) {
+    out.cause("this block read that memory before, at {}, so its cache may hold the old value",
+              out.line(*found.cached_at));
+  } else if (out.finding().severity != Severity::kError) {
+    out.note("no old copy could be in a cache here, so today's GPUs get it right");
+  }
+  out.help("call __threadfence() after reading the flag, or read it with memory_order_acquire");
 }
 
 void write(Writer& out, const evidence::BarrierSplit& found) {
@@ -172,6 +194,15 @@ void write(Writer& out, const evidence::ThreadAborted& found) {
       out.headline("device calls are nested more than {} deep", found.call_depth);
       out.note("a GPU thread's stack is 1 KiB unless cudaDeviceSetLimit enlarges it");
       return out.help_with_limit(kCallDepthLimit);
+    case AbortReasons::kStackFull:
+      out.headline("a thread's calls need more than its {} bytes of stack", found.stack_bytes);
+      return out.help("enlarge it with cudaDeviceSetLimit(cudaLimitStackSize, ...), or use a loop");
+    case AbortReasons::kBadTexture:
+      return out.headline(
+          "a kernel uses a texture or a surface that was never created, or has been destroyed");
+    case AbortReasons::kOutsideSurface:
+      out.headline("a kernel goes outside a surface");
+      return out.note("a surface's x counts bytes, and must be a multiple of the access's size");
     case AbortReasons::kBadCall:
       out.headline("a kernel calls through a pointer that is not a device function's");
       return out.note(

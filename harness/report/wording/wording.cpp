@@ -14,6 +14,9 @@ void write_culprits(wording::Writer& out, const Culprits& culprits) {
                        counted(culprits.count - 1, "other"));
   }
   out.remark("thread", "{}", who);
+  if (culprits.further_lines == 0) return;
+  out.note("the same threads go out of bounds at {} too, probably for the same reason",
+           counted(culprits.further_lines, "other line"));
 }
 
 void write_circumstance(wording::Writer& out, Circumstance circumstance) {

@@ -81,7 +81,12 @@ void write(Writer& out, const evidence::InvalidPointer& found);
 void write(Writer& out, const evidence::PaddingAccess& found);
 void write(Writer& out, const evidence::SharedAlias& found);
 void write(Writer& out, const evidence::UndefinedValue& found);
+void write(Writer& out, const evidence::ReadOnlyWritten& found);
+void write(Writer& out, const evidence::BadArithmetic& found);
+void write(Writer& out, const evidence::StateNotStored& found);
+void write(Writer& out, const evidence::WrapIgnored& found);
 // kernel_threads.cpp
+void write(Writer& out, const evidence::MissingFence& found);
 void write(Writer& out, const evidence::Race& found);
 void write(Writer& out, const evidence::BarrierSplit& found);
 void write(Writer& out, const evidence::BarrierSkipped& found);
@@ -109,6 +114,13 @@ void write(Writer& out, const evidence::HostOutOfMemory& found);
 void write(Writer& out, const evidence::HostTimeout& found);
 void write(Writer& out, const evidence::NotSimulated& found);
 void write(Writer& out, const evidence::LimitPassed& found);
+// host_pitfalls.cpp
+void write(Writer& out, const evidence::HostMemoryGone& found);
+void write(Writer& out, const evidence::BadMatrix& found);
+void write(Writer& out, const evidence::EarlyClock& found);
+void write(Writer& out, const evidence::CaptureEscaped& found);
+void write(Writer& out, const evidence::WideMemsetValue& found);
+void write(Writer& out, const evidence::ArchOnHost& found);
 // build.cpp
 void write(Writer& out, const evidence::Blank& found);
 void write(Writer& out, const evidence::ZeroBytes& found);

@@ -41,6 +41,7 @@ void decode_call(Decoder& d) {
       opcode = Opcode::kCallBuiltin;
     }
   }
+  if (call.callee != nullptr && inline_call(d, call)) return;
   d.emit(opcode, results, inputs).form = static_cast<CallIndex>(d.code().calls.size());
   d.code().calls.push_back(std::move(call));
 }
@@ -64,6 +65,8 @@ void decode_nanosleep(Decoder& d) {
   d.need_type();
   decode_bare(d);
 }
+
+void decode_pmevent(Decoder& d) { d.take("mask"); }
 
 void decode_alloca(Decoder& d) {
   const Type type = d.need_type();

@@ -18,7 +18,6 @@ Type part_type(Decoder& d, std::size_t i, Type whole) {
 
 // Hints about caches change no result. A load that bypasses them is a way to poll, though.
 bool take_cache_hints(Decoder& d) {
-  d.take("nc");
   d.take_prefixed("L1::");
   d.take_prefixed("L2::");
   d.take_one_of({"ca", "cs", "lu", "wb"});
@@ -95,7 +94,8 @@ void decode_access(Decoder& d) {
   const std::size_t address_at = loads ? 1 : 0;
   const ptx::Space space = d.take_space();
   Ordering ordering = take_ordering(d);
-  ordering.is_volatile |= take_cache_hints(d);
+  ordering.is_read_only = d.take("nc");
+  if (take_cache_hints(d)) ordering.is_volatile = true;
   d.take_one_of({"v2", "v4"});
   const Type type = d.need_type();
   std::vector<Operand> values = loads ? d.outs(0, type) : d.ins(1, type);

@@ -18,5 +18,7 @@ std::optional<Rounding> take_rounding(Decoder& d);
 std::uint8_t take_outcomes(Decoder& d);
 // Takes a memory instruction's semantics and scope.
 Ordering take_ordering(Decoder& d);
+// Emits the callee's own instructions in the place of a call, if it is small enough for that.
+bool inline_call(Decoder& d, const CallSite& call);
 
 }  // namespace warpschool::sim

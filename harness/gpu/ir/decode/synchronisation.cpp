@@ -27,7 +27,8 @@ void emit_mbarrier(Decoder& d, Opcode opcode, const std::vector<Operand>& result
   Instruction& instruction = d.emit(opcode, results, {d.address_base(address_at, space), operand});
   instruction.space = space;
   instruction.offset = d.syntax(address_at).value;
-  instruction.ordering = {.atomic = true, .releases = true, .scope = Scope::kBlock};
+  instruction.ordering = {
+      .atomic = true, .releases = true, .acquires = true, .scope = Scope::kBlock};
 }
 
 }  // namespace
@@ -40,6 +41,7 @@ Ordering take_ordering(Decoder& d) {
   const auto semantics = d.take_one_of({"relaxed", "acquire", "release", "acq_rel"});
   ordering.atomic = semantics.has_value();
   ordering.releases = semantics >= 2;
+  ordering.acquires = semantics.value_or(0) % 2 == 1;
   if (const auto scope = d.take_one_of({"cta", "gpu", "sys"})) {
     ordering.scope = std::array{Scope::kBlock, Scope::kDevice, Scope::kSystem}[*scope];
   }
@@ -113,10 +115,12 @@ void decode_pending_count(Decoder& d) {
   d.compute(d.opcode(), d.need_type(), d.out(0, kB32), {d.in(1, kB64)});
 }
 
-// The copies finish here, so the arrival that they owe cancels the count that this adds.
+// The arrival that the copies owe is made at once, and so cancels the count that this adds. Their
+// bytes still come only when a thread has waited for the barrier.
 void decode_async_arrive(Decoder& d) {
-  d.emit(Opcode::kCpAsyncWaitAll, {}, {});
-  emit_mbarrier(d, d.take("noinc") ? Opcode::kMbarrierArrive : d.opcode(), {});
+  const bool was_counted = d.take("noinc");
+  emit_mbarrier(d, d.opcode(), {});
+  d.code().instructions.back().operands.back() = d.names().constant(was_counted ? 1 : 0, kB32);
 }
 
 }  // namespace warpschool::sim

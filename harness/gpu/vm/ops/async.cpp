@@ -3,6 +3,7 @@
 // A copy is as late as the manual lets it be: its destination is undefined from the moment it is
 // issued until its thread waits for it. So a missing wait is seen on every run.
 #include <algorithm>
+#include <utility>
 
 #include "gpu/vm/access.h"
 #include "gpu/vm/data_flow.h"
@@ -112,7 +113,7 @@ struct BarrierState {
 
 U64 advance(Opcode opcode, U64 bits, U64 count) {
   if (opcode == Opcode::kMbarrierInit) return std::bit_cast<U64>(BarrierState{count, count, 0});
-  if (opcode != Opcode::kMbarrierArrive && opcode != Opcode::kMbarrierDrop) return bits;
+  if (opcode == Opcode::kMbarrierInval || count == 0) return bits;
   auto state = std::bit_cast<BarrierState>(bits);
   if (opcode == Opcode::kMbarrierDrop) state.expected -= count;
   state.pending -= count;
@@ -121,6 +122,35 @@ U64 advance(Opcode opcode, U64 bits, U64 count) {
     ++state.phase;
   }
   return std::bit_cast<U64>(state);
+}
+
+// From now on the thread's copies belong to this phase of the barrier.
+void tie_copies(Warp& warp, unsigned lane, U64 barrier, U64 phase) {
+  for (PendingCopy& copy : warp.pending_copies) {
+    if (copy.lane != lane || copy.barrier != 0) continue;
+    copy.barrier = barrier;
+    copy.phase = phase;
+  }
+}
+
+// Delivers the whole block's copies of the phases that have ended. The observers heard of each
+// store when it was issued, and it is that which the barrier orders.
+void deliver_tied_copies(Step& step, I instruction, U64 barrier, U64 phase) {
+  Block& block = step.block();
+  for (Warp& warp : block.warps) {
+    std::erase_if(warp.pending_copies, [&](const PendingCopy& copy) {
+      if (copy.barrier != barrier || copy.phase == phase) return false;
+      Allocation* shared = block.shared_variable(shared_variable_at(copy.address));
+      if (shared == nullptr || !shared->holds(copy.address, copy.size) ||
+          copy.address % copy.size != 0)
+        return true;
+      std::memcpy(shared->bytes + (copy.address - shared->base), copy.bytes.data(), copy.size);
+      shared->definedness.write(copy.address - shared->base, copy.size, copy.taint);
+      if (copy.shared_loads != warp.shared_loads)
+        step.tally(instruction, Tally::kOverlappedCopyBytes, copy.size);
+      return true;
+    });
+  }
 }
 
 // Inputs: the barrier's address, and a count or the phase to test.
@@ -138,14 +168,18 @@ void run_mbarrier(Step& step, I instruction) {
                 [&](unsigned lane, U64 bits) { return advance(opcode, bits, operand(lane)); });
   }
   step.warp.polled |= tests;
-  if (instruction.results == 0) return;
+  U64 delivered = 0;
   for (const unsigned lane : each(step.lanes)) {
     U64 result = 0;
     std::memcpy(&result, before.of(lane), sizeof result);
     const U64 phase = std::bit_cast<BarrierState>(result).phase;
+    if (opcode == Opcode::kCpAsyncArrive) tie_copies(step.warp, lane, addresses[lane], phase);
+    if (instruction.results == 0) continue;
     if (opcode == Opcode::kMbarrierTest)
       result = static_cast<U64>(phase != std::bit_cast<BarrierState>(operand(lane)).phase);
     if (opcode == Opcode::kMbarrierParity) result = (phase ^ operand(lane)) & 1U;
+    if (tests && result != 0 && std::exchange(delivered, addresses[lane]) != addresses[lane])
+      deliver_tied_copies(step, instruction, addresses[lane], phase);
     step.frame.set(instruction.operands[0], lane, result);
     step.frame.set_taint(instruction.operands[0], lane, before.taint(lane));
   }

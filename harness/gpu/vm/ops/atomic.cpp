@@ -17,35 +17,6 @@ U64 add_floats(Type type, U64 old, U64 operand, bool global) {
   });
 }
 
-U64 combine(I i, U64 old, U64 operand, U64 replacement, bool global) {
-  old = i.type.extend(old);
-  const bool less = i.type.is_signed()
-                        ? static_cast<std::int64_t>(old) < static_cast<std::int64_t>(operand)
-                        : old < operand;
-  switch (i.opcode) {
-    case Opcode::kAtomAdd:
-      return i.type.is_float() ? add_floats(i.type, old, operand, global) : old + operand;
-    case Opcode::kAtomInc:
-      return less ? old + 1 : 0;
-    case Opcode::kAtomDec:
-      return old == 0 || old > operand ? operand : old - 1;
-    case Opcode::kAtomXor:
-      return old ^ operand;
-    case Opcode::kAtomExch:
-      return operand;
-    case Opcode::kAtomCas:
-      return old == operand ? replacement : old;
-    case Opcode::kAtomMin:
-      return less ? old : operand;
-    case Opcode::kAtomMax:
-      return less ? operand : old;
-    case Opcode::kAtomAnd:
-      return old & operand;
-    default:
-      return old | operand;
-  }
-}
-
 // Inputs: the address, the operand, and for compare-and-swap the replacement.
 template <class Word>
 void run_atomic(Step& step, I instruction) {
@@ -67,11 +38,16 @@ void run_atomic(Step& step, I instruction) {
     update<Word>(step, instruction, addresses, values,
                  [added](unsigned lane, Word old) { return old + added[lane]; });
   } else {
+    auto& listed = step.machine().float_additions;
     update<Word>(step, instruction, addresses, values, [&](unsigned lane, U64 old) {
-      return combine(instruction, old, step.frame.get(operand, lane), step.frame.get(last, lane),
-                     !is_shared_address(addresses[lane]));
+      const U64 value = step.frame.get(operand, lane);
+      const bool is_global = !is_shared_address(addresses[lane]);
+      if (listed && instruction.type.is_float() && is_global)
+        listed->push_back({addresses[lane], value, instruction.type});
+      return atomic_result(instruction, old, value, step.frame.get(last, lane), is_global);
     });
   }
+  if (!instruction.is_result_read) return;
   values.scatter(step.frame, std::span(instruction.operands).first(instruction.results),
                  step.lanes);
   step.warp.polled = true;
@@ -87,6 +63,35 @@ void run_fence(Step& step, I instruction) {
 }
 
 }  // namespace
+
+U64 atomic_result(I i, U64 old, U64 operand, U64 replacement, bool is_global) {
+  old = i.type.extend(old);
+  const bool less = i.type.is_signed()
+                        ? static_cast<std::int64_t>(old) < static_cast<std::int64_t>(operand)
+                        : old < operand;
+  switch (i.opcode) {
+    case Opcode::kAtomAdd:
+      return i.type.is_float() ? add_floats(i.type, old, operand, is_global) : old + operand;
+    case Opcode::kAtomInc:
+      return less ? old + 1 : 0;
+    case Opcode::kAtomDec:
+      return old == 0 || old > operand ? operand : old - 1;
+    case Opcode::kAtomXor:
+      return old ^ operand;
+    case Opcode::kAtomExch:
+      return operand;
+    case Opcode::kAtomCas:
+      return old == operand ? replacement : old;
+    case Opcode::kAtomMin:
+      return less ? old : operand;
+    case Opcode::kAtomMax:
+      return less ? operand : old;
+    case Opcode::kAtomAnd:
+      return old & operand;
+    default:
+      return old | operand;
+  }
+}
 
 Definitions atomic_definitions() {
   using enum Opcode;

@@ -80,6 +80,15 @@ Frame& frame_for_call(Step& step, I instruction, const Code& code) {
   return *step.frame.callees.emplace_back(&frame);
 }
 
+// The driver makes room for each function once. Only recursion takes from the stack's limit.
+std::uint64_t stack_after_call(const Frame& caller, const Function& callee) {
+  const std::uint32_t bytes = callee.resources.stack_bytes;
+  for (const Frame* frame = &caller; bytes > 0 && frame != nullptr; frame = frame->caller) {
+    if (frame->code == callee.code.get()) return caller.stack_bytes + bytes;
+  }
+  return caller.stack_bytes;
+}
+
 // A call through a pointer has that as its last operand.
 void run_call(Step& step, I instruction) {
   Machine& machine = step.machine();
@@ -97,7 +106,11 @@ void run_call(Step& step, I instruction) {
     return abort_split(step, instruction, Abort::kStackOverflow, DeviceError::kIllegalAddress);
   }
   const Code& code = machine.program.code_of(*callee);
+  const std::uint64_t stack_bytes = stack_after_call(step.frame, *callee);
+  if (stack_bytes > machine.stack_limit)
+    return abort_split(step, instruction, Abort::kStackFull, DeviceError::kIllegalAddress);
   Frame& frame = frame_for_call(step, instruction, code);
+  frame.stack_bytes = stack_bytes;
   frame.live |= step.lanes;
   taint_unset_registers(machine, frame, step.lanes);
   for (std::size_t k = 0; k < call.arguments.size(); ++k) {

@@ -171,6 +171,34 @@ U64 get_device(BuiltinCall& call) {
   return 0;
 }
 
+// A text in device memory, made once for each grid that asks.
+U64 text_address(BuiltinCall& call, std::string_view text) {
+  using Texts = std::map<std::string_view, U64>;
+  U64& address = call.step().grid().attachments.get<Texts>()[text];
+  if (address != 0) return address;
+  Allocation* bytes =
+      call.step().machine().memory.allocate(Allocation::kSymbol, text.size() + 1, {});
+  if (bytes == nullptr) throw std::bad_alloc();
+  bytes->name = "an error's text";
+  bytes->bytes[text.copy(reinterpret_cast<char*>(bytes->bytes), text.size())] = 0;
+  bytes->definedness.define(0, bytes->size);
+  return address = bytes->base;
+}
+
+// Of the codes that the functions here return.
+template <bool kDescribes>
+U64 error_text(BuiltinCall& call) {
+  static const std::map<Status, std::string_view> kDescriptions = {
+      {Status::kSuccess, "no error"},
+      {Status::kInvalidValue, "invalid argument"},
+      {Status::kMemoryAllocation, "out of memory"},
+      {Status::kInvalidConfiguration, "invalid configuration argument"}};
+  const auto known = kDescriptions.find(static_cast<Status>(call.argument(0)));
+  if (known == kDescriptions.end())
+    throw Unsupported("the text, in a kernel, of an error that no call there returns");
+  return text_address(call, kDescribes ? known->second : name_of(known->first));
+}
+
 constexpr auto kRuntimeFunctions = std::to_array<Builtin>({
     {"__cudaCDP2Malloc", runtime_malloc},
     {"__cudaCDP2Free", device_free},
@@ -185,6 +213,8 @@ constexpr auto kRuntimeFunctions = std::to_array<Builtin>({
     {"__cudaCDP2StreamWaitEvent", wait_for_event},
     {"__cudaCDP2PeekAtLastError", peek_at_last_error},
     {"__cudaCDP2GetLastError", get_last_error},
+    {"__cudaCDP2GetErrorString", error_text<true>},
+    {"__cudaCDP2GetErrorName", error_text<false>},
     {"__cudaCDP2GetDevice", get_device},
     {"__cudaCDP2MemcpyAsync", transfer<true>},
     {"__cudaCDP2MemsetAsync", transfer<false>},

@@ -67,6 +67,42 @@ Semantics by_sign(I i) {
   return i.type.is_signed() ? lift<kSigned>(i) : lift<kUnsigned>(i);
 }
 
+template <auto kFunction, class T>
+[[gnu::always_inline]] inline void run_division(Step& step, I instruction) {
+  Mask by_zero = 0;
+  const Lanes<T>& divisors = step.frame.row<T>(instruction.input(1));
+  for (unsigned lane = 0; lane < kWarpSize; ++lane)
+    by_zero |= -static_cast<Mask>(divisors.at[lane] == 0) & kLaneBits[lane];
+  Lifted<kFunction>::run(step, instruction);
+  if ((by_zero & step.lanes) != 0) taint_quotients(step, instruction, by_zero & step.lanes);
+}
+
+void run_narrow_division(Step& step, I instruction) {
+  Mask by_zero = 0;
+  for (const unsigned lane : each(step.lanes))
+    by_zero |= step.frame.get(instruction.input(1), lane) == 0 ? bit(lane) : 0;
+  run_by_lane(step, instruction);
+  if (by_zero != 0) taint_quotients(step, instruction, by_zero);
+}
+
+template <auto kFunction, class T>
+Semantics lift_division(I i) {
+  return {
+      Lifted<kFunction>::fits(i) ? vectorised<run_division<kFunction, T>>() : run_narrow_division,
+      Lifted<kFunction>::evaluate};
+}
+
+template <class T>
+Semantics division_of(I i) {
+  return i.opcode == Opcode::kDiv ? lift_division<quotient<T>, T>(i)
+                                  : lift_division<modulo<T>, T>(i);
+}
+
+Semantics choose_division(I i) {
+  if (i.type.bits == 32) return i.type.is_signed() ? division_of<S32>(i) : division_of<U32>(i);
+  return i.type.is_signed() ? division_of<S64>(i) : division_of<U64>(i);
+}
+
 // .sat is for s32 alone, so the exact result fits in 64 bits.
 template <LaneFunction kExact>
 U64 saturated(I i, In in) {
@@ -143,8 +179,8 @@ Definitions integer_definitions() {
           {kMadWide, by_sign<wide_multiply_add<S64, S32>, wide_multiply_add<U64, U32>>},
           {kMad24Lo, saturated<plus_third<product24<0>>>},
           {kMad24Hi, saturated<plus_third<product24<16>>>},
-          {kDiv, by_sign_and_width<quotient<S32>, quotient<S64>, quotient<U32>, quotient<U64>>},
-          {kRem, by_sign_and_width<modulo<S32>, modulo<S64>, modulo<U32>, modulo<U64>>},
+          {kDiv, choose_division},
+          {kRem, choose_division},
           {kMin, by_sign_and_width<minimum<S32>, minimum<S64>, minimum<U32>, minimum<U64>>},
           {kMax, by_sign_and_width<maximum<S32>, maximum<S64>, maximum<U32>, maximum<U64>>},
           {kNeg, by_width<negation<U32>, negation<U64>>},

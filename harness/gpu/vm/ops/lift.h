@@ -8,11 +8,12 @@
 #include <bit>
 #include <cmath>
 #include <cstdint>
+#include <limits>
 #include <type_traits>
 #include <utility>
 
+#include "gpu/vm/bad_arithmetic.h"
 #include "gpu/vm/ops/ops.h"
-#include "gpu/vm/step.h"
 
 namespace warpschool::sim {
 
@@ -47,6 +48,16 @@ Handler vectorised() {
   return kHandler;
 }
 
+template <class Float>
+[[gnu::always_inline]] inline bool are_finite(const Lanes<Float>& values, Mask lanes) {
+  Mask not_finite = 0;
+  for (unsigned lane = 0; lane < kWarpSize; ++lane) {
+    const bool is_in_range = std::fabs(values.at[lane]) <= std::numeric_limits<Float>::max();
+    not_finite |= (static_cast<Mask>(is_in_range) - 1) & kLaneBits[lane];
+  }
+  return (not_finite & lanes) == 0;
+}
+
 template <auto kFunction>
 class Lifted;
 
@@ -56,7 +67,7 @@ class Lifted<kFunction> {
   static U64 evaluate(I /*instruction*/, In in) { return for_lane(in, kPositions); }
 
   [[gnu::always_inline]] static void run(Step& step, I instruction) {
-    for_warp(step, instruction.operands.data(), kPositions);
+    for_warp(step, instruction, kPositions);
   }
 
   static bool fits(I instruction) {
@@ -99,12 +110,18 @@ class Lifted<kFunction> {
     return frame.row<T>(operand).at[std::is_same_v<T, Uniform> ? 0 : lane];
   }
 
+  // A result that is not finite is rare, and is left to run_by_lane, which knows what to do then.
   template <std::size_t... kPosition>
-  [[gnu::always_inline]] static void for_warp(Step& step, const Operand* operands,
+  [[gnu::always_inline]] static void for_warp(Step& step, I instruction,
                                               std::index_sequence<kPosition...> /*positions*/) {
+    const Operand* operands = instruction.operands.data();
     Lanes<Result> results;
     for (unsigned lane = 0; lane < kWarpSize; ++lane) {
-      results.at[lane] = apply(read<Inputs>(step.frame, operands[1 + kPosition], lane)...);
+      results.at[lane] = kFunction(read<Inputs>(step.frame, operands[1 + kPosition], lane)...);
+    }
+    if constexpr (std::is_floating_point_v<Result>) {
+      if (!are_finite(results, step.lanes)) [[unlikely]]
+        return run_by_lane(step, instruction);
     }
     blend(step.frame.row<BitsOf<Result>>(operands[0]), results, step.lanes);
   }

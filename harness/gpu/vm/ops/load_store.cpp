@@ -2,8 +2,8 @@
 #include <algorithm>
 #include <span>
 
-#include "gpu/vm/access.h"
-#include "gpu/vm/ops/ops.h"
+#include "gpu/vm/lane_bytes.h"
+#include "gpu/vm/ops/lift.h"
 
 namespace warpschool::sim {
 namespace {
@@ -18,7 +18,7 @@ Addresses addresses(Step& step, I instruction) {
                       instruction.offset);
 }
 
-void run_load(Step& step, I instruction) {
+[[gnu::noinline]] void run_load(Step& step, I instruction) {
   Payload payload(instruction.size);
   load(step, instruction, addresses(step, instruction), payload);
   payload.scatter(step.frame, elements(instruction, 1), step.lanes);
@@ -42,10 +42,56 @@ Semantics choose_load_argument(I i) {
   return {i.size == 4 ? run_load_argument<std::uint32_t> : run_load_argument<std::uint64_t>};
 }
 
-void run_store(Step& step, I instruction) {
+[[gnu::noinline]] void run_store(Step& step, I instruction) {
   Payload payload(instruction.size);
   payload.gather(step.frame, elements(instruction, 1), step.lanes);
   store(step, instruction, addresses(step, instruction), payload);
+}
+
+// The commonest access goes straight between a register and memory, with no Payload: a whole
+// warp's, of defined values that nobody follows.
+template <AccessKind kKind>
+[[gnu::always_inline]] inline bool try_to_move_row(Step& step, I instruction) {
+  constexpr unsigned kSize = sizeof(U32);
+  const Machine& machine = step.machine();
+  if (step.lanes != kAllLanes || step.frame.tainted || machine.data_flow != nullptr ||
+      !machine.pagers.empty())
+    return false;
+  alignas(sizeof(Chunk)) Addresses addresses;
+  find_addresses(step.frame, instruction.operands[1], instruction.space == ptx::Space::kShared,
+                 instruction.offset, addresses);
+  Resolver resolver(step, instruction, addresses, kSize, kKind);
+  Region region;
+  if (!resolver.take_all(region)) return false;
+  auto* row = reinterpret_cast<std::uint8_t*>(&step.frame.row<U32>(instruction.operands[0]));
+  if constexpr (kKind == AccessKind::kLoad) {
+    if (!region.is_defined(addresses, kSize)) return false;
+    read_lanes<kSize>(region, addresses, row);
+    resolver.announce(region, 0);
+  } else {
+    resolver.announce(region, write_lanes<kSize>(region, addresses, row));
+    define_lanes(region, addresses, kSize);
+  }
+  return true;
+}
+
+[[gnu::always_inline]] inline void run_load_word(Step& step, I instruction) {
+  if (!try_to_move_row<AccessKind::kLoad>(step, instruction)) run_load(step, instruction);
+}
+
+[[gnu::always_inline]] inline void run_store_word(Step& step, I instruction) {
+  if (!try_to_move_row<AccessKind::kStore>(step, instruction)) run_store(step, instruction);
+}
+
+bool is_plain_word(I i) {
+  return i.operands.size() == 2 && is_row_of<U32>(i.operands[0]) && !i.ordering.atomic &&
+         !i.ordering.is_volatile;
+}
+
+Semantics choose_load(I i) { return {is_plain_word(i) ? vectorised<run_load_word>() : run_load}; }
+
+Semantics choose_store(I i) {
+  return {is_plain_word(i) ? vectorised<run_store_word>() : run_store};
 }
 
 // A frame also holds the arguments of calls, which a GPU passes in registers.
@@ -72,8 +118,8 @@ void run_store_frame(Step& step, I instruction) {
 
 Definitions load_store_definitions() {
   using enum Opcode;
-  return {{kLd, run_load},
-          {kSt, run_store},
+  return {{kLd, choose_load},
+          {kSt, choose_store},
           {kLdArgument, choose_load_argument},
           {kLdFrame, run_load_frame},
           {kStFrame, run_store_frame}};

@@ -57,12 +57,13 @@ Definitions barrier_definitions();
 Definitions collective_definitions();
 Definitions async_definitions();
 Definitions tensor_definitions();
+Definitions texture_definitions();
 
 inline constexpr std::array kFamilies = {
     integer_definitions,    bit_definitions,        video_definitions,   float_definitions,
     comparison_definitions, conversion_definitions, move_definitions,    load_store_definitions,
     atomic_definitions,     control_definitions,    barrier_definitions, collective_definitions,
-    async_definitions,      tensor_definitions};
+    async_definitions,      tensor_definitions,     texture_definitions};
 
 // Sets each instruction's `run` and `evaluate`.
 void bind_semantics(Code& code);
@@ -70,6 +71,12 @@ void bind_semantics(Code& code);
 // Both throw Unsupported for a name that the machine lacks.
 std::uint32_t find_builtin(std::string_view name);
 SpecialRegisterId find_special_register(std::string_view name);
+
+bool gives_launch_shape(SpecialRegisterId id);
+
+// What an atomic instruction leaves in a cell that held `old`. Only a compare-and-swap has a
+// replacement.
+U64 atomic_result(I i, U64 old, U64 operand, U64 replacement, bool is_global);
 
 void run_builtin(Step& step, I instruction);
 void run_special_register(Step& step, I instruction);

@@ -58,7 +58,8 @@ constexpr auto kSpecialRegisters = std::to_array<SpecialRegister>({
     {"%lanemask_gt", [](S, unsigned lane) { return ~low_bits(lane + 1); }, kByLane},
     {"%lanemask_ge", [](S, unsigned lane) { return ~low_bits(lane); }, kByLane},
     {"%warpid", [](S s, unsigned) -> U64 { return s.warp.index; }},
-    {"%nwarpid", [](S s, unsigned) -> U64 { return card(s).threads_per_multiprocessor / kWarpSize; }},
+    {"%nwarpid",
+     [](S s, unsigned) -> U64 { return card(s).threads_per_multiprocessor / kWarpSize; }},
     {"%smid", [](S s, unsigned) -> U64 { return s.block().serial % card(s).multiprocessors; }},
     {"%nsmid", [](S s, unsigned) -> U64 { return card(s).multiprocessors; }},
     {"%gridid", [](S s, unsigned) { return launch(s).child_number; }},
@@ -71,13 +72,13 @@ constexpr auto kSpecialRegisters = std::to_array<SpecialRegister>({
     {"%globaltimer_hi", [](S s, unsigned) { return now(s) >> 32U; }, kWithTime},
     {"%dynamic_smem_size", [](S s, unsigned) { return launch(s).dynamic_shared; }},
     {"%total_smem_size",
-     [](S s, unsigned) {
-       return launch(s).dynamic_shared + launch(s).kernel->static_shared_bytes.value_or(0);
-     }},
+     [](S s,
+        unsigned) { return launch(s).dynamic_shared + launch(s).kernel->facts.static_shared_bytes; }},
     // The driver leaves the address of a cooperative launch's workspace in these two.
     {"%envreg1", [](S s, unsigned) { return workspace(s) >> 32U; }},
     {"%envreg2", [](S s, unsigned) { return workspace(s); }},
-    {"%reserved_smem_offset_1", [](S, unsigned) { return kReservedSharedVariable * kSharedSpacing; }},
+    {"%reserved_smem_offset_1",
+     [](S, unsigned) { return kReservedSharedVariable * kSharedSpacing; }},
 });
 
 // The first three registers above are the same in every block, so a grid works them out once.
@@ -95,6 +96,11 @@ const Row& thread_indices(S step, unsigned axis) {
 }
 
 }  // namespace
+
+bool gives_launch_shape(SpecialRegisterId id) {
+  const std::string_view name = kSpecialRegisters[static_cast<std::size_t>(id)].name;
+  return name.starts_with("%ntid.") || name.starts_with("%nctaid.");
+}
 
 void run_special_register(Step& step, I instruction) {
   const std::uint32_t id = instruction.index<SpecialRegisterId>();

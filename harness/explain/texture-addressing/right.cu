@@ -1,0 +1,23 @@
+// With normalised coordinates, the texture repeats.
+__device__ float fetched;
+
+__global__ void fetch(cudaTextureObject_t texture, float x) { fetched = tex1D<float>(texture, x); }
+
+int main() {
+  const float texels[] = {10, 11, 12, 13};
+  const cudaChannelFormatDesc format = cudaCreateChannelDesc<float>();
+  cudaResourceDesc resource{cudaResourceTypeArray};
+  cudaArray_t& array = resource.res.array.array;
+  cudaMallocArray(&array, &format, 4);
+  cudaMemcpy2DToArray(array, 0, 0, texels, sizeof texels, sizeof texels, 1, cudaMemcpyDefault);
+
+  cudaTextureDesc sampling{};
+  sampling.addressMode[0] = cudaAddressModeWrap;
+  sampling.normalizedCoords = 1;
+  cudaTextureObject_t texture;
+  cudaCreateTextureObject(&texture, &resource, &sampling, nullptr);
+  fetch<<<1, 1>>>(texture, 5.5f / 4);
+  cudaDeviceSynchronize();
+  cudaDestroyTextureObject(texture);
+  cudaFreeArray(array);
+}
