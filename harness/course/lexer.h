@@ -10,6 +10,7 @@ namespace warpschool {
 
 struct Code {
   // Spliced lines are joined, literals emptied, and each run of spaces and comments is one space.
+  // Other line breaks stay.
   std::string text;
   // For each character of `text`, its offset in the source.
   std::vector<std::size_t> origins;

@@ -68,7 +68,7 @@ class ArchScan {
   }
 
   void take_mark(char mark) {
-    static const Pattern kConstant(R"(^ ?(?:static |inline )*const(?:expr)? [\w: ]*?(\w+) ?=)");
+    static const Pattern kConstant(R"(^\s*(?:static |inline )*const(?:expr)? [\w:\s]*?(\w+)\s*=)");
     if (mark == '{') scopes_.push_back(opened_scope());
     if (mark == '}' && !scopes_.empty()) scopes_.pop_back();
     if (mark == ';' && scope() == Scope::kOutside && depends_on_arch()) {

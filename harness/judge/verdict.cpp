@@ -23,6 +23,16 @@ Identity identity_of(const Diagnosis& finding) {
           0};
 }
 
+// A race between two lines is often seen from both.
+bool is_mirror_image(const Diagnosis& a, const Diagnosis& b) {
+  const auto faces = [](const Diagnosis& one, const Diagnosis& other) {
+    return one.id == FindingId::kDataRace && one.sites.size() > 1 && !other.sites.empty() &&
+           one.sites[1].role == "other access" && one.sites[1].line == other.sites[0].line &&
+           one.sites[1].file == other.sites[0].file;
+  };
+  return faces(a, b) && faces(b, a);
+}
+
 }  // namespace
 
 std::string_view result_name(Result result) {
@@ -41,7 +51,8 @@ void merge_and_rank(std::vector<Diagnosis>& findings) {
   for (const Severity severity : {Severity::kError, Severity::kWarning, Severity::kNote}) {
     for (const Diagnosis& finding : findings) {
       if (finding.severity != severity || !seen.insert(identity_of(finding)).second) continue;
-      ranked.push_back(finding);
+      const auto mirrors = [&](const Diagnosis& kept) { return is_mirror_image(kept, finding); };
+      if (std::ranges::none_of(ranked, mirrors)) ranked.push_back(finding);
       if (finding.id != FindingId::kDataRace) continue;
       // Where threads do race, that some of them store equal values adds nothing.
       Diagnosis lesser = finding;

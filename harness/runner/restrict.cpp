@@ -41,7 +41,7 @@ Strings parameters_of(std::string_view kernel, const std::string& source, int li
 }
 
 std::string name_in_parameter(const std::string& parameter) {
-  static const Pattern kName(R"((\w+) ?(?:$|[=\[)]))");
+  static const Pattern kName(R"((\w+)\s*(?:$|[=\[)]))");
   const std::optional<Match> match = kName.search(parameter);
   return match ? match->groups[1] : parameter;
 }

@@ -118,6 +118,7 @@ struct Race {
     kOtherBlock,
     kBlockScope,
     kAsyncCopy,
+    kOneInLock,
   };
 
   SiteRef other_at;

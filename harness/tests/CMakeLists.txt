@@ -44,7 +44,7 @@ function(add_program_test kind name program)
                        LABELS program SKIP_REGULAR_EXPRESSION "that this toolkit lacks")
 endfunction()
 
-foreach(kind conformance counters failing libraries mistakes)
+foreach(kind conformance counters errors failing libraries mistakes)
   file(GLOB programs CONFIGURE_DEPENDS programs/${kind}/*.cu)
   foreach(program IN LISTS programs)
     get_filename_component(name "${program}" NAME_WE)

@@ -17,7 +17,8 @@ using Json = nlohmann::json;
 std::string one_block_only() { return right_answer({{"(count + 63) / 64", "1"}}); }
 
 std::string beyond_the_simulator() {
-  return right_answer({{"  int i =", "  asm volatile(\"pmevent 1;\");\n  int i ="}});
+  return right_answer(
+      {{"  int i =", "  int t;\n  asm volatile(\"mov.u32 %0, %%pm0;\" : \"=r\"(t));\n  int i ="}});
 }
 
 TEST_CASE("a class gets its marks, which replay, and only changes are judged again") {

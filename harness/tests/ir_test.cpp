@@ -1,4 +1,4 @@
-// From PTX text to instructions and their meanings, with no nvcc and no machine.
+// From PTX text to instructions and their meanings, with no nvcc and no launch.
 #include <map>
 #include <random>
 #include <sstream>
@@ -8,6 +8,7 @@
 #include "gpu/vm/step.h"
 #include "schema/card.h"
 #include "tests/catch.h"
+#include "tests/test_host.h"
 
 namespace warpschool::sim {
 namespace {
@@ -158,7 +159,14 @@ void check_warp_against_lanes(const std::string& statement) {
   CHECK(instruction.run != run_by_lane);
   Frame frame;
   frame.start(code);
+  testing::TestHost host;
+  Platform platform;
+  Machine machine({}, {.checks = false}, host, platform);
+  Grid grid{&machine};
+  Block block;
+  block.grid = &grid;
   Warp warp;
+  warp.block = &block;
   WarpSplit split;
   std::mt19937_64 random(7);  // NOLINT: repeatable on purpose
   constexpr std::array<U64, 9> kEdges = {0,           1,           32,         64,        ~0ULL,

@@ -84,6 +84,13 @@ TEST_CASE("failing", "[.]") {
   CHECK(as_in_13(outcome.reply.out) == as_in_13(recorded_output()));
 }
 
+TEST_CASE("errors", "[.]") {
+  const Run outcome = run(program());
+  INFO(outcome.reply.err);
+  REQUIRE(outcome.has("severity", "error"));
+  CHECK(lines_of(program()).back() == "// finding: " + outcome.findings[0]["id"].get<std::string>());
+}
+
 TEST_CASE("libraries", "[.]") {
   const Run outcome = run(program());
   require_clean(outcome);

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "schema/counters.h"
 #include "tests/catch.h"
 #include "tests/support.h"
 
@@ -96,17 +97,25 @@ int main() {
   CHECK(std::count(lines.begin(), lines.end(), 8) == 1);
 }
 
-TEST_CASE("run fails a program that fails, and does not judge one that needs cuBLAS") {
+TEST_CASE("run fails a program that fails, and does not judge one that needs cuFFT") {
   const Project project;
   CHECK(project.run({project.add("a.c", "int main(void) { return 2; }")}).status == 1);
   CHECK(project.report()["findings"][0]["id"] == "program-failed");
 
   const Reply reply = project.run(
-      {project.add("b.c", "int cublasCreate_v2(void*);\nint main(void) { cublasCreate_v2(0); }"),
-       "--flags=-lcublas"});
+      {project.add("b.c", "int cufftCreate(void*);\nint main(void) { cufftCreate(0); }"),
+       "--flags=-lcufft"});
   CHECK(reply.status == 2);
   CHECK(project.report()["verdict"] == "unsupported");
-  CHECK(contains(reply.err, "cublasCreate_v2"));
+  CHECK(contains(reply.err, "cufftCreate"));
+}
+
+TEST_CASE("explain knows every counter, and the glossary's terms however they are typed") {
+  for (const std::string_view counter : kCounterNames)
+    CHECK(contains(warpschool({"explain", std::string(counter)}).out, counter));
+  CHECK(contains(warpschool({"explain", "bank-conflicts"}).out, "Bank conflict: An extra pass"));
+  CHECK(contains(warpschool({"explain", "COALESCING"}).out, "Lesson: 24"));
+  CHECK(contains(warpschool({"explain", "coalesing"}).err, "nearest is `Coalescing`"));
 }
 
 TEST_CASE("an interrupt stops run, and leaves no file behind") {

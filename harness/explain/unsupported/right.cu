@@ -1,16 +1,7 @@
-// A read-only pointer does the texture's job here.
-__global__ void copy(const float* __restrict__ in, float* out) {
-  out[threadIdx.x] = in[threadIdx.x];
-}
-
+// One level of detail needs only a plain array.
 int main() {
-  const size_t bytes = 32 * sizeof(float);
-  float *in, *out;
-  cudaMalloc(&in, bytes);
-  cudaMalloc(&out, bytes);
-  cudaMemset(in, 0, bytes);
-  copy<<<1, 32>>>(in, out);
-  cudaDeviceSynchronize();
-  cudaFree(in);
-  cudaFree(out);
+  const cudaChannelFormatDesc format = cudaCreateChannelDesc<float>();
+  cudaArray_t image;
+  cudaMallocArray(&image, &format, 64, 64);
+  cudaFreeArray(image);
 }

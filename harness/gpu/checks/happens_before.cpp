@@ -125,6 +125,14 @@ Relation HappensBefore::relation(const Stamp& earlier, bool was_read, unsigned w
   return is_covered(kObserved) ? Relation::kFlagAlone : Relation::kNone;
 }
 
+bool HappensBefore::follows_only_by_lock(unsigned warp, unsigned lane) const {
+  if (!acquired_.empty() || objects_->has_turns || !warps_[warp].threads) return false;
+  const ThreadOrder& mine = (*warps_[warp].threads)[lane];
+  const auto lock = objects_->by_address_and_block.find({mine.last_lock, SyncObjects::kEveryBlock});
+  return lock != objects_->by_address_and_block.end() && mine.acquired.size() == 1 &&
+         mine.acquired.contains(&lock->second);
+}
+
 void HappensBefore::note_write(const Access& access) {
   FenceState& state = warps_[access.place.warp->index].state;
   const Mask lanes = access.place.lanes;
@@ -138,6 +146,14 @@ void HappensBefore::note_write(const Access& access) {
   if (access.place.instruction->opcode != Opcode::kAtomCas) {
     state.in_lock &= ~lanes;
     return;
+  }
+  for (const unsigned lane : each(access.changing)) {
+    const std::uint64_t expected =
+        access.place.frame->get(access.place.instruction->input(1), lane);
+    objects_->has_turns |=
+        std::exchange(objects_->free_value, expected).value_or(expected) != expected;
+    if (auto& threads = warps_[access.place.warp->index].threads)
+      (*threads)[lane].last_lock = (*access.addresses)[lane];
   }
   const Level level = level_of(access);
   const auto set = [&](Mask& mask, bool holds) {

@@ -78,6 +78,9 @@ struct SyncObjects {
 
   std::map<std::pair<std::uint64_t, std::uint32_t>, SyncObject> by_address_and_block;
   std::map<std::uint64_t, SyncObject> by_child;
+  // What winning compare-and-swaps have expected. If it varies, they may be taking fixed turns.
+  std::optional<std::uint64_t> free_value;
+  bool has_turns = false;
 };
 
 // The order as the threads of one block see it.
@@ -97,6 +100,9 @@ class HappensBefore {
   // the caller `asks_for_fence`, kFlagAlone may stand for kFlagAndFence too.
   [[nodiscard]] Relation relation(const Stamp& earlier, bool was_read, unsigned warp, unsigned lane,
                                   bool asks_for_fence) const;
+
+  // Whether all that orders this thread after other blocks is one lock, which it has won itself.
+  [[nodiscard]] bool follows_only_by_lock(unsigned warp, unsigned lane) const;
 
   // Each is a set of one warp's lanes, and is kept only in a kernel that has fences.
   struct FenceState {
@@ -133,7 +139,8 @@ class HappensBefore {
   struct ThreadOrder {
     VectorClock acquired;
     Fences fences;
-    Time fenced_at = 0;  // with a wide scope
+    std::uint64_t last_lock = 0;  // its address
+    Time fenced_at = 0;           // with a wide scope
     bool fenced_since_meeting = false;
   };
   struct WarpOrder {

@@ -62,6 +62,10 @@ evidence::Race::Action action_of(const HistoryEntry& entry) {
 
 evidence::Race::Gap gap_between(const HistoryEntry& earlier, const HistoryEntry& now) {
   using enum evidence::Race::Gap;
+  const bool are_plain = !earlier.is(HistoryEntry::kAtomic) && !now.is(HistoryEntry::kAtomic);
+  if (are_plain && earlier.is(HistoryEntry::kInLock) != now.is(HistoryEntry::kInLock) &&
+      (earlier.is(HistoryEntry::kInLock) ? earlier : now).is(HistoryEntry::kLockFenced))
+    return kOneInLock;
   if (earlier.block != now.block) {
     return ((earlier.flags | now.flags) & HistoryEntry::kBlockScope) != 0 ? kBlockScope
                                                                           : kOtherBlock;

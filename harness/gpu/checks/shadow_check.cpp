@@ -28,7 +28,7 @@ constexpr Planes kAtomicPlanes{Shadow::kAtomic, Shadow::kOtherAtomic, Shadow::kM
 
 class ShadowCheck {
  public:
-  ShadowCheck(Findings& findings, const Access& access, const BlockOrder& block, History& history,
+  ShadowCheck(Findings& findings, const Access& access, BlockOrder& block, History& history,
               Cell cell)
       : findings_(findings),
         access_(access),
@@ -204,9 +204,26 @@ class ShadowCheck {
         !earlier.is(HistoryEntry::kWrites), entry_.warp, lane, asks_for_fence);
   }
 
+  [[nodiscard]] bool learns_value() const {
+    if (access_.kind != AccessKind::kUpdate) return !access_.writes();
+    return access_.place.is_result_used() && access_.place.instruction->opcode != Opcode::kAtomCas;
+  }
+
+  // A block that has learnt nothing from the others could as well have had the lock first. Its
+  // write after the unlock would then have met the earlier access.
+  [[nodiscard]] bool is_ordered_by_luck(const HistoryEntry& earlier, unsigned lane) const {
+    return access_.writes() && earlier.is(HistoryEntry::kInLock) &&
+           !entry_.is(HistoryEntry::kInLock) && !earlier.is(HistoryEntry::kAtomic) &&
+           earlier.block != entry_.block && !block_.has_heard &&
+           block_.happens_before.follows_only_by_lock(entry_.warp, lane);
+  }
+
   void check(const Shadow::Page& page, std::size_t i, Cell cell, unsigned lane) {
     if (cell < epoch_start_) return;
     const HistoryEntry& earlier = history_[cell];
+    if (lists_all_ && earlier.is(HistoryEntry::kWrites) && earlier.block != entry_.block &&
+        learns_value())
+      block_.has_heard = true;
     if ((access_.writes() || earlier.is(HistoryEntry::kWrites)) &&
         !are_morally_strong(earlier, entry_))
       judge(page, i, cell, lane);
@@ -260,7 +277,10 @@ class ShadowCheck {
     if (first < epoch_start_) return page.set(planes.first, i, own_cell(lane));
     const Cell second = page.get(planes.second, i);
     if (second >= epoch_start_ && first < two_suffice_below_) return;
-    if (precedes(first, lane)) return page.set(planes.first, i, own_cell(lane));
+    // The order of a lock's holders may be luck, so the first is not forgotten for the next.
+    const bool is_first_holder =
+        entry_.is(HistoryEntry::kInLock) && history_[first].block != entry_.block;
+    if (!is_first_holder && precedes(first, lane)) return page.set(planes.first, i, own_cell(lane));
     if (second < epoch_start_ || precedes(second, lane))
       return page.set(planes.second, i, own_cell(lane));
     // The second should be the one that is harder to order with the first.
@@ -300,7 +320,8 @@ class ShadowCheck {
     if (relation == Relation::kWithinBlock) return;
     const RacePair pair{history_[cell],      cell % kWarpSize,   entry_, access_, lane,
                         block_.synchronises, block_.last_barrier};
-    if (relation == Relation::kNone) return judge_unordered_pair(findings_, pair);
+    if (relation == Relation::kNone || is_ordered_by_luck(pair.earlier, lane))
+      return judge_unordered_pair(findings_, pair);
     // A volatile or atomic access does not go through the cache that the fence would empty.
     if (relation == Relation::kFlagAndFence || is_strong(entry_))
       return judge_pair_in_lock(findings_, pair);
@@ -311,7 +332,7 @@ class ShadowCheck {
 
   Findings& findings_;
   const Access& access_;
-  const BlockOrder& block_;
+  BlockOrder& block_;
   History& history_;
   HistoryEntry entry_;
   const KernelFacts& facts_;
@@ -350,7 +371,7 @@ HistoryEntry entry_of(const Access& access, const HappensBefore& order) {
           static_cast<std::uint16_t>(place.warp->index), static_cast<std::uint16_t>(flags)};
 }
 
-void check_against_shadow(Findings& findings, const Access& access, const BlockOrder& block,
+void check_against_shadow(Findings& findings, const Access& access, BlockOrder& block,
                           History& history, Cell cell) {
   ShadowCheck(findings, access, block, history, cell).run();
 }

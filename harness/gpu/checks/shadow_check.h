@@ -47,12 +47,13 @@ struct BlockOrder {
   Cell first_global_cell = 0;  // global cells below this are other blocks'
   SiteId last_barrier = 0;
   bool synchronises = false;  // it has made an atomic or volatile access
+  bool has_heard = false;     // it has read what another block wrote, a lock aside
 };
 
 HistoryEntry entry_of(const Access& access, const HappensBefore& order);
 
 // A read that was put off is entered as the `cell` that it was given when it was made.
-void check_against_shadow(Findings& findings, const Access& access, const BlockOrder& block,
+void check_against_shadow(Findings& findings, const Access& access, BlockOrder& block,
                           History& history, Cell cell = 0);
 
 }  // namespace warpschool::sim

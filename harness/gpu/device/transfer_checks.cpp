@@ -197,6 +197,8 @@ bool has_host_memory_gone(DeviceState& device, const Work& work) {
     const evidence::HostMemoryGone found{builder.at(work.call, "node"), side, block->name};
     builder.at(Call{"", {block->return_address}}, "allocation");
     device.report(std::move(builder), found);
+    // The copy is left out, and what it would have written is no second mistake.
+    if (work.target != nullptr) work.target->definedness.define(0, work.target->size);
     return true;
   }
   return false;

@@ -40,6 +40,8 @@ const char* missing_order(const Race& race) {
     case Race::kSameWarp:
       return "no __syncthreads or __syncwarp runs between the two, and a warp's threads need not "
              "run in step";
+    case Race::kOneInLock:
+      return "only one of the two holds a lock, and a lock keeps out only those who take it";
     case Race::kAsyncCopy:
       return "an asynchronous copy lasts until its thread has waited for it, and only a barrier "
              "after that wait tells the other threads";
