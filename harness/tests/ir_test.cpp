@@ -166,7 +166,7 @@ void check_warp_against_lanes(const std::string& statement) {
   Block block;
   block.grid = &grid;
   Warp warp;
-  warp.block = &block;
+  warp.start(block, 0, kAllLanes);
   WarpSplit split;
   std::mt19937_64 random(7);  // NOLINT: repeatable on purpose
   constexpr std::array<U64, 9> kEdges = {0,           1,           32,         64,        ~0ULL,

@@ -202,6 +202,7 @@ void add_first_use(Finding& finding, const Strings& lines, const std::string& sy
 // A C++ function's name comes with its parameters, so only C functions can match.
 bool is_nvidia_symbol(std::string_view name) {
   if (contains(name, "(")) return false;
+  if (name.starts_with("__") && is_nvidia_library_name(name.substr(2))) return true;
   const bool driver = name.size() > 2 && name.starts_with("cu") &&
                       std::isupper(static_cast<unsigned char>(name[2])) != 0;
   return driver || name.starts_with("cuda") || name.starts_with("__cuda") ||

@@ -84,7 +84,7 @@ Built link_for_gpu(const Toolchain& toolchain, const Scratch& scratch, const Str
 std::string stubs_for(const std::string& log) {
   std::string source;
   for (const std::string& symbol : undefined_symbols(log)) {
-    if (is_nvidia_symbol(symbol) && !symbol.starts_with("__") && !contains(symbol, ":"))
+    if (is_nvidia_symbol(symbol) && !symbol.starts_with("__cuda") && !contains(symbol, ":"))
       source += fmt::format("void {0}() {{ warpschoolLacksFunction(\"{0}\"); }}\n", symbol);
   }
   return source.empty()

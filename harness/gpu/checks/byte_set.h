@@ -4,6 +4,7 @@
 #include <array>
 #include <cstdint>
 #include <unordered_map>
+#include <utility>
 
 #include "gpu/ir/lanes.h"
 
@@ -15,12 +16,22 @@ class ByteSet {
   ByteSet(ByteSet&&) = default;
   ByteSet& operator=(ByteSet&&) = default;
 
-  void insert(std::uint64_t offset, std::uint64_t size) {
-    for (const std::uint64_t end = offset + size; offset < end; offset += 64 - offset % 64) {
-      const std::uint64_t number = offset / kPageBytes;
-      Recent& recent = recent_[number % recent_.size()];
-      if (recent.page == nullptr || recent.number != number) recent = {number, &pages_[number]};
-      (*recent.page)[offset % kPageBytes / 64] |= low_bits(end - offset) << offset % 64;
+  [[gnu::always_inline]] void insert(std::uint64_t offset, std::uint64_t size) {
+    for (const std::uint64_t end = offset + size; offset < end; offset += 64 - offset % 64)
+      page_at(offset)[offset % kPageBytes / 64] |= low_bits(end - offset) << offset % 64;
+  }
+
+  // Each lane's `size` bytes, which are aligned. Most that are scattered were there already.
+  void insert_each(const PerLane<std::uint64_t>& addresses, std::uint64_t base, unsigned size) {
+    const std::uint64_t bits = low_bits(size);
+    std::uint64_t number = ~std::uint64_t{0};
+    Page* page = nullptr;
+    for (const std::uint64_t address : addresses) {
+      const std::uint64_t offset = address - base;
+      if (std::exchange(number, offset / kPageBytes) != offset / kPageBytes)
+        page = &page_at(offset);
+      std::uint64_t& word = (*page)[offset % kPageBytes / 64];
+      if ((~word >> offset % 64 & bits) != 0) word |= bits << offset % 64;
     }
   }
 
@@ -67,8 +78,15 @@ class ByteSet {
     Page* page = nullptr;
   };
 
+  [[gnu::always_inline]] Page& page_at(std::uint64_t offset) {
+    const std::uint64_t number = offset / kPageBytes;
+    Recent& recent = recent_[number % recent_.size()];
+    if (recent.page == nullptr || recent.number != number) recent = {number, &pages_[number]};
+    return *recent.page;
+  }
+
   std::unordered_map<std::uint64_t, Page> pages_;
-  std::array<Recent, 4> recent_{};  // a stencil goes back and forth among a few rows
+  std::array<Recent, 16> recent_{};  // a block goes back and forth among its rows
 };
 
 }  // namespace warpschool::sim

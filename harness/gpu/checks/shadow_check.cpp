@@ -106,13 +106,21 @@ class ShadowCheck {
   // Atomics on words that only atomics have touched, two of them in other blocks.
   Mask lanes_that_only_count(Shadow& shadow) const {
     Mask done = 0;
+    std::uint64_t number = ~std::uint64_t{0};
+    const Cell* firsts = nullptr;
+    const Cell* seconds = nullptr;  // null if no word of the page can be such
     for (const unsigned lane : each(access_.place.lanes)) {
       const std::uint64_t offset = access_.offset(lane);
-      const Shadow::Page& page = shadow.page(offset);
+      if (offset / Shadow::kPageBytes != number) {
+        number = offset / Shadow::kPageBytes;
+        const Shadow::Page& page = shadow.page(offset);
+        const bool is_counted_in = page.shift == 2 && page.last_weak < epoch_start_ &&
+                                   !page.planes[Shadow::kOtherAtomic].empty();
+        firsts = page.planes[Shadow::kAtomic].data();
+        seconds = is_counted_in ? page.planes[Shadow::kOtherAtomic].data() : nullptr;
+      }
       const std::size_t i = offset % Shadow::kPageBytes / sizeof(float);
-      if (page.shift == 2 && page.last_weak < epoch_start_ &&
-          page.get(Shadow::kOtherAtomic, i) >= epoch_start_ &&
-          page.get(Shadow::kAtomic, i) < two_suffice_below_)
+      if (seconds != nullptr && seconds[i] >= epoch_start_ && firsts[i] < two_suffice_below_)
         done |= bit(lane);
     }
     return done;

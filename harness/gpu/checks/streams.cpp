@@ -31,6 +31,26 @@ Way way_of(const Access& access) {
   return ordering.scope == Scope::kSystem ? kSignals : kUpdates;
 }
 
+void add_bytes(ByteSet& bytes, const Access& access) {
+  if (access.pattern != Pattern::kScattered) {
+    const std::uint64_t length = access.size * (access.pattern == Pattern::kRuns ? kPieceLanes : 1);
+    // Two pieces are often the same bytes, or one run.
+    for (unsigned lane = 0; lane < kWarpSize; lane += 2 * kPieceLanes) {
+      const std::uint64_t first = access.offset(lane);
+      const std::uint64_t gap = access.offset(lane + kPieceLanes) - first;
+      if (lane > 0 && first == access.offset(0) && gap == access.offset(kPieceLanes) - first)
+        return;
+      bytes.insert(first, gap <= length ? gap + length : length);
+      if (gap > length) bytes.insert(first + gap, length);
+    }
+  } else if (access.place.lanes == kAllLanes && access.allocation->base % access.size == 0) {
+    bytes.insert_each(*access.addresses, access.allocation->base, access.size);
+  } else {
+    access.for_each_run(
+        [&](std::uint64_t offset, std::uint64_t size) { bytes.insert(offset, size); });
+  }
+}
+
 Mask ways_that_clash_with(Way way) { return low_bits(kReleases) & ~kMayMeet[way]; }
 
 Evidence unordered_access(FindingBuilder& builder, const Allocation& allocation,
@@ -116,6 +136,7 @@ void StreamChecker::on_access(const Access& access) {
   if (mine.sites[way] == 0) mine.sites[way] = access.place.site();
   const bool releases =
       access.is_strong() && access.changing != 0 && (has_fenced_ || access.ordering.releases);
+  if (!releases && !in_flight.has_rivals) return add_bytes(mine.bytes[way], access);
   const Mask telling = ways_that_clash_with(way) | (access.is_strong() ? bit(kReleases) : 0);
   bool meets_rival = false;
   access.for_each_run([&](std::uint64_t offset, std::uint64_t size) {

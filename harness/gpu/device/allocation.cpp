@@ -155,11 +155,15 @@ void accept_allocation(DeviceState& device, const work::Allocate& request, bool 
 }
 
 void accept_free(DeviceState& device, const work::Free& free, bool is_in_graph, Work& work) {
-  work.target = &allocation_to_free(device, free.address, false);
   work.keeps_memory = is_in_graph;
-  if (!is_in_graph) return give_back(*work.target);
-  device.require(work.target->attachments.get<Ownership>().is_graphs,
-                 CallFault::kFreesOutsideMemory);
+  // A node may be made between two launches of the graph that allocates, while the memory is free.
+  work.target = device.machine.memory.nearest(free.address);
+  if (is_in_graph && work.target != nullptr && work.target->base == free.address &&
+      work.target->attachments.get<Ownership>().is_graphs)
+    return;
+  work.target = &allocation_to_free(device, free.address, false);
+  device.require(!is_in_graph, CallFault::kFreesOutsideMemory);
+  give_back(*work.target);
 }
 
 // The free of its last launch may have been waiting its turn when this launch was issued.

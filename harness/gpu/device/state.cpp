@@ -28,8 +28,8 @@ DeviceState::DeviceState(Card card, DeviceConfig config, Host& host, Platform& p
   if (machine.config.digests_order) machine.add_observer(order_digester);
   if (machine.config.follows_data && !counts_optimised_build && machine.config.jobs == 1)
     data_flow.start();
-  machine.add_observer(activity);
   activity.is_listening = !machine.config.is_whole_program;
+  machine.add_observer(activity);
   if (machine.config.counts) machine.add_observer(profiler);
 }
 

@@ -81,6 +81,7 @@ struct Instruction {
   bool is_join_point = false;  // lanes that diverged may meet here
   bool returns_early = false;  // the branch of a `return` statement
   bool is_result_read = false;
+  bool is_plain = false;       // it computes, and has no guard
   std::uint32_t priority = 0;  // for reconvergence: lanes at a lower number run first
 
   Rounding rounding = Rounding::kNearestEven;

@@ -32,7 +32,7 @@ class Activity : public Observer {
   explicit Activity(bool measures_jobs) : measures_jobs_(measures_jobs) {}
 
   void on_grid_start(const Grid& grid) override;
-  [[nodiscard]] bool watches(Allocation::Kind /*kind*/) const override { return true; }
+  [[nodiscard]] bool watches(Allocation::Kind /*kind*/) const override { return is_listening; }
   void on_access(const Access& access) override;
   void on_block_barrier(const Block& block, std::span<const Place> arrivals) override;
   void on_tally(const Place& place, Tally what, std::uint64_t amount) override;

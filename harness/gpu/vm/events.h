@@ -47,7 +47,7 @@ struct Access {
 
   // Calls visit(offset, size). Neighbouring lanes usually touch neighbouring bytes.
   template <class Visit>
-  void for_each_run(Visit visit) const {
+  [[gnu::always_inline]] void for_each_run(Visit visit) const {
     constexpr Mask kFirstOfEachPiece = 0x0101'0101;
     const std::uint64_t length = pattern == Pattern::kRuns ? kPieceLanes * size : size;
     std::uint64_t start = offset(first_lane(place.lanes) % kWarpSize);

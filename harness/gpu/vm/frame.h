@@ -25,6 +25,12 @@ struct [[gnu::may_alias]] Lanes {
 // As wide as the widest vectors that are used. memcpy would move half as much at a time.
 using Chunk [[gnu::vector_size(32), gnu::aligned(1), gnu::may_alias]] = std::uint64_t;
 
+[[gnu::always_inline]] inline bool is_zero(const Chunk& bits) {
+  using Half [[gnu::vector_size(sizeof(Chunk) / 2)]] = std::uint64_t;
+  const Half either = Half{bits[0], bits[1]} | Half{bits[2], bits[3]};
+  return (either[0] | either[1]) == 0;
+}
+
 // Sets some lanes of a row of words, with no branch for each.
 template <class Word, class T>
 [[gnu::always_inline]] inline void blend(Lanes<Word>& __restrict row, const Lanes<T>& values,

@@ -307,8 +307,10 @@ void GridRun::stall(Stall reason, std::span<const Place> places) {
 }
 
 void Warp::start(Block& its_block, unsigned its_index, Mask lanes) {
-  static_cast<WarpState&>(*this) = {&its_block, its_index, lanes};
+  static_cast<WarpState&>(*this) = {&its_block, its_index, lanes, its_block.grid->machine};
+  arrived = {};
   pending_copies.clear();
+  copy_groups.clear();
   splits.clear();
   // A running split may divide 32 ways, and must not move while it does.
   splits.reserve(std::size_t{2} * kWarpSize);

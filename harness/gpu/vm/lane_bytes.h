@@ -10,15 +10,21 @@ template <class T>
                                               bool shared, Addresses& __restrict addresses) {
   const std::uint64_t window = shared ? kSharedWindow : 0;
   const std::uint64_t kept = low_bits(shared ? 32 : 64);
-  for (unsigned lane = 0; lane < kWarpSize; ++lane) {
-    addresses[lane] = window | ((row.at[lane] + offset) & kept);
+  using Narrow [[gnu::vector_size(sizeof(T) * 4), gnu::aligned(1), gnu::may_alias]] = T;
+#pragma GCC unroll 8
+  for (unsigned lane = 0; lane < kWarpSize; lane += 4) {
+    const Chunk wide =
+        __builtin_convertvector(*reinterpret_cast<const Narrow*>(&row.at[lane]), Chunk);
+    *reinterpret_cast<Chunk*>(&addresses[lane]) = window | ((wide + offset) & kept);
   }
 }
 
 [[gnu::always_inline]] inline void find_addresses(const Frame& frame, const Operand& base,
                                                   bool shared, std::uint64_t offset,
                                                   Addresses& __restrict addresses) {
-  if (base.width == Operand::kWide) {
+  if (base.width == Operand::kWide && !shared) {
+    offset_row(frame.row<std::uint64_t>(base), offset, false, addresses);
+  } else if (base.width == Operand::kWide) {
     offset_row(frame.row<std::uint64_t>(base), offset, shared, addresses);
   } else {
     offset_row(frame.row<std::uint32_t>(base), offset, shared, addresses);
@@ -50,7 +56,10 @@ template <unsigned kSize>
     for (unsigned lane = 0; lane < kWarpSize; lane += kPieceLanes) {
       std::uint32_t word = 0;
       std::memcpy(&word, bytes + (addresses[lane] - base), sizeof word);
-      *reinterpret_cast<Chunk*>(value(lane)) = Chunk{} + word * 0x1'0000'0001ULL;
+      using Piece [[gnu::vector_size(sizeof(Chunk)), gnu::aligned(4), gnu::may_alias]] =
+          std::uint32_t;
+      *reinterpret_cast<Piece*>(value(lane)) =
+          Piece{word, word, word, word, word, word, word, word};
     }
   } else if (region.lanes == kAllLanes) {
 #pragma GCC unroll 8

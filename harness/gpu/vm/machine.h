@@ -74,7 +74,7 @@ struct Machine {
     for (Pager* pager : pagers) pager->prepare(allocation, offset, size, writes);
   }
 
-  void notify_watchers(const Access& access) const {
+  [[gnu::always_inline]] void notify_watchers(const Access& access) const {
     for (Observer* observer : watchers[access.allocation->kind]) {
       if (observer->is_listening) observer->on_access(access);
     }

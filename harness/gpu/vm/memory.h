@@ -133,7 +133,11 @@ class Memory {
   Allocation* find(std::uint64_t address);
   // The allocation, freed or not, that `address` is in or has strayed from.
   Allocation* nearest(std::uint64_t address) {
-    Allocation*& recent = recent_[(address >> 20U) % recent_.size()];
+    return nearest(address, (address >> 20U) * kGoldenRatio >> 58U);
+  }
+  // The same, and quicker for a caller whose `hint` usually comes with one allocation.
+  Allocation* nearest(std::uint64_t address, std::size_t hint) {
+    Allocation*& recent = recent_[hint % recent_.size()];
     if (recent != nullptr && address - recent->base < recent->size && !recent->freed) return recent;
     return recent = search_near(address);
   }
@@ -159,7 +163,8 @@ class Memory {
   std::deque<Allocation> allocations_;  // freed ones stay, to explain a later use
   std::map<std::uint64_t, Allocation*> all_;
   std::map<std::uint64_t, Allocation*> live_;
-  std::array<Allocation*, 61> recent_{};  // by address, in front of those two
+  static constexpr std::uint64_t kGoldenRatio = 0x9e37'79b9'7f4a'7c15;
+  std::array<Allocation*, 64> recent_{};  // by a hint or a Fibonacci hash, in front of those two
   std::uint64_t next_ = kArenaStart;
   std::uint64_t bytes_in_use_ = 0;
   std::uint64_t bytes_registered_ = 0;

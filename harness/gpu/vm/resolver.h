@@ -52,9 +52,8 @@ struct Region {
     off_run |= (early ^ first_half) | (late ^ second_half);
     off_repeat |= early | late;
   }
-  if ((off_run[0] | off_run[1] | off_run[2] | off_run[3]) == 0) return Pattern::kRuns;
-  return (off_repeat[0] | off_repeat[1] | off_repeat[2] | off_repeat[3]) == 0 ? Pattern::kRepeats
-                                                                              : Pattern::kScattered;
+  if (is_zero(off_run)) return Pattern::kRuns;
+  return is_zero(off_repeat) ? Pattern::kRepeats : Pattern::kScattered;
 }
 
 // What some lanes' offsets from `base` have in common, found without a branch.
@@ -64,12 +63,10 @@ struct Spread {
   std::uint64_t all_bits = ~std::uint64_t{0};
 };
 
-// Of every `stride`th lane.
 [[gnu::always_inline]] inline Spread spread_of(const Addresses& addresses, Mask lanes,
-                                               std::uint64_t base, std::uint64_t last,
-                                               unsigned stride = 1) {
+                                               std::uint64_t base, std::uint64_t last) {
   Spread spread;
-  for (unsigned lane = 0; lane < kWarpSize; lane += stride) {
+  for (unsigned lane = 0; lane < kWarpSize; ++lane) {
     const std::uint64_t counts = -std::uint64_t{(lanes & kLaneBits[lane]) != 0};
     const std::uint64_t offset = addresses[lane] - base;
     spread.outside |= (offset | (last - offset)) & counts;
@@ -77,6 +74,49 @@ struct Spread {
     spread.all_bits &= offset | ~counts;
   }
   return spread;
+}
+
+// Of every `kStride`th lane of a whole warp.
+template <unsigned kStride>
+[[gnu::always_inline]] inline Spread spread_of_all(const Addresses& addresses, std::uint64_t base,
+                                                   std::uint64_t last) {
+  Spread spread;
+#pragma GCC unroll 8
+  for (unsigned lane = 0; lane < kWarpSize; lane += kStride) {
+    const std::uint64_t offset = addresses[lane] - base;
+    spread.outside |= offset | (last - offset);
+    spread.any_bits |= offset;
+    spread.all_bits &= offset;
+  }
+  return spread;
+}
+
+// Tells the observers of an access, and notes what the scheduler needs to know of it.
+[[gnu::always_inline]] inline void announce(Step& step, const Instruction& instruction,
+                                            const Addresses& addresses, unsigned size,
+                                            AccessKind kind, const Region& region, Mask changing,
+                                            const std::uint8_t* old_values = nullptr) {
+  if (region.allocation == nullptr) return tally_local(step, instruction, kind, size);
+  const Allocation& allocation = *region.allocation;
+  if (allocation.kind == Allocation::kParameters) return;
+  Grid& grid = step.grid();
+  if (!step.machine().watchers[allocation.kind].empty()) {
+    step.machine().notify_watchers({step.place(instruction).with(region.lanes), &allocation,
+                                    &addresses, size, kind, instruction.ordering, changing,
+                                    region.pattern, old_values});
+  }
+  if (kind != AccessKind::kStore && changing == 0 &&
+      (instruction.ordering.atomic || instruction.ordering.is_volatile) &&
+      !allocation.is_shared() && (kind == AccessKind::kLoad || instruction.is_result_read)) {
+    ++grid.polls;
+    grid.polls_host |= allocation.host_visible();
+  }
+  if (kind == AccessKind::kLoad) {
+    if (allocation.is_shared()) ++step.warp.shared_loads;
+    return;
+  }
+  step.warp.strayed |= step.warp.awaited & region.lanes;
+  if (changing != 0) ++grid.changes;
 }
 
 class Resolver {
@@ -97,7 +137,13 @@ class Resolver {
     return true;
   }
 
-  // Takes all the lanes at once, if as usual they lie in one allocation. No Pager hears of that.
+  [[gnu::always_inline]] void announce(const Region& region, Mask changing,
+                                       const std::uint8_t* old_values = nullptr) const {
+    sim::announce(step_, instruction_, addresses_, size_, kind_, region, changing, old_values);
+  }
+
+ private:
+  // Takes all the lanes at once, if as usual they lie in one allocation.
   [[gnu::always_inline]] bool take_all(Region& region) {
     const std::uint64_t first = addresses_[first_lane(remaining_)];
     Allocation* allocation = LocalAddress::matches(first) ? nullptr : nearest(first);
@@ -111,9 +157,9 @@ class Resolver {
     // Told apart so that the compiler drops the masks from the commoner ones.
     Spread spread;
     if (pattern != Pattern::kScattered) {
-      spread = spread_of(addresses_, kAllLanes, base, last, kPieceLanes);
+      spread = spread_of_all<kPieceLanes>(addresses_, base, last);
     } else if (remaining_ == kAllLanes) {
-      spread = spread_of(addresses_, kAllLanes, base, last);
+      spread = spread_of_all<1>(addresses_, base, last);
     } else {
       spread = spread_of(addresses_, remaining_, base, last);
     }
@@ -129,35 +175,6 @@ class Resolver {
     return true;
   }
 
-  [[gnu::always_inline]] void announce(const Region& region, Mask changing,
-                                       const std::uint8_t* old_values = nullptr) const {
-    if (region.allocation == nullptr) return tally_local(step_, instruction_, kind_, size_);
-    if (region.allocation->kind == Allocation::kParameters) return;
-    const Access access{step_.place(instruction_).with(region.lanes),
-                        region.allocation,
-                        &addresses_,
-                        size_,
-                        kind_,
-                        instruction_.ordering,
-                        changing,
-                        region.pattern,
-                        old_values};
-    step_.machine().notify_watchers(access);
-    if (access.is_strong() && kind_ != AccessKind::kStore && changing == 0 &&
-        !region.allocation->is_shared() &&
-        (kind_ == AccessKind::kLoad || instruction_.is_result_read)) {
-      ++step_.grid().polls;
-      step_.grid().polls_host |= region.allocation->host_visible();
-    }
-    if (kind_ == AccessKind::kLoad) {
-      if (region.allocation->is_shared()) ++step_.warp.shared_loads;
-      return;
-    }
-    step_.warp.strayed |= step_.warp.awaited & region.lanes;
-    if (changing != 0) ++step_.grid().changes;
-  }
-
- private:
   [[gnu::noinline]] void prepare(const Region& region) const {
     if (region.allocation == nullptr || region.allocation->kind >= Allocation::kParameters) return;
     const Access access{step_.place(instruction_).with(region.lanes), region.allocation,

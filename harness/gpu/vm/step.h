@@ -15,7 +15,7 @@ struct Step {
 
   [[nodiscard]] Block& block() const { return *warp.block; }
   [[nodiscard]] Grid& grid() const { return *warp.block->grid; }
-  [[nodiscard]] Machine& machine() const { return *warp.block->grid->machine; }
+  [[nodiscard]] Machine& machine() const { return *warp.machine; }
   // Null unless data is followed.
   [[nodiscard]] DataFlow* data_flow() const { return machine().data_flow; }
   [[nodiscard]] Place place(const Instruction& instruction) const {

@@ -54,16 +54,15 @@ struct PendingCopy {
 
 inline constexpr unsigned kBarrierCount = 16;
 
-// The part of a Warp that owns no buffer.
+// The small part of a Warp, which is set afresh in one go.
 struct WarpState {
   Block* block = nullptr;
   unsigned index = 0;
   Mask alive = 0;
+  Machine* machine = nullptr;  // the block's grid's, a shorter way
   Mask returned_early = 0;
   SiteId returned_at = 0;
   Mask killed = 0;  // by a fault; the scheduler has yet to take them out of their split
-  std::array<Mask, kBarrierCount> arrived{};
-  PerLane<std::uint32_t> copy_groups{};
   std::uint32_t shared_loads = 0;
   bool polled = false;  // since its last loop, it looked at what another thread may change
   std::uint64_t changes_at_loop = 0;
@@ -75,7 +74,9 @@ struct WarpState {
 
 struct Warp : WarpState {
   std::vector<WarpSplit> splits;
+  std::array<Mask, kBarrierCount> arrived{};
   std::vector<PendingCopy> pending_copies;
+  std::vector<std::uint32_t> copy_groups;  // of each lane, once any has begun a copy
 
   // It may have been an ended block's.
   void start(Block& its_block, unsigned its_index, Mask lanes);

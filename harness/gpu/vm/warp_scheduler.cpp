@@ -119,12 +119,25 @@ class Turn {
     }
   }
 
+  // Most instructions only compute, with no guard, on values that nobody follows.
+  static void run_plain_instructions(Step& step, const Instruction* code) {
+    const Frame& frame = step.frame;
+    step.lanes = step.split.lanes;
+    for (const Instruction* next = code + step.split.pc;
+         next->is_plain && !frame.tainted && !frame.has_producers; ++next) {
+      ++step.warp.executed_in_turn;
+      next->run(step, *next);
+      ++step.split.pc;
+    }
+  }
+
   void run_split(WarpSplit& split) {
     Frame& frame = *split.frame;
     const Instruction* code = frame.code->instructions.data();
     const bool alone = warp_.splits.size() == 1;
     Step step{warp_, frame, split, 0};
     do {
+      if (alone) run_plain_instructions(step, code);
       const Instruction& instruction = code[split.pc];
       ++step.warp.executed_in_turn;
       step.lanes = split.lanes;

@@ -60,6 +60,7 @@ void run_copy(Step& step, I instruction) {
     U64 count = step.frame.get(instruction.input(3), lane);
     if (instruction.input(3).width == Operand::kMask) count = count != 0 ? 0 : size;
     if (count != 0) reading |= bit(lane);
+    step.warp.copy_groups.resize(kWarpSize);
     PendingCopy copy{place.site(), lane, step.warp.copy_groups[lane], targets[lane], size};
     Step lane_step{step.warp, step.frame, step.split, bit(lane)};
     read_source(lane_step, instruction, sources, count, copy);
@@ -94,6 +95,7 @@ void deliver_copies(Step& step, std::int64_t spared) {
 }
 
 void run_commit(Step& step, I /*instruction*/) {
+  step.warp.copy_groups.resize(kWarpSize);
   for (const unsigned lane : each(step.lanes)) ++step.warp.copy_groups[lane];
 }
 

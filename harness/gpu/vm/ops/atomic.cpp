@@ -1,7 +1,7 @@
 // Atomics and fences. Threads run one at a time here, so both matter most to the observers.
-#include "gpu/vm/access.h"
 #include "gpu/vm/ops/floats.h"
-#include "gpu/vm/ops/ops.h"
+#include "gpu/vm/ops/lift.h"
+#include "gpu/vm/whole_row.h"
 
 namespace warpschool::sim {
 namespace {
@@ -53,7 +53,31 @@ void run_atomic(Step& step, I instruction) {
   step.warp.polled = true;
 }
 
+// An addition of ints whose result nobody reads comes out the same in any order.
+[[gnu::always_inline]] inline void run_count(Step& step, I instruction) {
+  alignas(sizeof(Chunk)) Addresses addresses;
+  Region region;
+  if (step.machine().config.digests_order ||
+      !find_whole_row(step, instruction, instruction.input(0), addresses, region) ||
+      !region.is_defined(addresses, sizeof(U32)))
+    return run_atomic<U32>(step, instruction);
+  using Word [[gnu::may_alias]] = U32;
+  const Lanes<U32>& added = step.frame.row<U32>(instruction.input(1));
+  Mask changing = 0;
+  for (unsigned lane = 0; lane < kWarpSize; ++lane)
+    changing |= -static_cast<Mask>(added.at[lane] != 0) & kLaneBits[lane];
+  std::uint8_t* const bytes = region.bytes;
+  const std::uint64_t base = region.base;
+#pragma GCC unroll 8
+  for (unsigned lane = 0; lane < kWarpSize; ++lane)
+    *reinterpret_cast<Word*>(bytes + (addresses[lane] - base)) += added.at[lane];
+  announce(step, instruction, addresses, sizeof(U32), AccessKind::kUpdate, region, changing);
+}
+
 Semantics choose_atomic(I i) {
+  if (i.opcode == Opcode::kAtomAdd && i.type.is_integer() && i.type.bits == 32 &&
+      !i.is_result_read && is_row_of<U32>(i.input(1)))
+    return {vectorised<run_count>()};
   if (i.type.bytes() == 2) return {run_atomic<std::uint16_t>};
   return {i.type.bytes() == 4 ? run_atomic<std::uint32_t> : run_atomic<U64>};
 }

@@ -10,21 +10,22 @@ namespace {
 // The lanes in which the comparison holds: of a whole warp's rows, or of rows of one value.
 template <class T, std::size_t kLanes>
 [[gnu::always_inline]] inline Mask compare(I i, const T (&a)[kLanes], const T (&b)[kLanes]) {
-  Mask less = 0;
-  Mask equal = 0;
-  Mask greater = 0;
-  for (unsigned lane = 0; lane < kLanes; ++lane) {
-    less |= -static_cast<Mask>(a[lane] < b[lane]) & kLaneBits[lane];
-    equal |= -static_cast<Mask>(a[lane] == b[lane]) & kLaneBits[lane];
-    greater |= -static_cast<Mask>(a[lane] > b[lane]) & kLaneBits[lane];
-  }
   const unsigned outcomes = std::get<ComparisonForm>(i.form).outcomes;
-  const auto when = [&](unsigned outcome, Mask lanes) {
-    return (outcomes & outcome) != 0 ? lanes : 0;
-  };
-  return when(ComparisonForm::kLess, less) | when(ComparisonForm::kEqual, equal) |
-         when(ComparisonForm::kGreater, greater) |
-         when(ComparisonForm::kUnordered, ~(less | equal | greater));
+  const auto when = [&](unsigned outcome) { return (outcomes & outcome) != 0 ? kAllLanes : 0; };
+  // Each outcome is told apart from the unordered one, so that a lane takes no branch.
+  const Mask unordered = when(ComparisonForm::kUnordered);
+  const Mask less = when(ComparisonForm::kLess) ^ unordered;
+  const Mask equal = when(ComparisonForm::kEqual) ^ unordered;
+  const Mask greater = when(ComparisonForm::kGreater) ^ unordered;
+  Mask differing = 0;
+#pragma GCC unroll 8
+  for (unsigned lane = 0; lane < kLanes; ++lane) {
+    differing |= ((-static_cast<Mask>(a[lane] < b[lane]) & less) |
+                  (-static_cast<Mask>(a[lane] == b[lane]) & equal) |
+                  (-static_cast<Mask>(a[lane] > b[lane]) & greater)) &
+                 kLaneBits[lane];
+  }
+  return differing ^ unordered;
 }
 
 U64 compare_lane(I i, In in) {

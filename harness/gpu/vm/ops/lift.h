@@ -50,6 +50,13 @@ Handler vectorised() {
 
 template <class Float>
 [[gnu::always_inline]] inline bool are_finite(const Lanes<Float>& values, Mask lanes) {
+  // Zero times a finite number is zero, and times any other is NaN.
+  using Some [[gnu::vector_size(sizeof(Chunk)), gnu::aligned(1), gnu::may_alias]] = Float;
+  Some zeros{};
+#pragma GCC unroll 8
+  for (unsigned at = 0; at < sizeof values / sizeof(Some); ++at)
+    zeros += reinterpret_cast<const Some*>(&values)[at] * 0;
+  if (is_zero(reinterpret_cast<Chunk>(zeros))) return true;
   Mask not_finite = 0;
   for (unsigned lane = 0; lane < kWarpSize; ++lane) {
     const bool is_in_range = std::fabs(values.at[lane]) <= std::numeric_limits<Float>::max();
@@ -116,6 +123,7 @@ class Lifted<kFunction> {
                                               std::index_sequence<kPosition...> /*positions*/) {
     const Operand* operands = instruction.operands.data();
     Lanes<Result> results;
+#pragma GCC unroll 8
     for (unsigned lane = 0; lane < kWarpSize; ++lane) {
       results.at[lane] = kFunction(read<Inputs>(step.frame, operands[1 + kPosition], lane)...);
     }

@@ -2,8 +2,8 @@
 #include <algorithm>
 #include <span>
 
-#include "gpu/vm/lane_bytes.h"
 #include "gpu/vm/ops/lift.h"
+#include "gpu/vm/whole_row.h"
 
 namespace warpschool::sim {
 namespace {
@@ -48,30 +48,23 @@ Semantics choose_load_argument(I i) {
   store(step, instruction, addresses(step, instruction), payload);
 }
 
-// The commonest access goes straight between a register and memory, with no Payload: a whole
-// warp's, of defined values that nobody follows.
+// The bytes go straight between a register and memory, with no Payload.
 template <AccessKind kKind>
 [[gnu::always_inline]] inline bool try_to_move_row(Step& step, I instruction) {
   constexpr unsigned kSize = sizeof(U32);
-  const Machine& machine = step.machine();
-  if (step.lanes != kAllLanes || step.frame.tainted || machine.data_flow != nullptr ||
-      !machine.pagers.empty())
-    return false;
   alignas(sizeof(Chunk)) Addresses addresses;
-  find_addresses(step.frame, instruction.operands[1], instruction.space == ptx::Space::kShared,
-                 instruction.offset, addresses);
-  Resolver resolver(step, instruction, addresses, kSize, kKind);
   Region region;
-  if (!resolver.take_all(region)) return false;
+  if (!find_whole_row(step, instruction, instruction.operands[1], addresses, region)) return false;
   auto* row = reinterpret_cast<std::uint8_t*>(&step.frame.row<U32>(instruction.operands[0]));
+  Mask changing = 0;
   if constexpr (kKind == AccessKind::kLoad) {
     if (!region.is_defined(addresses, kSize)) return false;
     read_lanes<kSize>(region, addresses, row);
-    resolver.announce(region, 0);
   } else {
-    resolver.announce(region, write_lanes<kSize>(region, addresses, row));
+    changing = write_lanes<kSize>(region, addresses, row);
     define_lanes(region, addresses, kSize);
   }
+  announce(step, instruction, addresses, kSize, kKind, region, changing);
   return true;
 }
 

@@ -35,6 +35,7 @@ void bind_semantics(Code& code) {
         definition.choose != nullptr ? definition.choose(instruction) : definition.fixed;
     instruction.run = selects_not_finite(code, instruction) ? run_by_lane : semantics.run;
     instruction.evaluate = semantics.evaluate;
+    instruction.is_plain = instruction.flow() == Flow::kCompute && !instruction.guarded;
   };
   for (Instruction& instruction : code.prologue) bind(instruction);
   for (Instruction& instruction : code.instructions) bind(instruction);

@@ -102,18 +102,21 @@ bool gives_launch_shape(SpecialRegisterId id) {
   return name.starts_with("%ntid.") || name.starts_with("%nctaid.");
 }
 
-void run_special_register(Step& step, I instruction) {
+WARPSCHOOL_WIDE void run_special_register(Step& step, I instruction) {
   const std::uint32_t id = instruction.index<SpecialRegisterId>();
   const SpecialRegister& special = kSpecialRegisters[id];
   const Operand& result = instruction.operands[0];
   if (result.width == Operand::kNarrow && result.type.bits == 32 && step.lanes == kAllLanes) {
     auto& row = step.frame.row<std::uint32_t>(result).at;
     if (special.varies != kByLane) {
-      std::ranges::fill(row, special.read(step, 0));
+      const auto value = static_cast<std::uint32_t>(special.read(step, 0));
+#pragma GCC unroll 8
+      for (unsigned lane = 0; lane < kWarpSize; ++lane) row[lane] = value;
       return;
     }
     if (id < 3) {
-      std::memcpy(row, &thread_indices(step, id), sizeof row);
+      blend(step.frame.row<std::uint32_t>(result),
+            reinterpret_cast<const Lanes<std::uint32_t>&>(thread_indices(step, id)), kAllLanes);
       return;
     }
   }
