@@ -15,7 +15,6 @@ constexpr std::uint64_t kPitchAlignment = 512;
 struct Ownership {
   Address destination = 0;
   bool is_stream_ordered = false;
-  bool is_graphs = false;
   bool is_taken = true;      // a graph's is from its launch until a free is issued
   bool is_reported = false;  // as a leak
 };
@@ -137,7 +136,7 @@ bool is_taken(const Allocation& allocation) {
 
 void take_for_graph(DeviceState& device, Allocation& allocation) {
   device.machine.memory.allocate_again(allocation);
-  allocation.attachments.get<Ownership>() = {.is_stream_ordered = true, .is_graphs = true};
+  allocation.attachments.get<Ownership>() = {.is_stream_ordered = true};
 }
 
 void give_back(Allocation& allocation) { allocation.attachments.get<Ownership>().is_taken = false; }
@@ -150,7 +149,7 @@ void accept_allocation(DeviceState& device, const work::Allocate& request, bool 
   if (work.target == nullptr) return;
   auto& ownership = work.target->attachments.get<Ownership>();
   ownership.is_stream_ordered = true;
-  ownership.is_graphs = is_in_graph;
+  work.target->is_graphs = is_in_graph;
   ownership.is_taken = !is_in_graph;
 }
 
@@ -159,7 +158,7 @@ void accept_free(DeviceState& device, const work::Free& free, bool is_in_graph, 
   // A node may be made between two launches of the graph that allocates, while the memory is free.
   work.target = device.machine.memory.nearest(free.address);
   if (is_in_graph && work.target != nullptr && work.target->base == free.address &&
-      work.target->attachments.get<Ownership>().is_graphs)
+      work.target->is_graphs)
     return;
   work.target = &allocation_to_free(device, free.address, false);
   device.require(!is_in_graph, CallFault::kFreesOutsideMemory);
@@ -256,8 +255,7 @@ std::uint64_t handle(DeviceState& device, const command::CountBytesInUse& count)
   if (!count.of_graphs) return memory.bytes_in_use();
   std::uint64_t bytes = 0;
   for (const auto& [base, allocation] : memory.live()) {
-    if (allocation->attachments.get<Ownership>().is_graphs && is_taken(*allocation))
-      bytes += allocation->size;
+    if (allocation->is_graphs && is_taken(*allocation)) bytes += allocation->size;
   }
   return bytes;
 }

@@ -45,6 +45,7 @@ struct Allocation {
   Call made_by;
   Call freed_by;
   bool freed = false;
+  bool is_graphs = false;    // a node allocates it, afresh at each launch
   bool is_lent = false;      // see command::Lend
   unsigned flags = 0;        // as the program gave them
   std::uint64_t serial = 0;  // how many were made before it

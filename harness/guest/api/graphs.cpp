@@ -230,7 +230,7 @@ cudaError_t cudaGraphDebugDotPrint(cudaGraph_t graph, const char* path, unsigned
     }
     for (std::size_t i = 0; i < found.edge_starts.size(); ++i)
       file << "  " << found.edge_starts[i] << " -> " << found.edge_ends[i] << ";\n";
-    if (!(file << "}" << std::endl))
+    if (!(file << "}\n" << std::flush))
       caller.refuse({Status::kOperatingSystem, CallFault::kUnwritableFile, path});
   });
 }

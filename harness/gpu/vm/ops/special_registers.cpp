@@ -111,7 +111,7 @@ WARPSCHOOL_WIDE void run_special_register(Step& step, I instruction) {
     if (special.varies != kByLane) {
       const auto value = static_cast<std::uint32_t>(special.read(step, 0));
 #pragma GCC unroll 8
-      for (unsigned lane = 0; lane < kWarpSize; ++lane) row[lane] = value;
+      for (std::uint32_t& word : row) word = value;
       return;
     }
     if (id < 3) {
