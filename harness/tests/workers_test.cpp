@@ -11,6 +11,12 @@ __global__ void churn(unsigned* out, unsigned* unset, char mode) {
   unsigned i = blockIdx.x * blockDim.x + threadIdx.x, x = i;
   for (int k = 0; k < 400; ++k) x = x * 1664525 + k;
   if (i % 5 != 0) out[i] = x;
+  if (mode == 't' || mode == 'w') {
+    atomicAdd(out + x % 7 * 5, x);
+    atomicMax(out + 50, x);
+    atomicAdd((float*)out + 55, x * 1e-3f);
+  }
+  if (mode == 'w' && i == 30000) out[i] = out[50];
   if (blockIdx.x < 200 || threadIdx.x != 0) return;
   if (mode == 'r' && blockIdx.x % 50 == 0) out[0] = x;
   if (mode == 'a') out[i] = atomicAdd(out + 1, 1);
@@ -55,6 +61,11 @@ void require_alike(const char* mode, const std::string& expected) {
 TEST_CASE("independent blocks, and blocks that race") {
   require_alike("clean", "no errors");
   require_alike("race", "[data-race]");
+}
+
+TEST_CASE("atomics that only accumulate, and a plain read among them") {
+  require_alike("totals", "no errors");
+  require_alike("watched", "[data-race]");
 }
 
 TEST_CASE("whatever else depends on the order of blocks", "[slow]") {
