@@ -5,8 +5,9 @@ MAKEFLAGS += --no-builtin-rules --no-print-directory
 .PHONY: program watch list hint solution reset completion help FORCE
 
 DEVICE ?= auto
-# Set here, so that only the command line can give it a value.
+# Set here, so that only the command line can give them a value.
 N :=
+CARD :=
 lesson = "$(or $(N),$(error Which lesson? For example: make $@ N=2))"
 
 lesson-%: program FORCE
@@ -17,6 +18,9 @@ solution-%: program FORCE
 
 page-%: program FORCE
 	@build/bin/warpschool check $* --html --device $(DEVICE)
+
+profile-%: program FORCE
+	@build/bin/warpschool profile $* --device $(DEVICE) $(if $(CARD),--card "$(CARD)")
 
 watch: program
 	@build/bin/warpschool watch $(if $(N),$(lesson)) --device $(DEVICE)
@@ -47,6 +51,7 @@ help::
 	@echo 'make lesson-N    check your answer to lesson N (DEVICE=gpu or DEVICE=sim to choose)'
 	@echo 'make solution-N  check the reference solution in the same way'
 	@echo 'make page-N      check your answer, and draw what its threads did as a web page'
+	@echo 'make profile-N   predict how fast your answer is at full size, and why (CARD=t4 for another card)'
 	@echo 'make list        show the parts, the lessons and your progress'
 	@echo 'make hint N=2    show the next hint; a lesson goes by its number or its name'
 	@echo 'make solution N=2  show the reference as a difference from your file'

@@ -46,7 +46,8 @@ void BackgroundJudge::open(const Lesson& lesson) {
   examiner_.reset();
   lesson_fingerprint_ = lesson_fingerprint;
   lesson_ = find_lesson(lesson.course(), lesson.folder.filename().string());
-  examiner_.emplace(toolchain_, lesson_, device_, seed_).prepare();
+  examiner_.emplace(toolchain_, lesson_, device_, seed_).predict_times();
+  examiner_->prepare();
 }
 
 Judged BackgroundJudge::judge(const Job& job) try {

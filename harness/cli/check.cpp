@@ -11,15 +11,6 @@
 namespace warpschool {
 namespace {
 
-fs::path chosen_file(const Arguments& arguments, const Lesson& lesson) {
-  if (arguments.has("--solution")) lesson.require_solution();
-  if (!arguments.has("--file")) {
-    return arguments.has("--solution") ? lesson.solution() : lesson.exercise();
-  }
-  if (arguments.has("--solution")) throw Error("give either --file or --solution, not both");
-  return arguments.get("--file");
-}
-
 int check(const Arguments& arguments) {
   const Lesson lesson = chosen_lesson(arguments, find_layout());
   Toolchain toolchain = find_toolchain();
@@ -27,13 +18,13 @@ int check(const Arguments& arguments) {
     if (const std::string reason = why_no_sandbox(); !reason.empty()) throw Error("{}", reason);
     use_sandbox(toolchain, {lesson.solution_folder});
   }
-  const Source answer = read_source(chosen_file(arguments, lesson));
+  const Source answer = read_source(chosen_answer(arguments, lesson));
   const std::uint64_t seed = chosen_seed(arguments);
   const Page page(arguments, toolchain, fmt::format("lesson-{}", lesson.number));
   Examiner examiner(toolchain, lesson, chosen_device(arguments, toolchain, Probe::kRemembered),
                     seed);
   if (page.is_wanted()) examiner.ask_for_traces();
-  if (arguments.has("--confined")) examiner.count_cases();
+  arguments.has("--confined") ? examiner.count_cases() : examiner.predict_times();
   const Verdict verdict = examiner.judge(answer);
   if (!arguments.has("--file") && !arguments.has("--solution")) {
     record_verdict(Progress(lesson.course(), warn_on_standard_error), lesson, answer, verdict);

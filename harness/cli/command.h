@@ -37,6 +37,7 @@ struct Subcommand {
   bool takes_more_after_dashes = false;
 };
 
+Subcommand calibrate_command();
 Subcommand check_command();
 Subcommand completion_command();
 Subcommand doctor_command();
@@ -47,6 +48,7 @@ Subcommand hint_command();
 Subcommand init_command();
 Subcommand list_command();
 Subcommand new_command();
+Subcommand profile_command();
 Subcommand reset_command();
 Subcommand run_command();
 Subcommand solution_command();

@@ -35,6 +35,15 @@ Lesson chosen_lesson(const Arguments& arguments, const Layout& layout) {
   return find_lesson(chosen_course(arguments, layout), arguments.get("lesson"));
 }
 
+fs::path chosen_answer(const Arguments& arguments, const Lesson& lesson) {
+  if (arguments.has("--solution")) lesson.require_solution();
+  if (!arguments.has("--file")) {
+    return arguments.has("--solution") ? lesson.solution() : lesson.exercise();
+  }
+  if (arguments.has("--solution")) throw Error("give either --file or --solution, not both");
+  return arguments.get("--file");
+}
+
 fs::path trusted_course(const Arguments& arguments, const Layout& layout) {
   return real_path(arguments.has("--course") ? fs::path(arguments.get("--course"))
                                              : layout.checkout);

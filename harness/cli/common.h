@@ -19,6 +19,8 @@ fs::path learners_course(const Layout& layout);
 // --course or the learner's, for a learner's command. Throws an Error if there is neither.
 fs::path chosen_course(const Arguments& arguments, const Layout& layout);
 Lesson chosen_lesson(const Arguments& arguments, const Layout& layout);
+// The file that --file or --solution names, or else the exercise.
+fs::path chosen_answer(const Arguments& arguments, const Lesson& lesson);
 // --course or the standard one. Never a workspace, which may be a student's.
 fs::path trusted_course(const Arguments& arguments, const Layout& layout);
 

@@ -96,6 +96,8 @@ std::vector<Subcommand> all_commands() {
            reset_command,
            explain_command,
            run_command,
+           profile_command,
+           calibrate_command,
            init_command,
            doctor_command,
            completion_command,

@@ -57,7 +57,7 @@ Page::Page(const Arguments& arguments, const Toolchain& toolchain, const std::st
 
 void Page::write(const Verdict& verdict) const {
   if (!is_wanted()) return;
-  write_file(path_, to_html(verdict, parts_));
+  write_file(path_, verdict.profile ? to_profile_html(verdict, parts_) : to_html(verdict, parts_));
   print(stderr, fmt::format("The page is {}\n", printable(display_path(path_))));
 }
 

@@ -1,9 +1,7 @@
 // `warpschool run`: any CUDA program. Standard output is the program's alone.
-#include <unistd.h>
-
 #include "cli/common.h"
 #include "cli/page.h"
-#include "judge/program.h"
+#include "cli/program_options.h"
 #include "os/error.h"
 #include "os/unicode.h"
 #include "report/report.h"
@@ -12,35 +10,6 @@
 
 namespace warpschool {
 namespace {
-
-Program chosen_program(const Arguments& arguments) {
-  Program program{arguments.all("files"),
-                  sort_flags(split_words(join(arguments.all("--flags"), " "))),
-                  arguments.after_dashes};
-  DeviceConfig& simulator = program.simulator;
-  for (const LimitOption& limit : kLimitOptions) {
-    if (arguments.has(limit.flag))
-      simulator.limits.*limit.value = whole_number(arguments, limit.flag, 1);
-  }
-  if (arguments.has("--max-seconds"))
-    program.seconds = static_cast<double>(whole_number(arguments, "--max-seconds", 1));
-  program.counters = arguments.has("--counters");
-  simulator.order = Order::kShuffled;
-  simulator.seed = chosen_seed(arguments);
-  simulator.checks = !arguments.has("--no-checks");
-  simulator.jobs = arguments.has("--jobs") ? whole_number(arguments, "--jobs", 1) : usable_cores();
-  simulator.shows_progress = isatty(STDERR_FILENO) != 0;
-  return program;
-}
-
-// Before a long run, not after it. This also keeps an old report from passing for a new one.
-void start_report(const fs::path& report, const Strings& files) {
-  for (const std::string& file : files) {
-    if (real_path(file) == real_path(report)) throw Error("the report would overwrite {}", file);
-  }
-  if (report.extension() == ".cu") throw Error("the report would overwrite {}", report.string());
-  write_file(report, "");
-}
 
 void mention_other_architecture(const Flags& flags, const std::string& device,
                                 const std::string& used) {
@@ -55,6 +24,10 @@ int run(const Arguments& arguments) {
   const Toolchain toolchain = find_toolchain();
   Program program = chosen_program(arguments);
   const Page page(arguments, toolchain, fs::path(program.files.at(0)).stem());
+  program.counters = arguments.has("--counters");
+  program.simulator.order = Order::kShuffled;
+  program.simulator.seed = chosen_seed(arguments);
+  program.simulator.checks = !arguments.has("--no-checks");
   program.simulator.traces = page.is_wanted();
   if (arguments.has("--report")) start_report(arguments.get("--report"), program.files);
   const Device device = chosen_device(arguments, toolchain);
@@ -90,10 +63,7 @@ Subcommand run_command() {
        {"--no-checks", "Do not look for races and uninitialised values", Option::kSwitch}},
       run,
       true};
-  for (const LimitOption& limit : kLimitOptions) {
-    command.options.push_back({limit.flag, fmt::format("The most {} ({} by default)", limit.meaning,
-                                                       Limits{}.*limit.value)});
-  }
+  add_limit_options(command);
   return command;
 }
 

@@ -42,7 +42,9 @@ void Connection::write(Delivery delivery, const DeviceCommand& command) {
   channel_->write(&delivery, sizeof delivery);
   channel_->write_message(buffer_);
   // A module or a test's output is large, and comes once.
-  if (buffer_.size() > kChannelBytes) std::string().swap(buffer_);
+  if (buffer_.size() <= kChannelBytes) return;
+  buffer_.clear();
+  buffer_.shrink_to_fit();
 }
 
 void Connection::post(const DeviceCommand& command) { write(Delivery::kPosted, command); }

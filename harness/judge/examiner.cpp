@@ -127,15 +127,17 @@ Examiner::Baseline Examiner::make_baseline(const Target& target) const {
   auto build = build_of(solution, target);
   build_own(*build, std::shared_future(cases_object_));
   Run run = run_own(*build, seed_, !target.simulated());
+  std::optional<PredictedCase> predicted;
   if (target.simulated() && needs_counters(lesson_.manifest.rules)) {
     const auto optimised = build_of(solution, {.optimised = true});
     build_own(*optimised, std::shared_future(cases_object_));
     const Run counted = run_optimised(*optimised, kReferenceSeconds);
     require_sound(counted, optimised->file().name);
     add_counters(run, counted);
+    if (predicts_) predicted = predict_medium_case(toolchain_, *optimised);
   }
   if (target.simulated()) require_live_rules(toolchain_, lesson_, run);
-  return {std::move(build), std::move(run)};
+  return {std::move(build), std::move(run), predicted};
 }
 
 // A GPU on which even the reference fails is busy, broken or too old, and not the learner's fault.
@@ -219,6 +221,14 @@ void Examiner::judge_on_simulator(LessonBuild& build, std::future<Run> optimised
   verdict.trace = build.run({.seed = seed_, .seconds = 2 * seconds, .traced = true}).trace;
 }
 
+// An answer that breaks a rule on speed has its time shown too, as that is what the rule is about.
+void Examiner::add_prediction(LessonBuild& optimised, Verdict& verdict) const {
+  const std::optional<PredictedCase>& reference = on_simulator_.get().predicted;
+  if (!reference || verdict.kernels.empty()) return;
+  verdict.predicted = predict_medium_case(toolchain_, optimised);
+  if (verdict.predicted) verdict.predicted->reference_seconds = reference->seconds;
+}
+
 void Examiner::judge_on_gpu(LessonBuild& build, const Baseline& baseline, Verdict& verdict) const {
   // A large case has nothing to add about an answer that is wrong in a small one.
   const Diagnosis* known = first_error(verdict.findings);
@@ -258,10 +268,11 @@ void Examiner::examine(const Source& answer, Verdict& verdict) {
     native_failure = std::async(std::launch::async,
                                 cancelled_with_us([&] { return compile_and_link(*native); }));
   }
+  std::unique_ptr<LessonBuild> optimised_build;
   std::future<Run> optimised;
   if (needs_counters(lesson_.manifest.rules)) {
     const auto count = [&] {
-      const auto build = build_of(answer, {.optimised = true});
+      const auto& build = optimised_build = build_of(answer, {.optimised = true});
       if (const auto failure = compile_and_link(*build)) return Run{.findings = {*failure}};
       const std::shared_future<Baseline> baseline = on_simulator_;
       const Run& reference = baseline.get().run;
@@ -277,6 +288,7 @@ void Examiner::examine(const Source& answer, Verdict& verdict) {
     failure = simulated->link(cases_object_.get());
     Verdict judged = verdict;
     if (!failure) judge_on_simulator(*simulated, std::move(optimised), judged);
+    if (!failure && optimised_build) add_prediction(*optimised_build, judged);
     if (const std::optional<Diagnosis> refused = refusal.get()) failure = refused;
     if (!failure) verdict = std::move(judged);
   }

@@ -45,6 +45,9 @@ class Examiner {
   // Throws an Error if the lesson itself is at fault.
   Verdict judge(const Source& answer);
 
+  // In a lesson that is judged by counters, right results then get a predicted time too.
+  void predict_times() { predicts_ = true; }
+
   // From now on a verdict holds a trace. That takes one more run, so it cannot alter the verdict.
   void ask_for_traces(bool wanted = true) { traces_ = wanted; }
 
@@ -60,6 +63,7 @@ class Examiner {
   struct Baseline {
     std::unique_ptr<LessonBuild> build;
     Run run;
+    std::optional<PredictedCase> predicted;
   };
 
   std::unique_ptr<LessonBuild> build_of(const Source& source, const Target& target) const;
@@ -70,6 +74,7 @@ class Examiner {
   void examine(const Source& answer, Verdict& verdict);
   void judge_on_simulator(LessonBuild& build, std::future<Run> optimised, Verdict& verdict);
   std::vector<Diagnosis> faults_of_method(const Run& run, const Run& reference) const;
+  void add_prediction(LessonBuild& optimised, Verdict& verdict) const;
   void judge_on_gpu(LessonBuild& build, const Baseline& baseline, Verdict& verdict) const;
 
   const Toolchain& toolchain_;
@@ -78,6 +83,7 @@ class Examiner {
   std::uint64_t seed_;
   bool counts_cases_ = false;
   bool traces_ = false;
+  bool predicts_ = false;
   std::function<void(const fs::path&)> look_;
   // The futures come last: each waits for its thread, which uses the members above it.
   std::unique_ptr<LessonBuild> cases_;

@@ -4,7 +4,9 @@
 #include "course/lexer.h"
 #include "judge/source_checks.h"
 #include "os/error.h"
+#include "os/interrupt.h"
 #include "report/wording/wording.h"
+#include "toolchain/architecture.h"
 #include "toolchain/cache.h"
 #include "toolchain/clash.h"
 #include "toolchain/confinement.h"
@@ -122,6 +124,23 @@ Run LessonBuild::run(CaseOptions options) {
   options.target = target_;
   options.host_only = language_ == Language::kHost;
   return run_cases(toolchain_, program_, options, files_);
+}
+
+Run LessonBuild::predict(CasePrediction::Size size, TimingConfig timing, unsigned architecture) {
+  constexpr double kLargeSeconds = 300;
+  constexpr double kMediumSeconds = 5;
+  // ptxas works while the case makes its inputs.
+  const std::shared_future<Resources> resources =
+      std::async(std::launch::async, cancelled_with_us([&] {
+                   return resources_of(toolchain_, program_, as_on_card(target_, architecture));
+                 }));
+  timing.use = Predicting::kForProfile;
+  return run({.seconds = size == CasePrediction::kLarge ? kLargeSeconds : kMediumSeconds,
+              .prediction = {{size, std::move(timing), [&] { return resources.get(); }}}});
+}
+
+Listing LessonBuild::listing(unsigned architecture) {
+  return listing_of(toolchain_, program_, as_on_card(target_, architecture), files_);
 }
 
 void LessonBuild::add_registers(Run& run) const {

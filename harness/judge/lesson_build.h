@@ -7,6 +7,7 @@
 #include "course/source.h"
 #include "runner/run.h"
 #include "toolchain/compile.h"
+#include "toolchain/listing.h"
 
 namespace warpschool {
 
@@ -36,6 +37,11 @@ class LessonBuild {
   // Asks ptxas about the kernels of a run.
   void add_registers(Run& run) const;
 
+  // For an optimised build: runs the cases of that size through the timing model.
+  Run predict(CasePrediction::Size size, TimingConfig timing, unsigned architecture);
+  Listing listing(unsigned architecture);
+
+  const fs::path& program() const { return program_; }
   const UserFile& file() const { return file_; }
   const fs::path& object() const { return object_; }
 

@@ -7,174 +7,15 @@
 #include <algorithm>
 #include <future>
 
-#include "judge/arch_on_host.h"
 #include "judge/old_card.h"
-#include "os/encoding.h"
+#include "judge/program_build.h"
 #include "os/error.h"
 #include "runner/dry_run.h"
 #include "runner/input_copy.h"
-#include "schema/config.h"
 #include "toolchain/architecture.h"
-#include "toolchain/clash.h"
-#include "toolchain/diagnostics.h"
-#include "toolchain/link.h"
-#include "toolchain/ptxas.h"
-#include "toolchain/registers.h"
 
 namespace warpschool {
 namespace {
-
-bool is_source(const fs::path& path) {
-  if (!fs::is_regular_file(path)) throw Error("there is no file {}", path.string());
-  const std::string extension = path.extension();
-  if (is_one_of(extension, {".cu", ".cpp", ".cc", ".cxx", ".c"})) return true;
-  if (is_one_of(extension, {".o", ".a", ".so"})) return false;
-  throw Error("{} is not a .cu, .cpp or .c file, an object or a library", path.string());
-}
-
-std::vector<Built> compile_side_by_side(const std::vector<Compilation>& compilations) {
-  const std::size_t cores = usable_cores();
-  std::vector<std::future<Built>> jobs;
-  jobs.reserve(compilations.size());
-  for (const Compilation& compilation : compilations) {
-    if (jobs.size() >= cores) jobs[jobs.size() - cores].wait();
-    jobs.push_back(std::async(std::launch::async, [&] { return compile(compilation); }));
-  }
-  std::vector<Built> results;
-  results.reserve(jobs.size());
-  for (std::future<Built>& job : jobs) results.push_back(job.get());
-  return results;
-}
-
-class ProgramBuild {
- public:
-  ProgramBuild(const Toolchain& toolchain, const Program& program, const Target& target)
-      : toolchain_(toolchain), program_(program), target_(target), files_(fs::current_path()) {
-    files_.admit_headers(toolchain);
-    std::vector<Compilation> compilations;
-    Strings binaries;
-    for (const std::string& file : program.files) {
-      if (!is_source(file)) {
-        binaries.push_back(file);
-        continue;
-      }
-      compilations.push_back(program_compilation(
-          toolchain, scratch_, file, static_cast<int>(compilations.size()), program.flags, target));
-      sources_[compilations.back().source] = {file, decode_text(read_file(file))};
-    }
-    for (const auto& [path, file] : sources_) files_.add(path, file);
-    build(compilations, binaries);
-  }
-
-  const std::optional<Finding>& failure() const { return failure_; }
-
-  // The simulator would run code that no GPU can be given, so its build alone is no proof.
-  void require_gpu_code() {
-    if (failure_) return;
-    for (const std::string& object : objects_) {
-      const std::optional<Site> objection = ptxas_objection(toolchain_, object, target_);
-      if (!objection) continue;
-      ProgramBuild real(toolchain_, program_, target_.on_real_gpu());
-      // Its link may well fail, for want of a library of NVIDIA's.
-      if (real.compiled_) return;
-      failure_ = real.failure_;
-      const UserFile* file = objection->line == 0 ? nullptr : files_.find(objection->file);
-      if (failure_ && failure_->sites.empty() && file != nullptr) {
-        failure_->sites.push_back({objection->role, file->name, objection->line});
-      }
-      return;
-    }
-  }
-
-  // Has the device count that build's kernels in the place of this one's.
-  void count_in(const ProgramBuild& optimised) {
-    counted_ = &optimised;
-    for (const auto& [path, file] : optimised.sources_) files_.add(path, file);
-  }
-
-  // The findings of a run, or what stopped the build.
-  std::vector<Diagnosis> run(Command command, Verdict& verdict) {
-    std::vector<Diagnosis> findings;
-    if (failure_) {
-      findings = {{*failure_}};
-    } else {
-      command.arguments = {executable_};
-      append(command.arguments, program_.arguments);
-      Run run = run_program(toolchain_, std::move(command), simulator(), files_,
-                            [this] { return resources(); });
-      findings = std::move(run.findings);
-      if (!run.kernels.empty()) verdict.kernels = counted_->with_registers(std::move(run.kernels));
-      if (!run.trace.empty()) verdict.trace = std::move(run.trace);
-      for (const auto& [path, file] : sources_) {
-        if (!target_.simulated() || path.extension() != ".cu") continue;
-        for (Diagnosis& finding : find_arch_on_host(file)) findings.push_back(std::move(finding));
-      }
-      if (counted_->failure_) {
-        findings.emplace_back(Diagnosis{*counted_->failure_}).circumstances = {
-            Circumstance::kStoppedCounting};
-      }
-    }
-    verdict.sources.merge(files_.texts());
-    return findings;
-  }
-
- private:
-  std::optional<DeviceConfig> simulator() const {
-    if (!target_.simulated()) return std::nullopt;
-    DeviceConfig config = program_.simulator;
-    config.is_whole_program = true;
-    config.counts = program_.counters && counted_ == this;
-    if (counted_ != this && !counted_->failure_)
-      config.optimised_ptx = embedded_ptx(read_file(counted_->executable_));
-    return config;
-  }
-
-  // Those of optimised code, which is built now if it has not been.
-  Resources resources() const {
-    if (counted_ != this) return counted_->resources();
-    if (failure_) return {};
-    if (target_.optimised)
-      return resources_of(toolchain_, executable_, target_, program_.flags.compile);
-    Target optimised = target_;
-    optimised.optimised = true;
-    return ProgramBuild(toolchain_, program_, optimised).resources();
-  }
-
-  std::vector<KernelCounters> with_registers(std::vector<KernelCounters> kernels) const {
-    const Resources known = resources();
-    for (KernelCounters& kernel : kernels) add_registers(known, kernel);
-    return kernels;
-  }
-
-  void build(const std::vector<Compilation>& compilations, const Strings& binaries) {
-    for (const Built& built : compile_side_by_side(compilations)) {
-      if (!built.succeeded) {
-        throw_if_clash(toolchain_, built.log);
-        failure_ = compile_failure(built, files_);
-        return;
-      }
-      objects_.push_back(built.file);
-    }
-    compiled_ = true;
-    Strings parts = objects_;
-    append(parts, binaries);
-    const Built linked = link_program(toolchain_, scratch_, parts, program_.flags, target_);
-    if (!linked.succeeded) failure_ = link_failure(linked.log, files_, target_);
-    executable_ = linked.file;
-  }
-
-  const Toolchain& toolchain_;
-  const Program& program_;
-  Target target_;
-  Scratch scratch_;
-  std::map<fs::path, UserFile> sources_;
-  UserFiles files_;
-  const ProgramBuild* counted_ = this;
-  Strings objects_;
-  bool compiled_ = false;
-  std::optional<Finding> failure_;
-  fs::path executable_;
-};
 
 // The GPU ran the program, so what the simulator cannot do is no longer the verdict.
 void excuse_simulator(std::vector<Diagnosis>& findings) {
@@ -196,16 +37,14 @@ std::future<std::unique_ptr<ProgramBuild>> start_build(const Toolchain& toolchai
   });
 }
 
-Target simulator_target(const Program& program, bool optimised) {
-  return {.optimised = optimised, .simulated_architecture = simulated_architecture(program.flags)};
-}
-
 // The builds for the simulator, made in the background. The checkers need debug code, and the
-// counters optimised code.
+// counters and the timing model optimised code.
 class SimulatedBuilds {
  public:
   SimulatedBuilds(const Toolchain& toolchain, const Program& program)
-      : running_(
+      : toolchain_(toolchain),
+        program_(program),
+        running_(
             start_build(toolchain, program, simulator_target(program, !program.simulator.checks))) {
     if (program.counters && program.simulator.checks)
       counted_ = start_build(toolchain, program, simulator_target(program, true));
@@ -213,11 +52,15 @@ class SimulatedBuilds {
 
   // Waits for them, and returns the one to run.
   ProgramBuild& get() {
+    if (!counted_.valid() && program_.simulator.checks && running_.get()->reads_clocks())
+      counted_ = start_build(toolchain_, program_, simulator_target(program_, true));
     if (counted_.valid()) running_.get()->count_in(*counted_.get());
     return *running_.get();
   }
 
  private:
+  const Toolchain& toolchain_;
+  const Program& program_;
   std::shared_future<std::unique_ptr<ProgramBuild>> running_;
   std::shared_future<std::unique_ptr<ProgramBuild>> counted_;
 };

@@ -4,6 +4,8 @@
 #include <algorithm>
 
 #include "judge/case_findings.h"
+#include "os/hash.h"
+#include "toolchain/file_cache.h"
 
 namespace warpschool {
 namespace {
@@ -61,6 +63,32 @@ void show_counters(const std::vector<Rule>& rules, const Run& answer, const Run&
   verdict.kernels = current->kernels;
   verdict.counted_case = shown->name;
   verdict.reference_kernels = shown->kernels;
+}
+
+std::optional<PredictedCase> predict_medium_case(const Toolchain& toolchain, LessonBuild& build) {
+  // A check must stay quick, so the sample is small and few launches are run.
+  constexpr std::uint64_t kEffort = 100'000;
+  const FileCache cache = build_cache(toolchain.cache);
+  const std::string key =
+      "prediction-" + content_hash(state_of_tools(toolchain) + read_file(build.program()));
+  if (const std::optional<std::string> stored = cache.read(key))
+    return decode<PredictedCase>(*stored);
+  const ProfiledCard card = find_card(card_names().front());
+  const Run run = build.predict(
+      CasePrediction::kMedium,
+      {.card = card.card, .sample_effort = kEffort, .running_effort = kEffort}, card.architecture);
+  if (run.has_error() || run.cases.empty() || run.cases.back().kernels.empty()) return std::nullopt;
+  const std::vector<KernelCounters>& kernels = run.cases.back().kernels;
+  PredictedCase predicted{run.cases.back().name, predicted_seconds(kernels)};
+  double longest = 0;
+  for (const KernelCounters& kernel : kernels) {
+    if (!kernel.prediction) continue;
+    predicted.is_unsure |= !kernel.prediction->doubts.empty();
+    if (kernel.prediction->seconds > longest) predicted.limiter = kernel.prediction->limiter;
+    longest = std::max(longest, kernel.prediction->seconds);
+  }
+  cache.write(key, encode(predicted));
+  return predicted;
 }
 
 std::vector<Timing> timings_of(const Run& answer, const Run& reference) {

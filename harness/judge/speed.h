@@ -1,9 +1,10 @@
-// How fast an answer is: by counters, which rules judge, and by the clock, which is only shown.
+// How fast an answer is: by counters, which rules judge, and by time, which is only shown.
 #pragma once
 
 #include <vector>
 
 #include "course/manifest.h"
+#include "judge/lesson_build.h"
 #include "judge/verdict.h"
 
 namespace warpschool {
@@ -18,6 +19,10 @@ void add_counters(Run& run, const Run& optimised);
 // Puts both runs' counters in the verdict, for the last case that a rule on counters names.
 void show_counters(const std::vector<Rule>& rules, const Run& answer, const Run& reference,
                    Verdict& verdict);
+
+// Of the lesson's medium case, for an optimised build. Nothing if there is no such case, or if the
+// model could not be run. It depends on the program alone, and so is cached.
+std::optional<PredictedCase> predict_medium_case(const Toolchain& toolchain, LessonBuild& build);
 
 std::vector<Timing> timings_of(const Run& answer, const Run& reference);
 

@@ -8,8 +8,10 @@
 #include <string_view>
 #include <vector>
 
+#include "course/cards.h"
 #include "runner/run.h"
 #include "toolchain/gpu.h"
+#include "toolchain/listing.h"
 
 namespace warpschool {
 
@@ -44,6 +46,29 @@ struct CheckedLesson {
   std::string file;
 };
 
+// What a profile has besides its kernels. It judges nothing, so its result says only whether it
+// could be made.
+struct Profile {
+  ProfiledCard card;
+  bool has_incomplete_outputs = false;
+  bool has_ended_badly = false;  // as those may have made it, so later launches may be missing
+  std::vector<Span> timeline;
+  Listing listing;            // if a page was asked for
+  std::string compared_with;  // what `reference_kernels` are of
+  // On the machine's own GPU, by each kernel's symbol.
+  std::map<std::string, double> measured_seconds;
+  std::string why_not_measured;
+};
+
+// Of a lesson's medium case, on the default card.
+struct PredictedCase {
+  std::string name;
+  double seconds = 0;
+  Limiter limiter = Limiter::kLaunch;
+  double reference_seconds = 0;
+  bool is_unsure = false;
+};
+
 struct Verdict {
   Result result = Result::kFail;
   double credit = 0;  // the share of a lesson's points that partial credit gives, from 0 to 1
@@ -61,6 +86,8 @@ struct Verdict {
   std::vector<KernelCounters> reference_kernels;
   std::vector<Timing> timings;
   Trace trace;  // if a page was asked for
+  std::optional<Profile> profile;
+  std::optional<PredictedCase> predicted;
 };
 
 // Makes one of findings with the same id and first line, and puts errors first.

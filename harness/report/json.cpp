@@ -2,6 +2,7 @@
 #include <nlohmann/json.hpp>
 
 #include "os/unicode.h"
+#include "report/profile_json.h"
 #include "report/report.h"
 #include "report/wording/wording.h"
 
@@ -93,9 +94,13 @@ std::string to_json(const Verdict& verdict) {
   for (const Diagnosis& finding : verdict.findings)
     json["findings"].push_back(finding_json(finding));
   json["kernels"] = Json::array();
-  for (const KernelCounters& kernel : verdict.kernels)
+  for (const KernelCounters& kernel : verdict.kernels) {
     json["kernels"].push_back(kernel_json(kernel));
-  if (!verdict.reference_kernels.empty())
+    if (verdict.profile && kernel.prediction)
+      add_prediction(json["kernels"].back(), verdict, kernel);
+  }
+  add_profile(json, verdict);
+  if (!verdict.reference_kernels.empty() && !verdict.profile)
     json["reference_counters"] = counters_json(total_of(verdict.reference_kernels));
   for (const Timing& timing : verdict.timings) json["timings"].push_back(timing_json(timing));
   if (verdict.device.gpu) set_if_any(json, "gpu", verdict.device.gpu->name);

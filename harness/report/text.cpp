@@ -6,6 +6,7 @@
 #include "os/unicode.h"
 #include "report/finding_text.h"
 #include "report/pictures.h"
+#include "report/profile_text.h"
 #include "report/report.h"
 #include "report/speed_text.h"
 
@@ -126,6 +127,12 @@ std::string program_ending(const Verdict& verdict, Palette palette) {
                      has_run ? fmt::format("; --seed {} repeats this run", verdict.seed) : "");
 }
 
+std::string profile_text(const Verdict& verdict, Palette palette) {
+  return output_text(verdict.output, palette) + profile_kernels_text(verdict, palette) +
+         findings_text(verdict, palette) + timings_text(verdict) + profile_ending(verdict) +
+         explain_text(verdict);
+}
+
 }  // namespace
 
 std::string result_text(const Verdict& verdict, bool colour) {
@@ -151,6 +158,7 @@ std::string result_text(const Verdict& verdict, bool colour) {
 
 std::string to_text(const Verdict& verdict, bool colour) {
   const Palette palette(colour);
+  if (verdict.profile) return profile_text(verdict, palette);
   if (!verdict.lesson) {
     return counters_text(verdict) + findings_text(verdict, palette) +
            program_ending(verdict, palette) + explain_text(verdict);
@@ -161,15 +169,15 @@ std::string to_text(const Verdict& verdict, bool colour) {
              palette.strong(fmt::format("Lesson {}: {}", lesson.number, printable(lesson.title))),
              device_text(verdict.device), verdict.seed) +
          output_text(verdict.output, palette) + counters_text(verdict) +
-         findings_text(verdict, palette) + timings_text(verdict) + lesson_ending(verdict, colour) +
-         explain_text(verdict);
+         findings_text(verdict, palette) + predicted_case_text(verdict) + timings_text(verdict) +
+         lesson_ending(verdict, colour) + explain_text(verdict);
 }
 
 std::string to_panel(const Verdict& verdict, bool colour, std::size_t width) {
   const Palette palette(colour, width);
   return (verdict.result == Result::kPass ? pass_text(verdict, palette) + "\n" : "") +
-         findings_text(verdict, palette) + timings_text(verdict) + counters_text(verdict) +
-         output_text(verdict.output, palette) + explain_text(verdict);
+         findings_text(verdict, palette) + predicted_case_text(verdict) + timings_text(verdict) +
+         counters_text(verdict) + output_text(verdict.output, palette) + explain_text(verdict);
 }
 
 }  // namespace warpschool

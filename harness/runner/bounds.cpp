@@ -40,6 +40,16 @@ bool is_number_within(const OutputField& field, std::size_t element_size) {
          field.offset <= element_size - field.size;
 }
 
+void bound_prediction(Prediction& prediction) {
+  prediction.limiter = std::min(prediction.limiter, Limiter::kTooFewBlocks);
+  Occupancy& occupancy = prediction.occupancy;
+  occupancy.cause = std::min(occupancy.cause, Occupancy::kSharedMemory);
+  occupancy.most_warps = std::max(occupancy.most_warps, 1U);
+  std::erase_if(prediction.doubts, [](Doubt doubt) { return doubt >= Doubt::kCount; });
+  std::erase_if(prediction.advice,
+                [](const Advice& each) { return each.remedy >= Remedy::kCount; });
+}
+
 bool has_name(const Measure& measure) {
   static const std::vector<Measure> kFixed = fixed_measures();
   if (measure.kind == Measure::kCalls) return measure.variant == 0;
@@ -89,6 +99,11 @@ void bound(KernelCounters& kernel) {
   clamp(kernel.warps_per_block, 0, kMostResidentWarps);
   clamp(kernel.resident_blocks, 0, kMostResidentWarps);
   kernel.registers = kernel.spill_bytes = 0;
+  if (kernel.prediction) {
+    bound_prediction(*kernel.prediction);
+    kernel.registers = kernel.prediction->occupancy.registers;
+    kernel.spill_bytes = kernel.prediction->occupancy.spill_bytes;
+  }
   for (LineCounters& line : kernel.lines) {
     line.line = std::max(line.line, 0);
     for (std::int64_t& count : line.counters) clamp(count, 0, kLargestCount);

@@ -68,6 +68,7 @@ Case::State::State(std::uint64_t seed, std::string_view name) : random_state(see
 }
 
 void Case::State::finish() {
+  if (is_only_predicted) return placed.discard();
   placed.finish();
   for (Buffer& buffer : buffers) {
     report_overrun(buffer, outputs);
@@ -118,6 +119,7 @@ void Case::fetch() { state_.placed.fetch(); }
 
 void Case::time(Workload workload, void (*invoke)(const void*), const void* call) {
   invoke(call);
+  if (state_.is_only_predicted) return;
   fetch();
   if (state_.large) send(time_on_gpu(workload, [&] { invoke(call); }));
 }

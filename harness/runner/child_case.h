@@ -38,6 +38,7 @@ struct Case::State {
   std::vector<Declared> outputs;
   PlacedArrays placed;
   bool large = false;
+  bool is_only_predicted = false;
   bool host_only = false;
   bool expects_errors = false;
 };

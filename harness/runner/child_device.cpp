@@ -105,6 +105,10 @@ void PlacedArrays::fetch() {
 
 void PlacedArrays::finish() {
   if (!fetched_) fetch();
+  discard();
+}
+
+void PlacedArrays::discard() {
   const OwnCalls own;
   for (const Placed& array : arrays_)
     array.pinned ? cudaFreeHost(array.copy) : cudaFree(array.copy);

@@ -17,6 +17,8 @@ class PlacedArrays {
   void fetch();
   // Fetches if that has not been done, and frees.
   void finish();
+  // Frees them without fetching.
+  void discard();
 
  private:
   struct Placed {

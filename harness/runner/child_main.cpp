@@ -25,6 +25,7 @@ struct Cases::State {
   std::uint64_t seed;
   bool on_gpu;
   bool runs_large;
+  std::string predicted;  // see kPredictedCasesVariable
   std::string name_suffix;
   std::optional<Case::State> current;
   int sizes_drawn = 0;
@@ -62,12 +63,17 @@ const char* Cases::name(const char* format, ...) {
   return text;
 }
 
-bool Cases::wants_large() const { return state_.runs_large; }
+bool Cases::wants_small() const { return state_.predicted.empty(); }
+
+bool Cases::wants_medium() const { return state_.predicted == "medium"; }
+
+bool Cases::wants_large() const { return state_.runs_large || state_.predicted == "large"; }
 
 Case::State& Cases::begin(const char* name, bool large) {
   send(case_record::Begin{name + state_.name_suffix, large});
   Case::State& current = state_.current.emplace(state_.seed, name);
   current.large = large;
+  current.is_only_predicted = !state_.predicted.empty();
   current.host_only = is_set(kHostOnlyVariable);
   return current;
 }
@@ -93,6 +99,7 @@ extern "C" int __wrap_main() {
   // What was printed just before a crash is what its author most wants to see.
   std::setvbuf(stdout, nullptr, _IOLBF, 0);
   Cases::State state{number_in(kSeedVariable), is_set(kOnGpuVariable), is_set(kLargeCasesVariable)};
+  if (const char* size = std::getenv(kPredictedCasesVariable)) state.predicted = size;
   if (state.on_gpu) {
     start_gpu();
     alarm(number_in(kOnGpuVariable));

@@ -27,6 +27,11 @@ bool may_follow_from_error(const Finding& finding) {
          std::holds_alternative<evidence::UndefinedOnHost>(finding.evidence);
 }
 
+bool is_about_simulator(const Finding& finding) {
+  return finding.id == FindingId::kUnsupported || finding.id == FindingId::kLimit ||
+         finding.id == FindingId::kTimeout;
+}
+
 class ResultReader {
  public:
   ResultReader(Run& run, StreamWriter writer, const Run* reference)
@@ -52,6 +57,7 @@ class ResultReader {
   void add(Diagnosis finding) {
     const bool is_error = finding.severity == Severity::kError;
     if (current_ != nullptr && std::ranges::count(expected(), finding.id) > 0) return;
+    if (run_.has_incomplete_outputs && !is_about_simulator(finding)) return;
     if (has_error_ && may_follow_from_error(finding)) return;
     has_error_ |= is_error && finding.id != FindingId::kLeak;
     // The first error always has room, since it decides the verdict.
@@ -111,6 +117,12 @@ class ResultReader {
     Diagnosis finding{{FindingId::kUnsupported, evidence::NotSimulated{stopped.feature}}};
     finding.circumstances = {Circumstance::kStoppedCounting};
     if (!std::exchange(has_stopped_counting_, true)) run_.findings.push_back(std::move(finding));
+  }
+
+  void take(record::OutputsIncomplete& /*incomplete*/) { run_.has_incomplete_outputs = true; }
+
+  void take(Span& span) {
+    if (span.kind <= Span::kWithinDevice) run_.timeline.push_back(std::move(span));
   }
 
   void take(record::FromGuest& relayed) { read_case_record(as_text(relayed.bytes)); }

@@ -78,6 +78,8 @@ Run run_and_listen(const Toolchain& toolchain, Command command, const Setting& s
 }
 
 DeviceConfig device_for(const CaseOptions& options) {
+  if (options.prediction)
+    return {.jobs = usable_cores(), .checks = false, .timing = options.prediction->timing};
   return {.limits = {.instructions = kBlockInstructions, .mebibytes = kDeviceMebibytes},
           .order = options.order,
           .seed = options.seed,
@@ -105,6 +107,12 @@ Command case_command(const fs::path& program, const fs::path& folder, const Case
     return command;
   }
   if (options.host_only) command.environment[kHostOnlyVariable] = "1";
+  if (options.prediction) {
+    const bool is_large = options.prediction->size == CasePrediction::kLarge;
+    command.environment[kPredictedCasesVariable] = is_large ? "large" : "medium";
+    command.confinement = kOnGpu;
+    return command;
+  }
   command.flood_bytes = kFloodBytes;
   command.flood_lines = kFloodLines;
   command.confinement = kOnSimulator;
@@ -140,6 +148,7 @@ Run run_cases(const Toolchain& toolchain, const fs::path& program, const CaseOpt
   if (command.confinement.sandbox) command.confinement.sandbox->readable.push_back(program);
   Setting setting{.reference = options.reference, .tool = options.tool};
   if (options.target.simulated()) setting.simulator = device_for(options);
+  if (options.prediction) setting.find_resources = options.prediction->find_resources;
   Run run = run_and_listen(toolchain, std::move(command), setting, files);
   for (Diagnosis& finding : run.findings) finding.circumstances = {Circumstance::kLimitsAreFixed};
   run.outcome.timed_out |= run.outcome.signal == SIGALRM;

@@ -40,11 +40,23 @@ struct Run {
   std::vector<KernelCounters> kernels;  // of a whole program
   Outcome outcome;
   Trace trace;  // if one was asked for
+  // Of a profile. Once a launch has been left unrun, nothing that was found is a mistake.
+  std::vector<Span> timeline;
+  bool has_incomplete_outputs = false;
 
   // Null unless the case ran to its end.
   const CaseRun* completed(const std::string& name) const;
   bool has_error() const;
   bool has(FindingId id) const;
+};
+
+// A run of a lesson's cases of one size alone, for the timing model. It gives no outputs.
+struct CasePrediction {
+  enum Size : std::uint8_t { kMedium, kLarge };
+
+  Size size = kLarge;
+  TimingConfig timing;
+  ResourceFinder find_resources;
 };
 
 struct CaseOptions {
@@ -60,6 +72,7 @@ struct CaseOptions {
   const Run* reference = nullptr;
   std::uint64_t seed_count = 1;
   Strings tool;  // a command that runs the program, such as a sanitizer
+  std::optional<CasePrediction> prediction;
 };
 
 // Runs a lesson's program under the limits of a check. A run that stopped short has an error.

@@ -138,6 +138,25 @@ void resolve_drawn(Run& run, const std::vector<Site*>& sites, Frames& frames, Us
   for (Site* site : sites) *site = {.file = resolved(*site).file, .line = resolved(*site).line};
 }
 
+void resolve_prediction(Prediction& prediction, UserFiles& files) {
+  const auto resolve = [&](auto& placed) {
+    const UserFile* file = placed.line > 0 ? files.find(placed.file) : nullptr;
+    placed.file = file == nullptr ? "" : file->name;
+    if (file == nullptr) placed.line = 0;
+  };
+  std::ranges::for_each(prediction.advice, resolve);
+  std::map<std::pair<std::string, int>, LineCost> sums;
+  for (LineCost& line : prediction.lines) {
+    resolve(line);
+    LineCost& sum =
+        sums.try_emplace({line.file, line.line}, LineCost{line.file, line.line}).first->second;
+    sum.seconds += line.seconds;
+    sum.demand.add(line.demand);
+  }
+  prediction.lines.clear();
+  for (const auto& [place, sum] : sums) prediction.lines.push_back(sum);
+}
+
 }  // namespace
 
 void resolve_sites(const Toolchain& toolchain, Run& run, const fs::path& program,
@@ -164,6 +183,7 @@ void resolve_lines(std::vector<KernelCounters>& kernels, UserFiles& files) {
     }
     kernel.lines.clear();
     for (const auto& [place, sum] : sums) kernel.lines.push_back({place.first, place.second, sum});
+    if (kernel.prediction) resolve_prediction(*kernel.prediction, files);
   }
 }
 

@@ -1,12 +1,14 @@
 // A graphics card as data: what it is called, what it runs, and how much fits on it.
 //
 // The limits are those that the CUDA C++ Programming Guide lists for each compute capability. The
-// default card runs sm_80's instructions, and has the sizes of an H100.
+// default card runs sm_80's instructions, and has the sizes and speeds of an H100.
 #pragma once
 
 #include <algorithm>
 #include <cstdint>
 #include <string>
+
+#include "schema/speeds.h"
 
 namespace warpschool {
 
@@ -43,6 +45,7 @@ struct Card {
   unsigned shared_granule = 128;
 
   unsigned registers_per_multiprocessor = 65'536;
+  Speeds speeds = speeds_of(KnownCard::kH100);
 
   // How many warps of a kernel its registers leave room for, by the rules of the toolkit's
   // cuda_occupancy.h: a thread's come in eights, and a warp lies in one quarter of the file.

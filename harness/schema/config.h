@@ -7,6 +7,8 @@
 #include <string>
 #include <vector>
 
+#include "schema/card.h"
+
 namespace warpschool {
 
 // In which order streams, resident blocks, a block's warps and the lanes of one atomic take turns.
@@ -21,6 +23,22 @@ struct Limits {
   [[nodiscard]] std::uint64_t bytes() const {
     return std::min<std::uint64_t>(mebibytes, 1U << 20U) << 20U;
   }
+};
+
+// What the timing model is used for.
+enum class Predicting : std::uint8_t {
+  kNothing,
+  kForClocks,   // events and clock64() read it
+  kForProfile,  // and each kernel's Prediction is sent
+};
+
+// Effort is the simulator's own work: about one for each instruction of a warp and each cache line.
+struct TimingConfig {
+  Card card;
+  Predicting use = Predicting::kNothing;
+  std::uint64_t sample_effort = 2'000'000;  // for each launch that is sampled
+  // For running launches to their ends, in all. One that would pass it is sampled and left unrun.
+  std::uint64_t running_effort = UINT64_MAX;
 };
 
 struct DeviceConfig {
@@ -40,8 +58,9 @@ struct DeviceConfig {
   bool is_whole_program = false;
   bool shows_progress = false;
   std::string toolkit_include;  // so that NVIDIA's headers are not taken for the user's code
-  // Another build of the program's modules. If there is one, it is the code that is counted.
+  // Another build of the program's modules. If there is one, it is counted and timed.
   std::vector<std::string> optimised_ptx;
+  TimingConfig timing;
 };
 
 // A limit, as an option of `warpschool run`.

@@ -23,6 +23,7 @@ Counters KernelCounters::total() const {
 }
 
 std::int64_t KernelCounters::occupancy_percent() const {
+  if (prediction) return static_cast<std::int64_t>(prediction->occupancy.possible_percent());
   if (registers == 0 || warps_per_block == 0) return 0;
   const std::int64_t allotted = (registers + kRegisterStep - 1) / kRegisterStep * kRegisterStep;
   const std::int64_t warps = kRegistersPerLane / allotted * kRegisterFiles;
@@ -37,6 +38,13 @@ Counters total_of(const std::vector<KernelCounters>& kernels) {
     for (std::size_t i = 0; i < all.size(); ++i) all[i] += own[i];
   }
   return all;
+}
+
+double predicted_seconds(const std::vector<KernelCounters>& kernels) {
+  double seconds = 0;
+  for (const KernelCounters& kernel : kernels)
+    seconds += kernel.prediction ? kernel.prediction->seconds : 0;
+  return seconds;
 }
 
 }  // namespace warpschool

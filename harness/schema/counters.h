@@ -3,9 +3,12 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
+
+#include "schema/prediction.h"
 
 namespace warpschool {
 
@@ -62,11 +65,14 @@ struct KernelCounters {
   // The parent asks ptxas for these. They are 0 if it has not.
   std::int64_t registers = 0;
   std::int64_t spill_bytes = 0;
+  // In a profile. The counters are then scaled up from the same sample of blocks.
+  std::optional<Prediction> prediction;
 
   [[nodiscard]] Counters total() const;
   [[nodiscard]] std::int64_t occupancy_percent() const;
 };
 
 Counters total_of(const std::vector<KernelCounters>& kernels);
+double predicted_seconds(const std::vector<KernelCounters>& kernels);
 
 }  // namespace warpschool

@@ -41,14 +41,18 @@ struct CountingStopped {
   std::string feature;
 };
 
+// A launch has been left unrun, so nothing that the program does from now on can be judged.
+struct OutputsIncomplete {};
+
 struct FromGuest {
   Bytes bytes;
 };
 
 }  // namespace record
 
-using Record = std::variant<record::Found, TraceRecord, KernelCounters, record::TestEnded,
-                            record::CountingStopped, record::FromGuest>;
+using Record =
+    std::variant<record::Found, TraceRecord, KernelCounters, record::TestEnded,
+                 record::CountingStopped, record::FromGuest, record::OutputsIncomplete, Span>;
 
 template <>
 inline constexpr std::size_t kSendable<evidence::Any> = evidence::kFromDevice;

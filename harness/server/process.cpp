@@ -50,7 +50,8 @@ int run_server() {
   take_signals(channel);
   GuestHost host(channel, shared);
   ProcessPlatform platform(*config, host, shared);
-  Device device({}, std::move(*config), host, platform,
+  const Card card = config->timing.card;
+  Device device(card, std::move(*config), host, platform,
                 [](const Record& record) { append_to_results(encode(record)); });
   serve(device, channel, host, [&] { platform.clear_progress(); });
   if (shared.channel().has_other_guest != 0)

@@ -21,7 +21,7 @@ const Resources& ProcessPlatform::resources() {
   if (resources_) return *resources_;
   std::string answer;
   std::array<char, 4096> piece{};
-  ssize_t count = is_whole_program_ ? write(kResourcesDescriptor, "?", 1) : 0;
+  ssize_t count = can_ask_parent_ ? write(kResourcesDescriptor, "?", 1) : 0;
   while (count > 0 && (count = read(kResourcesDescriptor, piece.data(), piece.size())) > 0)
     answer.append(piece.data(), count);
   return resources_.emplace(decode<Resources>(answer).value_or(Resources{}));

@@ -15,6 +15,7 @@ class ProcessPlatform : public Platform {
       : toolkit_include_(config.toolkit_include),
         shows_progress_(config.shows_progress),
         is_whole_program_(config.is_whole_program),
+        can_ask_parent_(config.is_whole_program || config.timing.use != Predicting::kNothing),
         host_(host),
         shared_(shared) {}
 
@@ -46,6 +47,7 @@ class ProcessPlatform : public Platform {
   std::string toolkit_include_;
   bool shows_progress_;
   bool is_whole_program_;
+  bool can_ask_parent_;
   GuestHost& host_;
   SharedMemory& shared_;
   std::optional<Clock::time_point> next_drawing_;

@@ -332,7 +332,7 @@ TEST_CASE("a launch can be run a little at a time") {
 }
 
 TEST_CASE("counting another build leaves no trace in memory") {
-  Rig rig({.optimised_ptx = {test_kernels()}});
+  Rig rig({.counts = true, .optimised_ptx = {test_kernels()}});
   const Address words = rig.allocate(2);
   for (const Address word : {words, words + 4}) rig.enqueue(rig.kernel("count_launch", word));
   CHECK(rig.download(words, 2) == Words{0, 1});

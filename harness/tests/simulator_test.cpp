@@ -48,11 +48,11 @@ TEST_CASE("rounding to a float agrees with the processor in every mode") {
 
 TEST_CASE("a stride of s words makes gcd(s, 32) - 1 bank conflicts") {
   for (unsigned stride = 1; stride <= 64; ++stride) {
-    CHECK(count_bank_conflicts(strided(4 * stride), kAllLanes, 4) == std::gcd(stride, 32U) - 1);
+    CHECK(count_passes(strided(4 * stride), kAllLanes, 4).conflicts == std::gcd(stride, 32U) - 1);
   }
-  CHECK(count_bank_conflicts(strided(0), kAllLanes, 4) == 0);
-  CHECK(count_bank_conflicts(strided(128), 0x3, 4) == 1);
-  CHECK(count_bank_conflicts(strided(16), kAllLanes, 16) == 0);
+  CHECK(count_passes(strided(0), kAllLanes, 4).conflicts == 0);
+  CHECK(count_passes(strided(128), 0x3, 4).conflicts == 1);
+  CHECK(count_passes(strided(16), kAllLanes, 16).conflicts == 0);
 }
 
 TEST_CASE("sectors are those of the active lanes, in any order") {

@@ -14,6 +14,13 @@ std::string simulated_architecture(const Flags& flags) {
   return std::ranges::any_of(flags.architectures, is_newer) ? "90" : "80";
 }
 
+Target as_on_card(Target simulated, unsigned architecture) {
+  const int nearest = static_cast<int>(std::min(architecture, 90U));
+  if (nearest > std::stoi(simulated.simulated_architecture))
+    simulated.simulated_architecture = std::to_string(nearest);
+  return simulated;
+}
+
 std::string gpu_architecture(const Flags& flags, const std::string& of_card) {
   for (const char* letter : {"a", "f"}) {
     for (const std::string& name : flags.architectures) {

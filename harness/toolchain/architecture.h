@@ -4,6 +4,7 @@
 #include <string>
 
 #include "toolchain/flags.h"
+#include "toolchain/toolchain.h"
 
 namespace warpschool {
 
@@ -13,5 +14,9 @@ std::string simulated_architecture(const Flags& flags);
 
 // The card's own, such as "sm_90". That becomes "sm_90a" if the options name it.
 std::string gpu_architecture(const Flags& flags, const std::string& of_card);
+
+// For asking ptxas about `simulated`'s code on a card of this architecture. A card that is too old
+// for that code, or newer than sm_90, is stood in for by the nearest.
+Target as_on_card(Target simulated, unsigned architecture);
 
 }  // namespace warpschool

@@ -78,7 +78,11 @@ Strings embedded_ptx(std::string_view bytes) {
 
 Outcome run_ptxas(const Toolchain& toolchain, std::string_view ptx, const Target& target,
                   const Strings& options) {
-  const Scratch scratch;
+  return run_ptxas(toolchain, ptx, target, options, Scratch());
+}
+
+Outcome run_ptxas(const Toolchain& toolchain, std::string_view ptx, const Target& target,
+                  const Strings& options, const Scratch& scratch) {
   write_file(scratch.path() / "code.ptx", ptx);
   Strings arguments = nvcc_call(toolchain, scratch, target.on_real_gpu());
   append(arguments, options);

@@ -17,6 +17,10 @@ Strings embedded_ptx(std::string_view bytes);
 Outcome run_ptxas(const Toolchain& toolchain, std::string_view ptx, const Target& target,
                   const Strings& options);
 
+// The same, and leaves the machine code in `scratch` as code.cubin.
+Outcome run_ptxas(const Toolchain& toolchain, std::string_view ptx, const Target& target,
+                  const Strings& options, const Scratch& scratch);
+
 // A quick test of whether the user's own device code in `object` would build for a GPU. If not,
 // the result is the line to blame, which is line 0 if the fault is the whole file's.
 //

@@ -34,5 +34,6 @@ void define_cases(warpschool::Cases& cases) {
   const int radius = cases.size(3, 5);
   cases.add(cases.name("long trace, %d samples, radius %d", count, radius), trace_of, count,
             radius);
+  cases.add_medium("500009 samples, radius 32", trace_of, 500009, 32);
   cases.add_large("4000037 samples, radius 32", trace_of, 4000037, 32);
 }

@@ -32,5 +32,6 @@ void define_cases(warpschool::Cases& cases) {
   cases.add("8191 samples, every 32nd lost", recording_of, 8191, 32, kRegular);  // All in one lane.
   const int count = cases.size(16500, 19000);
   cases.add(cases.name("long recording, %d samples", count), recording_of, count, 10, kAtRandom);
+  cases.add_medium("1000003 samples", recording_of, 1000003, 10, kAtRandom);
   cases.add_large("8000009 samples", recording_of, 8000009, 10, kAtRandom);
 }

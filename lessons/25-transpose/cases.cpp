@@ -27,5 +27,6 @@ void define_cases(warpschool::Cases& cases) {
   const int down = 64 * cases.size(2, 3);
   cases.add(cases.name("whole tiles %dx%d", across, down), echoes_of, across, down);
   cases.add("128x64", echoes_of, 128, 64);  // Whole tiles and aligned rows, for the rules.
+  cases.add_medium("2048x1024", echoes_of, 2048, 1024);
   cases.add_large("8192x5120", echoes_of, 8192, 5120);
 }

@@ -28,5 +28,6 @@ void define_cases(warpschool::Cases& cases) {
   cases.add(cases.name("long: %d from %d", count, first), clip_of, count, first, 3);
   cases.add("8190 from 0", clip_of, 8190, 0, 0);
   cases.add("8190 from 5", clip_of, 8190, 5, 2);
+  cases.add_medium("4000003 from 0", clip_of, 4000003, 0, 1);
   cases.add_large("48000003 from 0", clip_of, 48000003, 0, 1);
 }

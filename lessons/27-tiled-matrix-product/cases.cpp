@@ -33,5 +33,6 @@ void define_cases(warpschool::Cases& cases) {
   const int k = cases.size(260, 300);
   cases.add(cases.name("deep 15x14x%d", k), ratings_of, 15, 14, k);
   cases.add("32x32x64", ratings_of, 32, 32, 64);  // Whole tiles and aligned rows, for the rules.
+  cases.add_medium("1024x1024x256", ratings_of, 1024, 1024, 256);
   cases.add_large("4096x4096x4096", ratings_of, 4096, 4096, 4096);
 }

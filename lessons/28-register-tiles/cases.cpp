@@ -30,5 +30,6 @@ void define_cases(warpschool::Cases& cases) {
   const int k = cases.size(65, 72);
   cases.add(cases.name("deep 59x53x%d", k), layer_of, 59, 53, k);
   cases.add("64x64x32", layer_of, 64, 64, 32);  // Whole tiles and aligned rows, for the rules.
+  cases.add_medium("2048x2048x128", layer_of, 2048, 2048, 128);
   cases.add_large("4096x4096x4096", layer_of, 4096, 4096, 4096);
 }

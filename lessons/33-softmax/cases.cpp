@@ -59,5 +59,6 @@ void define_cases(warpschool::Cases& cases) {
   cases.add("long rows of 1000 words", scores_near, 3, 1000, 0.0f);
   const int words = cases.size(4200, 4800);
   cases.add(cases.name("long rows of %d words", words), scores_near, 2, words, 0.0f);
+  cases.add_medium("512 rows of 4100", scores_near, 512, 4100, 0.0f);
   cases.add_large("4096 rows of 8200", scores_near, 4096, 8200, 0.0f);
 }

@@ -82,5 +82,6 @@ void define_cases(warpschool::Cases& cases) {
   const int rows = cases.size(260, 290);
   const int words = cases.size(8300, 9000);
   cases.add(cases.name("a library of %d articles", rows), library_of, rows, words);
+  cases.add_medium("20011 articles", library_of, 20011, 20011);
   cases.add_large("300007 articles", library_of, 300007, 20011);
 }

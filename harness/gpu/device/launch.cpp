@@ -90,10 +90,16 @@ void accept_kernel(DeviceState& device, const work::Kernel& kernel, Work& work) 
                  CallFault::kNoArguments);
 }
 
-std::unique_ptr<LaunchRun> start_kernel(DeviceState& device, const Work& work, Shuffler shuffler) {
+Launch launch_of(const Work& work) {
   const auto& kernel = std::get<work::Kernel>(work.given);
-  Launch launch{work.kernel,      kernel.blocks,         kernel.threads, kernel.dynamic_shared,
-                kernel.arguments, kernel.is_cooperative, work.call};
+  return {work.kernel,      kernel.blocks,         kernel.threads, kernel.dynamic_shared,
+          kernel.arguments, kernel.is_cooperative, work.call};
+}
+
+std::unique_ptr<LaunchRun> start_kernel(DeviceState& device, const Work& work,
+                                        std::optional<Pace> pace, Shuffler shuffler) {
+  Launch launch = launch_of(work);
+  launch.pace = pace;
   device.host_view.last_launch = work.call;
   if (device.counts_optimised_build) count_optimised_build(device, launch, shuffler);
   return std::make_unique<LaunchRun>(device.machine, std::move(launch), shuffler);

@@ -9,6 +9,7 @@ namespace {
 void send_counters(DeviceState& device) {
   for (const KernelCounters& kernel : device.profiler.take(device.machine.program))
     device.sink(kernel);
+  for (const KernelCounters& kernel : device.predictor.take()) device.sink(kernel);
 }
 
 // Handles only grow, so those above the last one of an earlier test are this test's.

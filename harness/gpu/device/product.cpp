@@ -229,17 +229,11 @@ class ProductRun {
 
 }  // namespace
 
-std::uint64_t perform_product(DeviceState& device, const Product& product, const Call& call) try {
-  // Like the other figures of virtual time, this only puts events in a likely order.
-  constexpr std::uint64_t kTermsPerNanosecond = 32;
+void perform_product(DeviceState& device, const Product& product, const Call& call) try {
   // A test's data could not be followed through it.
   if (device.machine.data_flow != nullptr) throw Unsupported("cuBLAS in a lesson's answer");
-  if (product.rows == 0 || product.columns == 0) return 0;
-  ProductRun(device, product, call).run();
-  return std::uint64_t{product.rows} * product.columns * product.batches / kTermsPerNanosecond *
-         product.depth;
-} catch (const ProductAbandoned&) {
-  return 0;
+  if (product.rows != 0 && product.columns != 0) ProductRun(device, product, call).run();
+} catch (const ProductAbandoned&) {  // NOLINT(bugprone-empty-catch): it has been reported
 }
 
 }  // namespace warpschool::sim

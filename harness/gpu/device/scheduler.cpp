@@ -34,10 +34,6 @@ bool is_order_sensitive(const Work& work) {
   return work.kernel != nullptr && work.kernel->facts.is_order_sensitive;
 }
 
-std::uint64_t duration_of(const work::Extent& extent) {
-  return extent.width * extent.height * extent.depth / kBytesPerNanosecond;
-}
-
 }  // namespace
 
 Scheduler::Scheduler(DeviceState& device)
@@ -151,8 +147,9 @@ void Scheduler::start(Task& task) const {
   task.has_started = true;
   StreamClock before = task.operation->clock;
   --before[task.operation->stream];
-  task.time =
-      std::max(task.time + kNanosecondsToStart, end_time(before)) + kNanosecondsPerOperation;
+  // With the model, a launch's own overhead is part of its time.
+  const std::uint64_t on_its_way = device_.predictor.is_on() ? 0 : kNanosecondsToStart;
+  task.time = std::max(task.time + on_its_way, end_time(before));
 }
 
 void Scheduler::take_turn(Task& task, std::uint64_t budget) {
@@ -169,7 +166,10 @@ void Scheduler::take_turn(Task& task, std::uint64_t budget) {
   }
   if (is_new) perform(task);
   // What it waits for cannot have come before the host's last call.
-  if (was_polling) task.time = std::max(task.time, host_time_);
+  if (was_polling) {
+    task.time = std::max(task.time, host_time_);
+    task.predicted_end.reset();
+  }
   if (task.launch && !is_dropped) run_kernel(task, budget);
   if (task.state == RunState::kEnded) machine_.notify(&Observer::on_operation_end, *task.operation);
   running_call_ = nullptr;
@@ -177,18 +177,20 @@ void Scheduler::take_turn(Task& task, std::uint64_t budget) {
 
 void Scheduler::perform(Task& task) {
   const Work& work = *task.work;
+  const Booking booking = durations_.book(work, *task.operation, task.time);
+  task.time = work.kernel != nullptr && booking.is_run ? booking.start : *booking.end;
+  if (!booking.is_run) return;
   if (work.kernel != nullptr) {
     machine_.clock = task.time;
-    task.launch = start_kernel(device_, work, shuffler_.derive(task.number));
+    task.predicted_end = booking.end;
+    task.launch = start_kernel(device_, work, booking.pace, shuffler_.derive(task.number));
     ++launches_running_;
-  } else if (const auto* copy = std::get_if<work::Copy>(&work.given)) {
+  } else if (std::holds_alternative<work::Copy>(work.given)) {
     perform_copy(device_, work);
-    task.time += duration_of(copy->extent);
-  } else if (const auto* fill = std::get_if<work::Fill>(&work.given)) {
+  } else if (std::holds_alternative<work::Fill>(work.given)) {
     perform_fill(device_, work);
-    task.time += duration_of(fill->extent);
   } else if (const auto* product = std::get_if<work::Product>(&work.given)) {
-    task.time += perform_product(device_, *product, work.call);
+    perform_product(device_, *product, work.call);
   } else if (std::holds_alternative<work::Allocate>(work.given)) {
     perform_allocation(device_, work);
   } else {
@@ -204,6 +206,7 @@ void Scheduler::run_kernel(Task& task, std::uint64_t budget) {
   task.time = machine_.clock;
   task.last_turn = ++turns_;
   if (task.state == RunState::kEnded) {
+    task.time = task.predicted_end.value_or(task.time);
     device_.fault = kFaults[static_cast<std::size_t>(launch.error())];
     device_.findings.flush(!launch.was_cut_short());
     return;
@@ -219,8 +222,10 @@ void Scheduler::finish(Task& task) {
   queue.order_sensitive -= is_order_sensitive(*task.work) ? 1 : 0;
   signallers_ -= task.signals_host ? 1 : 0;
   // A launch that was cut short, or rehearsed, leaves frames behind.
-  const bool may_leave_frames = device_.fault != Status::kSuccess || device_.counts_optimised_build;
-  if (task.launch && --launches_running_ == 0 && may_leave_frames) machine_.frames.give_back_all();
+  const bool may_leave_frames = device_.fault != Status::kSuccess ||
+                                device_.counts_optimised_build || device_.predictor.is_on();
+  if (task.launch) --launches_running_;
+  if (launches_running_ == 0 && may_leave_frames) machine_.frames.give_back_all();
   heads_.erase(task.number);
   queue.tasks.pop_front();
   if (!queue.tasks.empty()) heads_[queue.tasks.front().number] = &queue.tasks.front();

@@ -9,7 +9,7 @@
 #include <memory>
 #include <vector>
 
-#include "gpu/device/work.h"
+#include "gpu/device/durations.h"
 
 namespace warpschool::sim {
 
@@ -18,7 +18,6 @@ inline constexpr std::uint64_t kNanosecondsPerCall = 1000;
 inline constexpr std::uint64_t kNanosecondsToStart = 5000;
 inline constexpr std::uint64_t kNanosecondsPerOperation = 1000;
 inline constexpr std::uint64_t kNanosecondsPerEvent = 32;
-inline constexpr std::uint64_t kBytesPerNanosecond = 25;
 
 class Scheduler {
  public:
@@ -66,6 +65,7 @@ class Scheduler {
     std::uint64_t number = 0;  // in the order of issue
     std::uint64_t time = 0;    // that it has reached
     bool signals_host = false;
+    std::optional<std::uint64_t> predicted_end;
     bool has_started = false;
     std::unique_ptr<LaunchRun> launch;
     RunState state = RunState::kPaused;
@@ -92,6 +92,7 @@ class Scheduler {
   DeviceState& device_;
   Machine& machine_;
   Shuffler shuffler_;
+  Durations durations_{device_};
   std::deque<Queue> queues_;              // by timeline
   std::map<std::uint64_t, Task*> heads_;  // the first task of each queue, by number
   std::vector<DueHostFunction> due_;

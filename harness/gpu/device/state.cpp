@@ -14,7 +14,8 @@ DeviceState::DeviceState(Card card, DeviceConfig config, Host& host, Platform& p
     : sink(std::move(its_sink)),
       machine(std::move(card), std::move(config), host, platform),
       findings(machine, sink),
-      counts_optimised_build(!machine.config.optimised_ptx.empty()) {
+      counts_optimised_build(!machine.config.optimised_ptx.empty() &&
+                             std::exchange(machine.config.counts, false)) {
   const auto watch_with = [this](Checker checker) {
     machine.add_observer(*checkers.emplace_back(std::move(checker)));
   };
@@ -26,9 +27,10 @@ DeviceState::DeviceState(Card card, DeviceConfig config, Host& host, Platform& p
   watch_with(make_shared_layout_observer());
   if (machine.config.traces) watch_with(make_tracer(machine, findings, sink));
   if (machine.config.digests_order) machine.add_observer(order_digester);
-  if (machine.config.follows_data && !counts_optimised_build && machine.config.jobs == 1)
+  if (machine.config.follows_data && machine.config.optimised_ptx.empty() && !predictor.is_on() &&
+      machine.config.jobs == 1)
     data_flow.start();
-  activity.is_listening = !machine.config.is_whole_program;
+  activity.is_listening = !machine.config.is_whole_program && !predictor.is_on();
   machine.add_observer(activity);
   if (machine.config.counts) machine.add_observer(profiler);
 }
@@ -123,6 +125,7 @@ void DeviceState::halt() {
   has_halted = true;
   findings.flush(false);
   machine.flush_printed();
+  for (const KernelCounters& kernel : predictor.take()) sink(kernel);
 }
 
 }  // namespace warpschool::sim

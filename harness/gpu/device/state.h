@@ -82,6 +82,7 @@ struct DeviceState {
   OutputTracer output_tracer{data_flow};
   Activity activity{machine.config.follows_data};
   Profiler profiler;
+  Predictor predictor{machine};
 
   Registry registry{machine};
   RegisteredMemory registered{machine};

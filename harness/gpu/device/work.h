@@ -30,7 +30,9 @@ Work accept(DeviceState& device, const work::Any& given, bool is_in_graph);
 
 // launch.cpp
 void accept_kernel(DeviceState& device, const work::Kernel& kernel, Work& work);
-std::unique_ptr<LaunchRun> start_kernel(DeviceState& device, const Work& work, Shuffler shuffler);
+Launch launch_of(const Work& work);
+std::unique_ptr<LaunchRun> start_kernel(DeviceState& device, const Work& work,
+                                        std::optional<Pace> pace, Shuffler shuffler);
 
 // transfer_checks.cpp and transfer.cpp
 void accept_copy(DeviceState& device, const work::Copy& copy, Work& work);
@@ -48,8 +50,8 @@ void accept_free(DeviceState& device, const work::Free& free, bool is_in_graph, 
 void perform_allocation(DeviceState& device, const Work& work);
 void perform_free(DeviceState& device, const Work& work);
 
-// product.cpp. It returns the nanoseconds that it took.
-std::uint64_t perform_product(DeviceState& device, const work::Product& product, const Call& call);
+// product.cpp
+void perform_product(DeviceState& device, const work::Product& product, const Call& call);
 
 inline bool is_on_device(const Allocation* allocation) {
   return allocation != nullptr && !allocation->host_visible();

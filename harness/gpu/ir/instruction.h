@@ -88,6 +88,7 @@ struct Instruction {
   bool flush_subnormals = false;
   bool saturate = false;  // .sat, or a shift's .clamp
   bool relu = false;
+  bool is_approximate = false;  // it is as exact here, and quicker on a GPU
   Form form;
 
   SiteId site = 0;

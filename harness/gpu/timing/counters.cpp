@@ -1,5 +1,4 @@
-// The figures mean most for optimised PTX. Even that is not what a GPU runs: ptxas merges
-// neighbouring shared accesses into wide ones, which changes their conflicts, so this does too.
+// The figures mean most for optimised PTX.
 #include "gpu/timing/counters.h"
 
 #include <algorithm>
@@ -8,46 +7,6 @@
 
 namespace warpschool::sim {
 namespace {
-
-bool is_plain_shared_access(const Instruction& instruction) {
-  return instruction.space == ptx::Space::kShared && !instruction.guarded &&
-         !instruction.ordering.is_volatile && !instruction.ordering.atomic &&
-         (instruction.opcode == Opcode::kLd || instruction.opcode == Opcode::kSt);
-}
-
-bool is_same_register(const Operand& a, const Operand& b) {
-  return a.bank == b.bank && a.row == b.row;
-}
-
-bool has_same_direction(const Instruction& a, const Instruction& b) {
-  return (a.results == 0) == (b.results == 0);
-}
-
-// Whether ptxas could move `access` across `other`.
-bool may_cross(const Instruction& access, const Instruction& other) {
-  for (std::size_t i = 0; i < other.results; ++i) {
-    if (is_same_register(other.operands[i], access.operands.back())) return false;
-  }
-  if (is_plain_shared_access(other)) return has_same_direction(access, other);
-  return other.flow() == Flow::kCompute || other.space == ptx::Space::kGlobal ||
-         other.space == ptx::Space::kParam;
-}
-
-std::set<std::uint64_t> neighbouring_offsets(const Code& code, const Instruction& access) {
-  const Instruction* first = &access;
-  while (first != code.instructions.data() && !first->is_join_point && may_cross(access, first[-1]))
-    --first;
-  std::set<std::uint64_t> offsets;
-  const Instruction* end = code.instructions.data() + code.instructions.size();
-  for (const Instruction* other = first; other != end; ++other) {
-    if (other > &access && (other->is_join_point || !may_cross(access, *other))) break;
-    if (is_plain_shared_access(*other) && other->size == access.size &&
-        is_same_register(other->operands.back(), access.operands.back())) {
-      offsets.insert(other->offset);
-    }
-  }
-  return offsets;
-}
 
 // "scale<4>" for "void demo::scale<4>(float*)".
 std::string name_with_template_arguments(std::string_view symbol) {
@@ -92,26 +51,6 @@ void Profiler::on_grid_start(const Grid& grid) {
   }
 }
 
-// The width of the access that this one becomes; 0 if it becomes part of another.
-unsigned Profiler::merged_size(const Access& access) {
-  const Instruction& instruction = *access.place.instruction;
-  if (access.size < sizeof(float) || !is_plain_shared_access(instruction)) return access.size;
-  const auto [entry, is_new] = neighbours_.try_emplace(&instruction);
-  if (is_new) entry->second = neighbouring_offsets(*access.place.frame->code, instruction);
-  for (unsigned width = 4 * sizeof(float); width > access.size; width /= 2) {
-    const std::uint64_t within = access.offset(first_lane(access.place.lanes)) % width;
-    bool merges = true;
-    for (unsigned part = 0; part < width; part += access.size) {
-      merges = merges && entry->second.contains(instruction.offset - within + part);
-    }
-    for (const unsigned lane : each(access.place.lanes)) {
-      merges = merges && access.offset(lane) % width == within;
-    }
-    if (merges) return within == 0 ? width : 0;
-  }
-  return access.size;
-}
-
 void Profiler::on_access(const Access& access) {
   if (access.place.instruction->has(kInPieces) || access.allocation->kind == Allocation::kConstant)
     return;
@@ -119,7 +58,7 @@ void Profiler::on_access(const Access& access) {
   if (access.kind == AccessKind::kUpdate) {
     counters_at(access.place)[shared ? kSharedAtomics : kGlobalAtomics] +=
         std::popcount(access.place.lanes);
-  } else if (const unsigned size = shared ? merged_size(access) : access.size; size != 0) {
+  } else if (const unsigned size = shared ? merger_.merged_size(access) : access.size; size != 0) {
     on_request({access.place, access.addresses, size, access.kind});
   }
 }
@@ -132,7 +71,7 @@ void Profiler::on_request(const Request& request) {
   if (is_shared_address((*request.addresses)[first_lane(lanes)])) {
     ++counters[loads ? kSharedLoadRequests : kSharedStoreRequests];
     counters[loads ? kSharedLoadConflicts : kSharedStoreConflicts] +=
-        count_bank_conflicts(*request.addresses, lanes, request.size);
+        count_passes(*request.addresses, lanes, request.size).conflicts;
   } else {
     ++counters[loads ? kGlobalLoadRequests : kGlobalStoreRequests];
     counters[loads ? kGlobalLoadSectors : kGlobalStoreSectors] +=

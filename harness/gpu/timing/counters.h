@@ -2,10 +2,9 @@
 #pragma once
 
 #include <map>
-#include <set>
-#include <unordered_map>
 #include <vector>
 
+#include "gpu/timing/access_merger.h"
 #include "gpu/vm/machine.h"
 #include "schema/counters.h"
 
@@ -33,12 +32,10 @@ class Profiler : public Observer {
     return kernel_of(*place.grid().launch->kernel).lines[place.site()];
   }
   Kernel& kernel_of(const Function& function);
-  unsigned merged_size(const Access& access);
 
   std::vector<Kernel> kernels_;
   std::size_t running_ = 0;
-  // For a shared access, the offsets of those beside it that go through the same pointer.
-  std::unordered_map<const Instruction*, std::set<std::uint64_t>> neighbours_;
+  AccessMerger merger_;
 };
 
 }  // namespace warpschool::sim

@@ -8,7 +8,6 @@
 #include "gpu/vm/launch_run.h"
 
 namespace warpschool::sim {
-namespace {
 
 class UndoLog : public Pager {
  public:
@@ -50,61 +49,45 @@ class UndoLog : public Pager {
   std::unordered_map<Allocation*, Saved> saved_;
 };
 
-// While this lives, the machine counts and does not check, and all that it does is provisional.
-class Rehearsal {
- public:
-  Rehearsal(Machine& machine, Profiler& profiler)
-      : machine_(machine),
-        log_(machine.memory.next_serial()),
-        observers_(std::exchange(machine.observers, {})),
-        watchers_(std::exchange(machine.watchers, {})),
-        printed_(std::exchange(machine.printed, {})),
-        checks_(std::exchange(machine.config.checks, false)),
-        counters_(machine.heap_in_use, machine.clock, machine.child_launches) {
-    machine.config.counts = true;
-    machine.rehearsal_start = machine.memory.next_serial();
-    machine.program.prefer_optimised(true);
-    machine.pagers.push_back(&log_);
-    machine.add_observer(profiler);
+Rehearsal::Rehearsal(Machine& machine)
+    : machine_(machine),
+      log_(std::make_unique<UndoLog>(machine.memory.next_serial())),
+      observers_(std::exchange(machine.observers, {})),
+      watchers_(std::exchange(machine.watchers, {})),
+      printed_(std::exchange(machine.printed, {})),
+      checks_(std::exchange(machine.config.checks, false)),
+      counts_(std::exchange(machine.config.counts, true)),
+      counters_(machine.heap_in_use, machine.clock, machine.child_launches) {
+  machine.rehearsal_start = machine.memory.next_serial();
+  machine.program.prefer_optimised(true);
+  machine.pagers.push_back(log_.get());
+}
+
+Rehearsal::~Rehearsal() {
+  log_->undo();
+  free_what_kernels_allocated();
+  machine_.pagers.pop_back();
+  machine_.program.prefer_optimised(false);
+  machine_.rehearsal_start.reset();
+  machine_.follower = nullptr;
+  machine_.config.counts = counts_;
+  machine_.config.checks = checks_;
+  machine_.observers = std::move(observers_);
+  machine_.watchers = std::move(watchers_);
+  machine_.printed = std::move(printed_);
+  std::tie(machine_.heap_in_use, machine_.clock, machine_.child_launches) = counters_;
+}
+
+void Rehearsal::free_what_kernels_allocated() {
+  Memory& memory = machine_.memory;
+  if (memory.next_serial() == machine_.rehearsal_start) return;
+  for (auto entry = memory.live().begin(); entry != memory.live().end();) {
+    Allocation& allocation = *(entry++)->second;
+    const bool is_launchs =
+        allocation.kind == Allocation::kHeap || allocation.name == kWorkspaceName;
+    if (is_launchs && allocation.serial >= machine_.rehearsal_start) memory.free(allocation, {});
   }
-  Rehearsal(const Rehearsal&) = delete;
-  Rehearsal& operator=(const Rehearsal&) = delete;
-
-  ~Rehearsal() {
-    log_.undo();
-    free_what_kernels_allocated();
-    machine_.pagers.pop_back();
-    machine_.program.prefer_optimised(false);
-    machine_.rehearsal_start.reset();
-    machine_.config.counts = false;
-    machine_.config.checks = checks_;
-    machine_.observers = std::move(observers_);
-    machine_.watchers = std::move(watchers_);
-    machine_.printed = std::move(printed_);
-    std::tie(machine_.heap_in_use, machine_.clock, machine_.child_launches) = counters_;
-  }
-
- private:
-  void free_what_kernels_allocated() {
-    Memory& memory = machine_.memory;
-    if (memory.next_serial() == machine_.rehearsal_start) return;
-    for (auto entry = memory.live().begin(); entry != memory.live().end();) {
-      Allocation& allocation = *(entry++)->second;
-      if (allocation.kind == Allocation::kHeap && allocation.serial >= machine_.rehearsal_start)
-        memory.free(allocation, {});
-    }
-  }
-
-  Machine& machine_;
-  UndoLog log_;
-  decltype(Machine::observers) observers_;
-  decltype(Machine::watchers) watchers_;
-  std::string printed_;
-  bool checks_;
-  std::tuple<std::uint64_t, std::uint64_t, std::uint64_t> counters_;
-};
-
-}  // namespace
+}
 
 void rehearse(Machine& machine, Profiler& profiler, Launch launch, Shuffler shuffler) {
   constexpr std::uint64_t kBudget = 1U << 20U;
@@ -113,7 +96,8 @@ void rehearse(Machine& machine, Profiler& profiler, Launch launch, Shuffler shuf
   if (launch.kernel->optimised == nullptr)
     throw Unsupported("counting `" + plain_name(launch.kernel->syntax->name) + "`");
   launch.kernel = launch.kernel->optimised;
-  const Rehearsal rehearsal(machine, profiler);
+  const Rehearsal rehearsal(machine);
+  machine.add_observer(profiler);
   LaunchRun run(machine, std::move(launch), shuffler);
   try {
     for (int polling_turns = 0; polling_turns < kMostPollingTurns;) {

@@ -156,6 +156,10 @@ class Observer {
 
   virtual void on_grid_start(const Grid& /*grid*/) {}
   virtual void on_grid_end(const Grid& /*grid*/) {}
+  // Only the machine's `follower` hears of these two. An instruction is told before it runs, with
+  // the lanes that reach it, whatever its guard.
+  virtual void on_instruction(const Place& /*place*/) {}
+  virtual void on_block_end(const Block& /*block*/) {}
   virtual void on_child_launch(const Place& /*place*/, const Launch& /*child*/) {}
   // Accesses are most of all events, so an observer hears only of those to the memory it names.
   [[nodiscard]] virtual bool watches(Allocation::Kind /*kind*/) const { return false; }

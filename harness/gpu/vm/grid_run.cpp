@@ -49,7 +49,7 @@ std::size_t capacity_for(Machine& machine, const Launch& launch) {
 Allocation* make_workspace(Machine& machine) {
   Allocation* workspace = machine.memory.allocate(Allocation::kSymbol, kGridWorkspaceBytes, {});
   if (workspace == nullptr) throw std::bad_alloc();
-  workspace->name = "the grid's barrier";
+  workspace->name = kWorkspaceName;
   std::memset(workspace->bytes, 0, kGridWorkspaceBytes);
   workspace->definedness.define(0, kGridWorkspaceBytes);
   return workspace;
@@ -66,6 +66,14 @@ std::optional<std::vector<const Allocation*>> written_allocations(const Grid& gr
 }
 
 }  // namespace
+
+Grid make_grid(Machine& machine, Launch& launch, const Grid* parent, std::uint32_t first_serial) {
+  Grid grid{&machine, &launch, parent, first_serial};
+  grid.parameters = {Allocation::kParameters, kParameterBase, launch.arguments.size(),
+                     launch.arguments.data()};
+  grid.parameters.name = "the kernel's arguments";
+  return grid;
+}
 
 GridRun::GridRun(Grid& grid, Shuffler shuffler)
     : grid_(grid),
@@ -222,15 +230,35 @@ bool GridRun::run_block(Block& block) {
   return polling;
 }
 
+bool GridRun::remove_ended_blocks() {
+  const auto retire_if_ended = [this](const std::unique_ptr<Block>& block) {
+    if (!has_ended(*block)) return false;
+    if (machine_.follower != nullptr) machine_.follower->on_block_end(*block);
+    spare_warps_ = std::move(block->warps);
+    return true;
+  };
+  return std::erase_if(started_, retire_if_ended) > 0;
+}
+
+RunState GridRun::run_lone_block() {
+  const std::uint64_t changes = grid_.changes;
+  const bool polling = run_block(*started_.front());
+  if (remove_ended_blocks()) return RunState::kEnded;
+  return polling && changes == grid_.changes ? RunState::kPolling : RunState::kPaused;
+}
+
+std::uint64_t GridRun::steps_of_last_block() const {
+  std::uint64_t most = 0;
+  for (const Warp& warp : started_.empty() ? spare_warps_ : started_.back()->warps)
+    most = std::max(most, warp.steps);
+  return most;
+}
+
 void GridRun::run_round() {
   const std::uint64_t changes = grid_.changes;
   bool polling = false;
   for (const auto& block : started_) polling |= run_block(*block);
-  const bool some_ended = std::erase_if(started_, [this](const std::unique_ptr<Block>& block) {
-                            if (!has_ended(*block)) return false;
-                            spare_warps_ = std::move(block->warps);
-                            return true;
-                          }) > 0;
+  const bool some_ended = remove_ended_blocks();
   if (some_ended || changes != grid_.changes) snapshot_.reset();
   if (snapshot_) compare_with_snapshot(polling);
   if (!some_ended) examine_long_block();

@@ -20,12 +20,25 @@ enum class RunState : std::uint8_t {
   kSpinning,  // it is proven to get no further until something else changes memory
 };
 
+// Of the allocation in which cooperative groups keep it.
+inline constexpr std::string_view kWorkspaceName = "the grid's barrier";
+
+// `launch` must outlive it.
+Grid make_grid(Machine& machine, Launch& launch, const Grid* parent = nullptr,
+               std::uint32_t first_serial = 0);
+
 class GridRun {
  public:
   GridRun(Grid& grid, Shuffler shuffler);
 
   // Runs about `budget` warp instructions. Throws Stalled for a kernel that will never end.
   RunState advance(std::uint64_t budget);
+
+  // For a sample, in place of advance(): starts this block alone, and runs a round of it at a time.
+  // kPolling then says that the round changed nothing, and so that the block may need another.
+  void start_block(std::uint64_t index);
+  RunState run_lone_block();
+  [[nodiscard]] std::uint64_t steps_of_last_block() const;
 
   // For a spinning grid, when nothing else will change memory: reports it, and throws Stalled.
   void give_up() { stall(Stall::kSpinning, *started_.front()); }
@@ -46,12 +59,12 @@ class GridRun {
   std::vector<std::uint64_t> next_wave(std::uint64_t first, Shuffler& shuffler) const;
   void make_resident();
   bool start_blocks(std::size_t count);
-  void start_block(std::uint64_t index);
   [[nodiscard]] bool is_worth_sharing() const;
   bool share();
   RunState end();
 
   void run_round();
+  bool remove_ended_blocks();
   bool run_block(Block& block);
   void examine_long_block();
   void look_for_trapped_thread(Block& block);

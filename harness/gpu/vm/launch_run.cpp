@@ -43,10 +43,7 @@ void LaunchRun::start_next(Level& level) {
   const std::uint64_t blocks = launch.blocks.count();
   if (blocks > machine_.config.limits.threads / launch.threads.count())
     throw LimitReached({evidence::LimitPassed::kLaunch, blocks, launch.threads.count()});
-  Grid& grid = started->grid = {&machine_, &launch, parent, next_serial_};
-  grid.parameters = {Allocation::kParameters, kParameterBase, launch.arguments.size(),
-                     launch.arguments.data()};
-  grid.parameters.name = "the kernel's arguments";
+  Grid& grid = started->grid = make_grid(machine_, launch, parent, next_serial_);
   started->run = std::make_unique<GridRun>(grid, shuffler_.derive(next_serial_));
   next_serial_ += blocks;
   level.current = std::move(started);

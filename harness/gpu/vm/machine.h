@@ -33,8 +33,8 @@ class Pager {
                        bool writes) = 0;
 };
 
-// Time is virtual. It passes with the instructions run, quickly enough that a timed wait soon ends,
-// and is no prediction of a card's speed.
+// Time is virtual. Where no model predicts it, it passes with the instructions run, quickly enough
+// that a timed wait soon ends.
 inline constexpr std::uint64_t kNanosecondsPerInstruction = 64;
 
 struct TextureObject {
@@ -94,6 +94,8 @@ struct Machine {
   FramePool frames;
   std::vector<Observer*> observers;
   std::array<std::vector<Observer*>, Allocation::kKinds> watchers;  // of each kind of memory
+  // While there is one, a block's warps take short turns, so that they go side by side as on a GPU.
+  Observer* follower = nullptr;
   std::vector<Pager*> pagers;
   DataFlow* data_flow = nullptr;
   std::string printed;  // by kernels, and not yet passed to standard output

@@ -10,6 +10,7 @@
 #include <functional>
 #include <map>
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "gpu/vm/attachments.h"
@@ -67,8 +68,9 @@ struct WarpState {
   bool polled = false;  // since its last loop, it looked at what another thread may change
   std::uint64_t changes_at_loop = 0;
   std::uint64_t executed_in_turn = 0;  // instructions that the machine's clock has yet to count
-  Mask awaited = 0;                    // lanes that a waiting collective names
-  Mask strayed = 0;                    // those of them that went on to store to memory instead
+  std::uint64_t steps = 0;  // before those; at a barrier, those of the warp that has taken most
+  Mask awaited = 0;         // lanes that a waiting collective names
+  Mask strayed = 0;         // those of them that went on to store to memory instead
   mutable std::uint32_t number_in_graph = 0;  // given by DataFlow with its first node
 };
 
@@ -101,6 +103,15 @@ struct Block {
   Allocation* shared_variable(std::uint32_t number);
 };
 
+// How predicted time passes for a launch's threads. Each wave of blocks starts when the one before
+// has ended, and a block's time is spread evenly over the steps of its warps.
+struct Pace {
+  double start = 0;  // in nanoseconds
+  double wave_time = 0;
+  double step_time = 0;
+  std::uint64_t blocks_per_wave = 1;
+};
+
 struct Launch {
   Function* kernel = nullptr;
   Dim blocks;
@@ -115,6 +126,7 @@ struct Launch {
   bool is_tail = false;
   // A copy or a memset issued by a kernel takes its turn among the children, with no kernel.
   std::function<void()> transfer;
+  std::optional<Pace> pace;
 
   // Eight bytes of the arguments, counted as ArgumentSet does. 0 past their end.
   [[nodiscard]] std::uint64_t argument_word(std::size_t number) const {

@@ -14,6 +14,7 @@ namespace {
 
 constexpr unsigned kLoopsPerTurn = 1U << 14U;
 constexpr std::uint64_t kInstructionsPerTurn = 1U << 20U;
+constexpr std::uint64_t kFollowedInstructionsPerTurn = 64;
 
 std::uint32_t priority_at(const Frame& frame, std::uint32_t pc) {
   return frame.code->instructions[pc].priority;
@@ -55,24 +56,30 @@ WarpSplit* choose_split(Warp& warp) {
 
 class Turn {
  public:
-  explicit Turn(Warp& warp) : warp_(warp), grid_(*warp.block->grid) {}
+  explicit Turn(Warp& warp)
+      : warp_(warp), grid_(*warp.block->grid), follower_(warp.machine->follower) {}
 
   bool run() {
     for (WarpSplit& split : warp_.splits) {
       if (split.state == WarpSplit::kYielded) split.state = WarpSplit::kReady;
     }
-    while (warp_.executed_in_turn < kInstructionsPerTurn) {
+    const std::uint64_t most =
+        follower_ == nullptr ? kInstructionsPerTurn : kFollowedInstructionsPerTurn;
+    while (warp_.executed_in_turn < most) {
       if (WarpSplit* split = choose_split(warp_)) {
         run_blaming(*split);
       } else if (!complete_collectives(warp_)) {
         break;
       }
     }
+    // Otherwise a warp whose lanes have only just met would seem to be stuck.
+    if (warp_.executed_in_turn >= most) complete_collectives(warp_);
     const std::uint64_t executed = std::exchange(warp_.executed_in_turn, 0);
     grid_.instructions += executed;
     grid_.machine->instructions += executed;
     grid_.machine->clock += executed * kNanosecondsPerInstruction;
     warp_.block->instructions += executed;
+    warp_.steps += executed;
     return yielded_polling_;
   }
 
@@ -107,7 +114,7 @@ class Turn {
       split.state = WarpSplit::kYielded;
       return false;
     }
-    return together && warp_.splits.size() == 1;
+    return together && warp_.splits.size() == 1 && follower_ == nullptr;
   }
 
   void run_blaming(WarpSplit& split) {
@@ -134,13 +141,14 @@ class Turn {
   void run_split(WarpSplit& split) {
     Frame& frame = *split.frame;
     const Instruction* code = frame.code->instructions.data();
-    const bool alone = warp_.splits.size() == 1;
+    const bool alone = warp_.splits.size() == 1 && follower_ == nullptr;
     Step step{warp_, frame, split, 0};
     do {
       if (alone) run_plain_instructions(step, code);
       const Instruction& instruction = code[split.pc];
       ++step.warp.executed_in_turn;
       step.lanes = split.lanes;
+      if (follower_ != nullptr) follower_->on_instruction(step.place(instruction));
       if (instruction.guarded) {
         if (frame.tainted) report_undefined(step, instruction, instruction.guard, Use::kBranch);
         if (frame.producer(instruction.guard).lanes != 0)
@@ -171,6 +179,7 @@ class Turn {
 
   Warp& warp_;
   Grid& grid_;
+  Observer* follower_;
   unsigned loops_ = 0;
   bool yielded_polling_ = false;
 };

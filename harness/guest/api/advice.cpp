@@ -13,7 +13,7 @@ using namespace warpschool::guest;
 namespace {
 
 // For a whole allocation, whichever part of it was named.
-struct Advice {
+struct MemoryAdvice {
   int read_mostly = 0;
   int preferred = cudaInvalidDeviceId;
   int accessed_by = cudaInvalidDeviceId;
@@ -30,8 +30,8 @@ using Location = int;
 int device_of(Location location) { return location; }
 #endif
 
-Advice& advice_for(Caller& caller, const void* pointer, size_t size, int device = 0) {
-  static auto& by_allocation = *new std::map<Address, Advice>;
+MemoryAdvice& advice_for(Caller& caller, const void* pointer, size_t size, int device = 0) {
+  static auto& by_allocation = *new std::map<Address, MemoryAdvice>;
   const auto memory = caller.ask<answer::Memory>(command::FindMemory{address_of(pointer)});
   caller.require(memory.kind == MemoryKinds::kManaged &&
                      size <= memory.base + memory.size - address_of(pointer),
@@ -61,7 +61,7 @@ cudaError_t cudaMemAdvise(const void* pointer, size_t size, cudaMemoryAdvise kin
     const bool ignores_location =
         kind <= cudaMemAdviseUnsetReadMostly || kind == cudaMemAdviseUnsetPreferredLocation;
     const int device = ignores_location ? 0 : device_of(location);
-    Advice& advice = advice_for(caller, pointer, size, device);
+    MemoryAdvice& advice = advice_for(caller, pointer, size, device);
     switch (kind) {
       case cudaMemAdviseSetReadMostly:
         advice.read_mostly = 1;
@@ -90,7 +90,7 @@ cudaError_t cudaMemAdvise(const void* pointer, size_t size, cudaMemoryAdvise kin
 cudaError_t cudaMemRangeGetAttribute(void* data, size_t data_size, cudaMemRangeAttribute attribute,
                                      const void* pointer, size_t size) {
   return api(__func__, [&](Caller& caller) {
-    const Advice& advice = advice_for(caller, pointer, size);
+    const MemoryAdvice& advice = advice_for(caller, pointer, size);
     const std::array answers = {advice.read_mostly, advice.preferred, advice.accessed_by,
                                 advice.last_prefetch};
     const std::size_t index = attribute - cudaMemRangeAttributeReadMostly;

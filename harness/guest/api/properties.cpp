@@ -1,5 +1,6 @@
 // What the simulated device says of itself. One table serves both ways of asking, so the two agree.
 #include <algorithm>
+#include <cmath>
 
 #include "guest/api/arrays.h"
 
@@ -22,8 +23,13 @@ struct Property {
 #define OLD_FIELD(name) nullptr
 #endif
 
-// Clocks and caches are nominal, and there only so that programs which print or divide by them run.
+// The clocks and the bus are such that a program works out the peaks of the timing model's card.
 auto properties_of(const Card& card) {
+  constexpr int kBusBits = 5120;
+  constexpr int kBytesPerMemoryClock = 2 * kBusBits / 8;
+  const auto scaled = [&](Speed speed, double factor) {
+    return static_cast<int>(std::lround(card.speeds[speed] * factor));
+  };
   return std::to_array<Property>({
       {cudaDevAttrComputeCapabilityMajor, card.architecture / 10, FIELD(major)},
       {cudaDevAttrComputeCapabilityMinor, card.architecture % 10, FIELD(minor)},
@@ -63,11 +69,12 @@ auto properties_of(const Card& card) {
       {cudaDevAttrMaxTexture3DDepth, kLargestVolume, FIELD(maxTexture3D[2])},
       {cudaDevAttrMaxPersistingL2CacheSize, 30 << 20, FIELD(persistingL2CacheMaxSize)},
       {cudaDevAttrMaxAccessPolicyWindowSize, 128 << 20, FIELD(accessPolicyMaxWindowSize)},
-      {cudaDevAttrL2CacheSize, 40 << 20, FIELD(l2CacheSize)},
-      {cudaDevAttrGlobalMemoryBusWidth, 5120, FIELD(memoryBusWidth)},
+      {cudaDevAttrL2CacheSize, scaled(Speed::kL2Size, 1 << 20), FIELD(l2CacheSize)},
+      {cudaDevAttrGlobalMemoryBusWidth, kBusBits, FIELD(memoryBusWidth)},
       {cudaDevAttrAsyncEngineCount, 3, FIELD(asyncEngineCount)},
-      {cudaDevAttrClockRate, 1'410'000, OLD_FIELD(clockRate)},
-      {cudaDevAttrMemoryClockRate, 1'215'000, OLD_FIELD(memoryClockRate)},
+      {cudaDevAttrClockRate, scaled(Speed::kClock, 1e6), OLD_FIELD(clockRate)},
+      {cudaDevAttrMemoryClockRate, scaled(Speed::kDramPeak, 1e6 / kBytesPerMemoryClock),
+       OLD_FIELD(memoryClockRate)},
       {cudaDevAttrSingleToDoublePrecisionPerfRatio, 2, OLD_FIELD(singleToDoublePrecisionPerfRatio)},
       {cudaDevAttrGpuOverlap, 1, OLD_FIELD(deviceOverlap)},
       {cudaDevAttrCanMapHostMemory, 1, FIELD(canMapHostMemory)},

@@ -222,13 +222,20 @@ class Cases {
   // Calls body(Case&, arguments...).
   template <class Body, class... Argument>
   void add(const char* name, Body body, Argument... arguments) {
-    run(begin(name, false), body, arguments...);
+    if (wants_small()) run(begin(name, false), body, arguments...);
   }
 
-  // The same, for a case too large to simulate. It runs on a GPU only.
+  // The same, for a case too large to simulate. It runs on a GPU, and in a profile.
   template <class Body, class... Argument>
   void add_large(const char* name, Body body, Argument... arguments) {
     if (wants_large()) run(begin(name, true), body, arguments...);
+  }
+
+  // The same, for a case that fills a GPU and whose inputs take a few milliseconds to make. A check
+  // shows its predicted time, and does not judge it.
+  template <class Body, class... Argument>
+  void add_medium(const char* name, Body body, Argument... arguments) {
+    if (wants_medium()) run(begin(name, true), body, arguments...);
   }
 
  private:
@@ -239,6 +246,8 @@ class Cases {
     end();
   }
 
+  bool wants_small() const;
+  bool wants_medium() const;
   bool wants_large() const;
   Case::State& begin(const char* name, bool large);
   void end();

@@ -38,7 +38,7 @@ void write_circumstance(wording::Writer& out, Circumstance circumstance) {
     case Circumstance::kOnlyGpuCouldRun:
       return out.note("the program ran on the GPU, but the simulator could not check all of it");
     case Circumstance::kStoppedCounting:
-      return out.note("this is in the optimised code, so there are no counters");
+      return out.note("this is in the optimised code, so there are no counters or predicted times");
     case Circumstance::kLessonCallsByName:
       return out.help(
           "the lesson calls your functions by the names and types that the starter gave");

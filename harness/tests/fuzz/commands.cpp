@@ -59,7 +59,11 @@ void try_input(std::string_view bytes) {
                       .traces = source.make<bool>(),
                       .digests_order = true,
                       .follows_data = true};
-  if (source.make<bool>()) config.optimised_ptx = {test_kernels()};
+  config.counts = source.make<bool>();
+  if (config.counts) config.optimised_ptx = {test_kernels()};
+  config.timing = {.use = static_cast<Predicting>(source.make<std::uint8_t>() % 3),
+                   .sample_effort = 2000,
+                   .running_effort = 100'000};
   SmallDevice device(config);
   require(!device.send(command::LoadModule{test_kernels()}).has_halted, "the test's kernels load");
   for (std::size_t i = 0; i < kKernels.size(); ++i)

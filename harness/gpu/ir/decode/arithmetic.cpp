@@ -14,7 +14,7 @@ Instruction& emit_alike(Decoder& d, std::size_t count) {
   if (!instruction.has(kFloats)) return instruction;
   instruction.rounding = take_rounding(d).value_or(Rounding::kNearestEven);
   if (type.element().bits == 16 && instruction.rounding != Rounding::kNearestEven) d.refuse();
-  d.take_one_of({"approx", "full"});
+  instruction.is_approximate = d.take_one_of({"approx", "full"}).has_value();
   instruction.flush_subnormals = d.take("ftz");
   instruction.saturate = d.take("sat");
   instruction.relu = d.take("relu");

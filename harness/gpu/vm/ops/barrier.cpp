@@ -69,8 +69,11 @@ void release(Block& block, unsigned barrier) {
   } else {
     for (const Place& place : arrivals) machine.notify(&Observer::on_barrier_leave, place, barrier);
   }
+  std::uint64_t most_steps = 0;
+  for (const Place& place : arrivals) most_steps = std::max(most_steps, place.warp->steps);
   for (Warp& warp : block.warps) {
     if (!has_arrived(warp)) continue;
+    warp.steps = std::max(warp.steps, most_steps);
     warp.arrived[barrier] = 0;
     for (WarpSplit& split : warp.splits) {
       if (waits_at(split, barrier)) split = {split.frame, split.pc + 1, split.lanes};

@@ -73,6 +73,7 @@ std::uint32_t find_builtin(std::string_view name);
 SpecialRegisterId find_special_register(std::string_view name);
 
 bool gives_launch_shape(SpecialRegisterId id);
+bool gives_time(SpecialRegisterId id);
 
 // What an atomic instruction leaves in a cell that held `old`. Only a compare-and-swap has a
 // replacement.

@@ -11,15 +11,22 @@ namespace {
 
 using S = const Step&;
 
-U64 now(S step) {
-  step.warp.polled = true;
-  ++step.machine().side_effects;
-  return step.machine().clock + step.warp.executed_in_turn * kNanosecondsPerInstruction;
-}
-
 U64 workspace(S step) { return step.grid().workspace == nullptr ? 0 : step.grid().workspace->base; }
 const Card& card(S step) { return step.machine().card(); }
 const Launch& launch(S step) { return *step.grid().launch; }
+
+double now(S step) {
+  step.warp.polled = true;
+  ++step.machine().side_effects;
+  const std::optional<Pace>& pace = launch(step).pace;
+  const U64 in_turn = step.warp.executed_in_turn;
+  if (!pace) return step.machine().clock + in_turn * kNanosecondsPerInstruction;
+  const U64 wave = (step.block().serial - step.grid().first_serial) / pace->blocks_per_wave;
+  return pace->start + wave * pace->wave_time + (step.warp.steps + in_turn) * pace->step_time;
+}
+
+U64 nanoseconds(S step) { return static_cast<U64>(now(step)); }
+U64 cycles(S step) { return static_cast<U64>(now(step) * card(step).speeds[Speed::kClock]); }
 
 enum Varies : std::uint8_t { kByWarp, kByLane, kWithTime };
 
@@ -64,12 +71,12 @@ constexpr auto kSpecialRegisters = std::to_array<SpecialRegister>({
     {"%nsmid", [](S s, unsigned) -> U64 { return card(s).multiprocessors; }},
     {"%gridid", [](S s, unsigned) { return launch(s).child_number; }},
     {"WARP_SZ", [](S, unsigned) -> U64 { return kWarpSize; }},
-    {"%clock", [](S s, unsigned) { return now(s); }, kWithTime},
-    {"%clock_hi", [](S s, unsigned) { return now(s) >> 32U; }, kWithTime},
-    {"%clock64", [](S s, unsigned) { return now(s); }, kWithTime},
-    {"%globaltimer", [](S s, unsigned) { return now(s); }, kWithTime},
-    {"%globaltimer_lo", [](S s, unsigned) { return now(s); }, kWithTime},
-    {"%globaltimer_hi", [](S s, unsigned) { return now(s) >> 32U; }, kWithTime},
+    {"%clock", [](S s, unsigned) { return cycles(s); }, kWithTime},
+    {"%clock_hi", [](S s, unsigned) { return cycles(s) >> 32U; }, kWithTime},
+    {"%clock64", [](S s, unsigned) { return cycles(s); }, kWithTime},
+    {"%globaltimer", [](S s, unsigned) { return nanoseconds(s); }, kWithTime},
+    {"%globaltimer_lo", [](S s, unsigned) { return nanoseconds(s); }, kWithTime},
+    {"%globaltimer_hi", [](S s, unsigned) { return nanoseconds(s) >> 32U; }, kWithTime},
     {"%dynamic_smem_size", [](S s, unsigned) { return launch(s).dynamic_shared; }},
     {"%total_smem_size",
      [](S s,
@@ -100,6 +107,10 @@ const Row& thread_indices(S step, unsigned axis) {
 bool gives_launch_shape(SpecialRegisterId id) {
   const std::string_view name = kSpecialRegisters[static_cast<std::size_t>(id)].name;
   return name.starts_with("%ntid.") || name.starts_with("%nctaid.");
+}
+
+bool gives_time(SpecialRegisterId id) {
+  return kSpecialRegisters[static_cast<std::size_t>(id)].varies == kWithTime;
 }
 
 WARPSCHOOL_WIDE void run_special_register(Step& step, I instruction) {

@@ -1,0 +1,122 @@
+// The bounds of the units extend the roofline (Williams, Waterman and Patterson, 2009). The bound
+// from latency is Little's law, as Volkov applies it ("Understanding latency hiding on GPUs",
+// 2016).
+#include "gpu/timing/bounds.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace warpschool::sim {
+namespace {
+
+constexpr double kSecondsPerNanosecond = 1e-9;
+constexpr double kIssuesPerCycle = 4;
+// What one multiprocessor's connection to L2 carries in a cycle.
+constexpr double kBytesToL2PerCycle = 64;
+
+Limiter greatest(const Bounds& bounds, Limiter last) {
+  const auto candidates = std::span(bounds.values).first(static_cast<std::size_t>(last) + 1);
+  return static_cast<Limiter>(std::ranges::max_element(candidates) - candidates.begin());
+}
+
+bool is_in_multiprocessor(Limiter unit) { return unit >= Limiter::kL1 && unit <= Limiter::kTensor; }
+
+}  // namespace
+
+Occupancy occupancy_of(const Card& card, const Launch& launch, const FunctionResources& resources) {
+  const std::uint64_t threads = launch.threads.count();
+  Occupancy found{.warps_per_block = static_cast<unsigned>((threads + kWarpSize - 1) / kWarpSize),
+                  .most_warps = card.threads_per_multiprocessor / kWarpSize,
+                  .registers = resources.registers,
+                  .spill_bytes = resources.spill_bytes,
+                  .shared_bytes = launch.kernel->facts.static_shared_bytes + launch.dynamic_shared};
+  const unsigned by_warps = found.most_warps / found.warps_per_block;
+  const unsigned by_slots = card.resident_blocks(threads, 0);
+  const unsigned by_shared = card.resident_blocks(threads, found.shared_bytes);
+  const unsigned by_all = card.resident_blocks(threads, found.shared_bytes, found.registers);
+  if (by_slots < by_warps) found.cause = Occupancy::kBlocks;
+  if (by_shared < by_slots) found.cause = Occupancy::kSharedMemory;
+  if (by_all < by_shared) found.cause = Occupancy::kRegisters;
+  found.resident_blocks = std::max(by_all, 1U);
+  found.waves =
+      static_cast<double>(launch.blocks.count()) / (found.resident_blocks * card.multiprocessors);
+  return found;
+}
+
+Bounds unit_bounds(const Card& card, const Demand& demand) {
+  using enum Quantity;
+  const Speeds& speeds = card.speeds;
+  const double cycles_per_ns = speeds[Speed::kClock] * card.multiprocessors;
+  const auto in_pipe = [&](Quantity instructions, Speed lanes) {
+    return demand[instructions] * kWarpSize / speeds[lanes] / cycles_per_ns;
+  };
+  const double passes = demand[kGlobalPasses] + demand[kSharedPasses] + demand[kLocalPasses];
+  Bounds nanoseconds;
+  nanoseconds[Limiter::kDram] = std::max(demand[kDramBytes] / speeds[Speed::kDramBytes],
+                                         demand[kDramVisits] / speeds[Speed::kDramVisits]);
+  nanoseconds[Limiter::kL2] = std::max(demand[kL2Bytes] / speeds[Speed::kL2Bytes],
+                                       demand[kL2Requests] / speeds[Speed::kL2Requests]);
+  nanoseconds[Limiter::kAtomics] = demand[kAtomicQueueNanoseconds];
+  nanoseconds[Limiter::kBus] = demand[kBusBytes] / speeds[Speed::kPinnedBytes];
+  nanoseconds[Limiter::kL1] = std::max(passes * kWarpSize * kWordBytes / speeds[Speed::kL1Bytes],
+                                       demand[kL2Bytes] / kBytesToL2PerCycle) /
+                              cycles_per_ns;
+  nanoseconds[Limiter::kIssue] = demand[kInstructions] / kIssuesPerCycle / cycles_per_ns;
+  nanoseconds[Limiter::kFp32] = in_pipe(kFp32Instructions, Speed::kFp32Lanes);
+  nanoseconds[Limiter::kFp64] = in_pipe(kFp64Instructions, Speed::kFp64Lanes);
+  nanoseconds[Limiter::kInteger] = in_pipe(kIntegerInstructions, Speed::kIntegerLanes);
+  nanoseconds[Limiter::kSpecial] = in_pipe(kSpecialInstructions, Speed::kSpecialLanes);
+  nanoseconds[Limiter::kTensor] = demand[kTensorWork] / speeds[Speed::kTensorFlops] / cycles_per_ns;
+  Bounds seconds;
+  seconds.add(nanoseconds, kSecondsPerNanosecond);
+  return seconds;
+}
+
+LaunchTime time_of_launch(const Card& card, const LaunchDemand& launch) {
+  const Speeds& speeds = card.speeds;
+  LaunchTime time{.bounds = unit_bounds(card, launch.total)};
+  Bounds& bounds = time.bounds;
+
+  // The launch lasts as long as its busiest multiprocessor, and a block cannot be divided.
+  const double mean_blocks = launch.blocks / card.multiprocessors;
+  const double unevenness = std::max(std::ceil(mean_blocks), launch.heaviest_block) / mean_blocks;
+  for (std::size_t i = 0; i < Bounds::kSize; ++i) {
+    if (is_in_multiprocessor(static_cast<Limiter>(i))) bounds.values[i] *= unevenness;
+  }
+
+  const double waves = mean_blocks / launch.resident_blocks;
+  const double cycles =
+      std::max(std::ceil(waves) * launch.block_cycles, launch.longest_block_cycles);
+  bounds[Limiter::kLatency] =
+      (cycles / speeds[Speed::kClock] + (std::ceil(waves) - 1) * speeds[Speed::kBlockTurnover]) *
+      kSecondsPerNanosecond;
+  const double overhead = speeds[Speed::kLaunchTime] * kSecondsPerNanosecond;
+  const double starts = launch.blocks / speeds[Speed::kBlockStarts] * kSecondsPerNanosecond;
+  bounds[Limiter::kLaunch] = overhead + starts;
+
+  // A unit that is nearly full makes warps queue, so two bounds that are alike add up in part.
+  time.busiest_unit = greatest(bounds, Limiter::kTensor);
+  const double running = std::hypot(bounds[time.busiest_unit], bounds[Limiter::kLatency]);
+  time.seconds = overhead + std::max(running, starts);
+
+  time.limiter = greatest(bounds, Limiter::kLaunch);
+  if ((time.limiter == Limiter::kLatency && waves <= 0.5) ||
+      (is_in_multiprocessor(time.limiter) && mean_blocks <= 0.75))
+    time.limiter = Limiter::kTooFewBlocks;
+  return time;
+}
+
+double share_of_time(const Card& card, const LaunchDemand& launch, const LaunchTime& time,
+                     const Demand& part) {
+  const auto share = [](double some, double all) { return all > 0 ? some / all : 0; };
+  const Limiter unit = time.busiest_unit;
+  const double busy = std::pow(time.bounds[unit], 2);
+  const double waiting = std::pow(time.bounds[Limiter::kLatency], 2);
+  const double of_unit =
+      share(unit_bounds(card, part)[unit], unit_bounds(card, launch.total)[unit]);
+  const double of_waits = share(part[Quantity::kWaitCycles], launch.total[Quantity::kWaitCycles]);
+  const double overhead = card.speeds[Speed::kLaunchTime] * kSecondsPerNanosecond;
+  return (time.seconds - overhead) * share(busy * of_unit + waiting * of_waits, busy + waiting);
+}
+
+}  // namespace warpschool::sim

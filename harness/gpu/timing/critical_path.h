@@ -1,0 +1,71 @@
+// How long a block would take if no unit were ever busy: its critical path, in cycles.
+//
+// Each warp has a scoreboard, which says when each register's value is ready. ptxas reorders
+// instructions between two branches, so there each starts as soon as its inputs allow. A warp
+// passes a branch only when it has issued all that comes before.
+#pragma once
+
+#include <algorithm>
+#include <deque>
+#include <vector>
+
+#include "gpu/timing/machine_code.h"
+#include "gpu/vm/threads.h"
+
+namespace warpschool::sim {
+
+// Only the whole sample tells how often L2 has what L1 lacks. So time is kept both ways.
+struct Cycles {
+  double from_l2 = 0;
+  double from_dram = 0;
+
+  Cycles operator+(Cycles other) const {
+    return {from_l2 + other.from_l2, from_dram + other.from_dram};
+  }
+  Cycles operator+(double cycles) const { return {from_l2 + cycles, from_dram + cycles}; }
+  Cycles operator*(double times) const { return {from_l2 * times, from_dram * times}; }
+  void raise_to(Cycles other) {
+    *this = {std::max(from_l2, other.from_l2), std::max(from_dram, other.from_dram)};
+  }
+  [[nodiscard]] double blend(double dram_share) const {
+    return from_l2 + (from_dram - from_l2) * dram_share;
+  }
+};
+
+// Serves one block after another.
+class CriticalPath {
+ public:
+  void issue(const Place& place, const MachineCost& cost, const Speeds& speeds);
+  // The instruction just issued holds its warp up for `passes`, and has its results after
+  // `latency`.
+  void wait_for_memory(const Place& place, double passes, Cycles latency);
+  // Its warp can do nothing else for this long.
+  void hold_up(const Place& place, double cycles);
+  void meet_at_barrier();
+  // Returns the block's time.
+  Cycles finish();
+
+ private:
+  struct WarpClock {
+    Cycles issued;       // when all so far have been
+    Cycles last_branch;  // nothing starts before this
+    Cycles started;      // the last instruction
+    // A load cannot pass a store that may be to the same place.
+    Cycles global_store;
+    Cycles shared_store;
+    Cycles copies;                   // when all asynchronous ones so far have arrived
+    std::deque<Cycles> copy_groups;  // likewise, for each group that is still awaited
+    unsigned turns = 0;
+    std::vector<std::vector<Cycles>> ready;  // by depth of call, and register row
+  };
+
+  static void order_after_stores(WarpClock& warp, const Instruction& step);
+  static void follow_copies(WarpClock& warp, const Place& place);
+
+  // Time never goes back, so the scoreboards need no clearing for the next block.
+  Cycles start_;
+  std::array<WarpClock, kWarpSize> warps_;
+  unsigned warps_used_ = 0;
+};
+
+}  // namespace warpschool::sim

@@ -1,0 +1,32 @@
+// What ptxas is likely to make of each instruction of optimised PTX: how many machine instructions,
+// for which pipes, and how soon their result is ready.
+//
+// It is worked out from the PTX alone, so a prediction needs no disassembler and is the same on
+// every machine.
+#pragma once
+
+#include <vector>
+
+#include "gpu/ir/instruction.h"
+#include "schema/prediction.h"
+
+namespace warpschool::sim {
+
+inline constexpr double kArithmeticCycles = 4;
+
+struct MachineCost {
+  Demand demand;  // of one run by a warp, its accesses aside. Its flops are those of one lane.
+  double latency = kArithmeticCycles;
+  // A short branch becomes predicates, so what it skips is issued all the same.
+  bool is_predicated = false;
+  double skipped_instructions = 0;
+  unsigned unrolling = 1;  // of the loop that this branch closes
+};
+
+// One for each of the code's instructions.
+std::vector<MachineCost> machine_costs(const Code& code, const Speeds& speeds);
+
+// The machine instructions with which each warp of this kernel starts.
+double starting_instructions(const Code& kernel);
+
+}  // namespace warpschool::sim

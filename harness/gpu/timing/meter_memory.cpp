@@ -1,0 +1,237 @@
+// What a warp's request costs each level of memory, from the banks of L1 down to DRAM.
+#include <cmath>
+#include <utility>
+
+#include "gpu/timing/meter.h"
+
+namespace warpschool::sim {
+namespace {
+
+// The machine moves a fragment or an asynchronous copy element by element, which is slow.
+constexpr std::uint64_t kEffortOfAPiece = 4;
+
+bool is_over_the_bus(const Allocation& allocation) {
+  return allocation.kind == Allocation::kPinned || allocation.kind == Allocation::kRegistered;
+}
+
+bool skips_l1(const Instruction& step) {
+  return step.opcode == Opcode::kCpAsyncCg || step.ordering.is_volatile || step.ordering.atomic;
+}
+
+bool is_async_copy(const Instruction& step) {
+  return step.opcode == Opcode::kCpAsyncCa || step.opcode == Opcode::kCpAsyncCg;
+}
+
+// From sm_80 on, lanes that add 1 to one word of shared memory are counted, and do not queue.
+bool only_counts(const Place& place) {
+  const Instruction& step = *place.instruction;
+  return step.opcode == Opcode::kAtomAdd && !step.is_result_read &&
+         step.input(1).bank == Operand::kConstants &&
+         place.frame->code->constant(step.input(1)) == 1;
+}
+
+}  // namespace
+
+void Meter::on_access(const Access& access) {
+  const Allocation& allocation = *access.allocation;
+  if (access.place.instruction->has(kInPieces)) {
+    effort_ += kEffortOfAPiece;
+  } else if (allocation.kind == Allocation::kConstant) {
+    measure_constant(access);
+  } else if (access.kind == AccessKind::kUpdate) {
+    allocation.is_shared() ? measure_shared_atomic(access) : measure_global_atomic(access);
+  } else if (!allocation.is_shared()) {
+    measure_global({access.place, access.addresses, access.size, access.kind}, allocation);
+  } else if (const unsigned size = merger_.merged_size(access); size != 0) {
+    measure_shared({access.place, access.addresses, size, access.kind});
+  } else {
+    demand()[Quantity::kInstructions] -= 1;
+  }
+}
+
+void Meter::on_request(const Request& request) {
+  if (request.place.lanes == 0) return;
+  const std::uint64_t first = (*request.addresses)[first_lane(request.place.lanes)];
+  if (!is_async_copy(*request.place.instruction)) demand()[Quantity::kInstructions] += 1;
+  if (is_shared_address(first)) return measure_shared(request);
+  if (const Allocation* allocation = request.place.warp->machine->memory.find(first))
+    measure_global(request, *allocation);
+}
+
+void Meter::on_tally(const Place& place, Tally what, std::uint64_t /*amount*/) {
+  const bool is_local = what == Tally::kLocalLoadBytes || what == Tally::kLocalStoreBytes;
+  if (is_local && !std::exchange(has_measured_local_, true)) measure_local(place);
+}
+
+void Meter::measure_shared(const Request& request) {
+  const BankPasses passes = count_passes(*request.addresses, request.place.lanes, request.size);
+  demand()[Quantity::kSharedPasses] += passes.fewest + passes.conflicts;
+  demand()[Quantity::kIdealSharedPasses] += passes.fewest;
+  wait(request.place, passes.fewest + passes.conflicts, Cycles{} + speeds_[Speed::kL1Latency]);
+}
+
+// Shared memory has atomics for words of integers. The rest are loops of compare-and-swap, in each
+// turn of which one lane at each address succeeds.
+void Meter::measure_shared_atomic(const Access& access) {
+  constexpr double kInstructionsInATurn = 4;
+  constexpr double kPassesInATurn = 3;
+  const Instruction& step = *access.place.instruction;
+  const Mask lanes = access.place.lanes;
+  const BankPasses distinct = count_passes(*access.addresses, lanes, access.size);
+  double passes = distinct.fewest + distinct.conflicts;
+  double turns = 1;
+  if (step.type.is_float() || access.size > kWordBytes) {
+    turns = most_lanes_alike(*access.addresses, lanes);
+    passes = kPassesInATurn * (passes + turns - 1);
+    demand()[Quantity::kInstructions] += kInstructionsInATurn * turns;
+    open_->path.hold_up(access.place, 2 * turns * speeds_[Speed::kL1Latency]);
+  } else if (!only_counts(access.place)) {
+    passes = most_lanes_in_a_bank(*access.addresses, lanes);
+  }
+  demand()[Quantity::kSharedPasses] += passes;
+  demand()[Quantity::kIdealSharedPasses] += distinct.fewest;
+  wait(access.place, passes, Cycles{} + speeds_[Speed::kL1Latency]);
+}
+
+// The constant cache serves one address at a time.
+void Meter::measure_constant(const Access& access) {
+  if (access.pattern == Pattern::kRepeats && (*access.addresses)[0] == access.addresses->back())
+    return;
+  constexpr double kCyclesForEach = 4;
+  double addresses = 0;
+  const LineRequests lines(*access.addresses, access.place.lanes, access.size);
+  for (const LineRequest& line : lines.all()) {
+    for (const std::uint32_t bytes : line.bytes) addresses += std::popcount(bytes);
+  }
+  const double replays = addresses / access.size - 1;
+  demand()[Quantity::kInstructions] += replays * kCyclesForEach;
+  wait(access.place, replays * kCyclesForEach, {});
+}
+
+// Lanes' words are interleaved, so the accesses coalesce. What L1 has no room for goes to L2.
+void Meter::measure_local(const Place& place) {
+  const double passes = std::ceil(place.instruction->size / double{kWordBytes});
+  const double overflow = std::max(0.0, 1 - l1_bytes_per_thread_ / place.frame->code->local_size);
+  demand()[Quantity::kLocalPasses] += passes;
+  demand()[Quantity::kL2Bytes] += overflow * passes * kLineBytes;
+  demand()[Quantity::kL2Requests] += overflow * passes;
+  wait(place, passes, Cycles{} + overflow * speeds_[Speed::kL2Latency]);
+}
+
+Usage& Meter::note_usage(const Allocation& allocation, const LineRequests& lines, bool writes) {
+  metered_[running_].allocation = &allocation;
+  metered_[running_].writes = writes;
+  Usage& usage = usages_[&allocation];
+  for (const LineRequest& line : lines.all()) {
+    usage.low = std::min(usage.low, line.number);
+    usage.high = std::max(usage.high, line.number);
+  }
+  effort_ += lines.all().size();
+  return usage;
+}
+
+void Meter::add_traffic(const L2Cache::Traffic& traffic, const Allocation& allocation) {
+  if (is_over_the_bus(allocation)) {
+    demand()[Quantity::kBusBytes] += traffic.bytes;
+    return;
+  }
+  demand()[Quantity::kDramBytes] += traffic.bytes;
+  demand()[Quantity::kDramVisits] += traffic.visits;
+}
+
+void Meter::store_line(const LineRequest& line, const Allocation& allocation, Usage& usage) {
+  const L2Cache::Traffic traffic = l2_.store(line, block_->serial);
+  add_traffic(traffic, allocation);
+  demand()[Quantity::kL2Bytes] += std::popcount(line.sectors()) * kSectorBytes;
+  // Blocks that are far apart cannot show whether their neighbours complete a sector.
+  if (is_spread_ && usage.dirtied_bytes > 0) return;
+  usage.dirtied_bytes += traffic.bytes;
+  usage.partial_bytes += traffic.partial_bytes;
+}
+
+void Meter::measure_global(const Request& request, const Allocation& allocation) {
+  const Place& place = request.place;
+  const bool writes = request.kind != AccessKind::kLoad;
+  const LineRequests lines(*request.addresses, place.lanes, request.size);
+  Usage& usage = note_usage(allocation, lines, writes);
+  usage.is_read |= !writes;
+  double bytes = 0;
+  bool has_missed = false;
+  for (const LineRequest& line : lines.all()) {
+    unsigned partial_sectors = 0;
+    for (const std::uint32_t in_sector : line.bytes) {
+      bytes += std::popcount(in_sector);
+      partial_sectors += in_sector != 0 && ~in_sector != 0 ? 1 : 0;
+    }
+    demand()[Quantity::kSectors] += std::popcount(line.sectors());
+    if (writes) {
+      // Its error-correcting code covers a whole sector, so L2 reads one to change a part of it.
+      demand()[Quantity::kL2Requests] += 1 + partial_sectors;
+      store_line(line, allocation, usage);
+      continue;
+    }
+    const unsigned missing =
+        skips_l1(*place.instruction) ? line.sectors() : l1_.load(line, block_->serial);
+    if (missing == 0) continue;
+    has_missed = true;
+    demand()[Quantity::kL2Requests] += 1;
+    demand()[Quantity::kL2Bytes] += std::popcount(missing) * kSectorBytes;
+    add_traffic(l2_.load(line.number, missing, block_->serial), allocation);
+  }
+  // L1 has the banks of shared memory, and looks up only a few lines in a cycle.
+  const BankPasses banks = count_passes(*request.addresses, place.lanes, request.size);
+  const double passes = std::max<double>(banks.fewest + banks.conflicts,
+                                         lines.all().size() / speeds_[Speed::kL1Lines]);
+  demand()[Quantity::kGlobalPasses] += passes;
+  demand()[Quantity::kIdealGlobalPasses] += banks.fewest;
+  demand()[Quantity::kIdealSectors] += std::ceil(bytes / kSectorBytes);
+  count().accesses.misses += has_missed ? 1 : 0;
+  wait(place, passes,
+       has_missed ? Cycles{speeds_[Speed::kL2Latency], speeds_[Speed::kDramLatency]} : Cycles{});
+}
+
+// L2 performs the atomics of one sector together, unless they are at the same address. ptxas first
+// combines a warp's integers if it can tell that all go to one address.
+void Meter::measure_global_atomic(const Access& access) {
+  constexpr double kInstructionsToCombine = 6;
+  const Instruction& step = *access.place.instruction;
+  const Operand* address = step.address();
+  const bool is_uniform =
+      address != nullptr &&
+      (address->bank == Operand::kConstants || !costs_->steering.holds_data[address->row]) &&
+      most_lanes_alike(*access.addresses, access.place.lanes) ==
+          static_cast<unsigned>(std::popcount(access.place.lanes));
+  const bool is_combined = is_uniform && step.type.is_integer() && step.opcode < Opcode::kAtomCas;
+  if (is_combined) demand()[Quantity::kInstructions] += kInstructionsToCombine;
+  const double each_turn =
+      speeds_[step.type.is_float() ? Speed::kFloatAtomicTime : Speed::kAtomicTime];
+  const LineRequests lines(*access.addresses, access.place.lanes, access.size);
+  Usage& usage = note_usage(*access.allocation, lines, true);
+  usage.is_read = true;
+  double all_turns = 0;
+  for (const LineRequest& line : lines.all()) {
+    std::array<Mask, kSectorsPerLine> by_sector{};
+    for (const unsigned lane : each(line.lanes))
+      by_sector[(*access.addresses)[lane] % kLineBytes / kSectorBytes] |= bit(lane);
+    double turns = 0;
+    for (const Mask lanes : by_sector) turns += most_lanes_alike(*access.addresses, lanes);
+    if (is_combined) turns = 1;
+    const auto piece =
+        static_cast<std::uint64_t>(line.number * kLineBytes / speeds_[Speed::kAtomicSpan]);
+    AtomicQueue& queue =
+        atomic_queues_.try_emplace(piece, AtomicQueue{block_->serial}).first->second;
+    const bool is_repeated = is_spread_ && queue.first_block != block_->serial;
+    (is_repeated ? queue.repeated : queue.once) += turns * each_turn;
+    all_turns += turns;
+    add_traffic(l2_.load(line.number, line.sectors(), block_->serial), *access.allocation);
+    store_line(line, *access.allocation, usage);
+  }
+  demand()[Quantity::kAtomicQueueNanoseconds] += all_turns * each_turn;
+  demand()[Quantity::kL2Requests] += all_turns;
+  demand()[Quantity::kGlobalPasses] += lines.all().size();
+  demand()[Quantity::kIdealGlobalPasses] += lines.all().size();
+  count().accesses.misses += step.is_result_read ? 1 : 0;
+  wait(access.place, all_turns, {speeds_[Speed::kL2Latency], speeds_[Speed::kDramLatency]});
+}
+
+}  // namespace warpschool::sim

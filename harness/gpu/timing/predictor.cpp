@@ -1,0 +1,121 @@
+// Every choice here is made by counts, and none by a clock, so that all machines make the same.
+#include "gpu/timing/predictor.h"
+
+#include <cmath>
+#include <utility>
+
+namespace warpschool::sim {
+namespace {
+
+constexpr double kNanosecondsInASecond = 1e9;
+// A kernel that has used its allowance still needs a sample for each new shape.
+constexpr std::uint64_t kSmallerSample = 64;
+// A launch this small is always run. Asking for it took the program about as long.
+constexpr double kTrivialEffort = 5000;
+
+}  // namespace
+
+Predictor::Kernel& Predictor::kernel_of(const Function& function) {
+  Kernel*& kernel = by_function_[&function];
+  if (kernel == nullptr) kernel = &kernels_.emplace_back();
+  return *kernel;
+}
+
+void Predictor::add_to_profile(Kernel& kernel, Latest& latest) const {
+  const std::int64_t launches = std::exchange(latest.launches, 0);
+  if (launches > 0 && is_profiling())
+    kernel.profile.add(machine_, latest.launch, latest.sample, launches);
+}
+
+Predictor::Latest& Predictor::sample_for(Kernel& kernel, const Launch& launch) {
+  const auto [blocks, threads] = std::tie(launch.blocks, launch.threads);
+  const Shape shape = {
+      blocks.x, blocks.y, blocks.z, threads.x, threads.y, threads.z, launch.dynamic_shared};
+  const std::uint64_t effort = machine_.config.timing.sample_effort;
+  const bool has_allowance = kernel.effort < effort * std::bit_width(++kernel.launches);
+  if (const auto known = kernel.latest.find(shape); known != kernel.latest.end()) {
+    Latest& latest = known->second;
+    const bool is_steered = latest.sample.steering.by_data;
+    if (!is_steered && latest.launch.arguments == launch.arguments) return latest;
+    if (!has_allowance) {
+      if (is_steered) kernel.profile.doubt(Doubt::kRepeated);
+      return latest;
+    }
+    add_to_profile(kernel, latest);
+  }
+  Latest latest{launch};
+  if (launch.kernel->optimised != nullptr) latest.launch.kernel = launch.kernel->optimised;
+  latest.sample = take_sample(machine_, latest.launch,
+                              has_allowance ? effort : effort / kSmallerSample, costs_);
+  latest.time = time_of_launch(machine_.card(), latest.sample.demand);
+  kernel.effort += latest.sample.effort;
+  const Steering& steering = latest.sample.steering;
+  latest.steps = steering.reads_clock && !steering.by_clock ? count_steps(machine_, launch) : 0;
+  return kernel.latest[shape] = std::move(latest);
+}
+
+Pace Predictor::pace_of(const Latest& latest) const {
+  const Card& card = machine_.card();
+  const Occupancy& occupancy = latest.sample.occupancy;
+  const double running =
+      latest.time.seconds * kNanosecondsInASecond - card.speeds[Speed::kLaunchTime];
+  const double wave_time = running / std::ceil(occupancy.waves);
+  return {card.speeds[Speed::kLaunchTime] / 2, wave_time, wave_time / latest.steps,
+          std::uint64_t{occupancy.resident_blocks} * card.multiprocessors};
+}
+
+bool Predictor::admit(double effort, std::span<const Allocation* const> read,
+                      std::span<const Allocation* const> written) {
+  if (!incomplete.is_in(read) && (effort <= kTrivialEffort || effort <= running_effort_)) {
+    running_effort_ -= std::min(effort, running_effort_);
+    return true;
+  }
+  for (const Allocation* allocation : written) incomplete.add(allocation);
+  has_left_work_unrun_ = true;
+  return false;
+}
+
+Forecast Predictor::predict(const Launch& launch) {
+  machine_.program.ask_for_resources();
+  Kernel& kernel = kernel_of(*launch.kernel);
+  Latest& latest = sample_for(kernel, launch);
+  ++latest.launches;
+  const Sample& sample = latest.sample;
+  Forecast forecast{latest.time.seconds * kNanosecondsInASecond};
+  const double room_used = std::min(sample.occupancy.waves, 1.0);
+  forecast.busy_share = std::max(
+      room_used, latest.time.bounds[latest.time.busiest_unit] / latest.time.seconds *
+                     std::min(1.0, sample.demand.blocks / machine_.card().multiprocessors));
+  forecast.sets_clock = !sample.steering.by_clock;
+  if (latest.steps > 0) forecast.pace = pace_of(latest);
+
+  // The sample that stands for this launch may have had other arguments, as when two arrays swap.
+  std::vector<const Allocation*> read = sample.read;
+  std::vector<const Allocation*> written = sample.written;
+  for (std::size_t word = 0; word < launch.arguments.size() / sizeof(Address); ++word) {
+    if (launch.argument_word(word) == latest.launch.argument_word(word)) continue;
+    const Allocation* allocation = machine_.memory.find(launch.argument_word(word));
+    for (auto* list : {&read, &written}) list->push_back(allocation);
+  }
+  const bool lacks_inputs = incomplete.is_in(read);
+  if (lacks_inputs && (sample.steering.by_data || sample.has_faulted))
+    kernel.profile.doubt(Doubt::kIncompleteInputs);
+  if (incomplete.wrong_decisions() > 0) kernel.profile.doubt(Doubt::kIncompleteOnHost);
+  // A launch that faults stops soon, and running it is what says why.
+  forecast.is_run = admit(sample.has_faulted ? 0 : sample.whole_effort, read, written);
+  return forecast;
+}
+
+std::vector<KernelCounters> Predictor::take() {
+  std::vector<KernelCounters> taken;
+  if (!is_profiling()) return taken;
+  for (Kernel& kernel : kernels_) {
+    for (auto& [shape, latest] : kernel.latest) add_to_profile(kernel, latest);
+    if (!kernel.latest.empty()) taken.push_back(kernel.profile.result(machine_));
+  }
+  kernels_.clear();
+  by_function_.clear();
+  return taken;
+}
+
+}  // namespace warpschool::sim

@@ -1,0 +1,78 @@
+// Predicts each launch of a program as its turn comes, and decides whether it is also run.
+//
+// A sample takes a fraction of a second, and a program may launch one kernel thousands of times. So
+// each kernel has an allowance of effort, which grows with the logarithm of its launches.
+#pragma once
+
+#include <deque>
+#include <tuple>
+
+#include "gpu/timing/incomplete_data.h"
+#include "gpu/timing/kernel_profile.h"
+
+namespace warpschool::sim {
+
+struct Forecast {
+  double nanoseconds = 0;
+  double busy_share = 1;  // of that time, for which other kernels could not use the card
+  bool is_run = true;
+  bool sets_clock = true;  // otherwise it waits, and the run itself shows how long
+  std::optional<Pace> pace;
+};
+
+class Predictor {
+ public:
+  explicit Predictor(Machine& machine)
+      : machine_(machine), running_effort_(machine.config.timing.running_effort) {}
+
+  [[nodiscard]] bool is_on() const { return machine_.config.timing.use != Predicting::kNothing; }
+  [[nodiscard]] bool is_profiling() const {
+    return machine_.config.timing.use == Predicting::kForProfile;
+  }
+
+  // Throws Unsupported if the launch's optimised code cannot be run.
+  Forecast predict(const Launch& launch);
+
+  // Whether work of this effort, which reads those allocations, should be run. If not, what it
+  // writes becomes incomplete.
+  bool admit(double effort, std::span<const Allocation* const> read,
+             std::span<const Allocation* const> written);
+  [[nodiscard]] bool has_left_work_unrun() const { return has_left_work_unrun_; }
+
+  // Returns the kernels so far, in the order of their first launches, and starts afresh.
+  std::vector<KernelCounters> take();
+
+  IncompleteData incomplete;
+
+ private:
+  using Shape = std::array<std::uint64_t, 7>;
+
+  // The last sample of one shape, and the launches that it has stood for since.
+  struct Latest {
+    Launch launch;
+    Sample sample;
+    LaunchTime time;
+    std::int64_t launches = 0;
+    std::uint64_t steps = 0;
+  };
+  struct Kernel {
+    KernelProfile profile;
+    std::map<Shape, Latest> latest;
+    std::uint64_t launches = 0;
+    std::uint64_t effort = 0;
+  };
+
+  Kernel& kernel_of(const Function& function);
+  Latest& sample_for(Kernel& kernel, const Launch& launch);
+  void add_to_profile(Kernel& kernel, Latest& latest) const;
+  [[nodiscard]] Pace pace_of(const Latest& latest) const;
+
+  Machine& machine_;
+  CostTable costs_;
+  std::deque<Kernel> kernels_;
+  std::map<const Function*, Kernel*> by_function_;
+  double running_effort_;
+  bool has_left_work_unrun_ = false;
+};
+
+}  // namespace warpschool::sim

@@ -1,0 +1,12 @@
+// Measures each of a program's kernels on the machine's GPU, to stand beside its prediction.
+#pragma once
+
+#include "judge/program.h"
+
+namespace warpschool {
+
+// Builds the program for the verdict's GPU, and runs it once, for real. Fills in the profile's
+// measured times, or why there are none.
+void time_kernels(const Toolchain& toolchain, Program program, Command command, Verdict& verdict);
+
+}  // namespace warpschool
