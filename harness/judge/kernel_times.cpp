@@ -8,12 +8,24 @@
 
 namespace warpschool {
 
-void time_kernels(const Toolchain& toolchain, Program program, Command command, Verdict& verdict) {
-  Profile& profile = *verdict.profile;
+Program with_kernel_timer(const Toolchain& toolchain, Program program) {
   program.files.push_back(toolchain.checkout / "harness/on_gpu/kernel_timer.cu");
   for (const char* function :
        {"__cudaRegisterFunction", "__cudaGetKernel", "__cudaLaunchKernel", "cudaLaunchKernel"})
     append(program.flags.link, {"-Xlinker", std::string("--wrap=") + function});
+  return program;
+}
+
+void time_kernels(const Toolchain& toolchain, Program program, Command command, Verdict& verdict) {
+  Profile& profile = *verdict.profile;
+  const auto waits = [](const KernelCounters& kernel) {
+    return kernel.prediction && std::ranges::count(kernel.prediction->doubts, Doubt::kWaits) > 0;
+  };
+  if (std::ranges::any_of(verdict.kernels, waits)) {
+    profile.why_not_measured = "a kernel waits for something, and might not end if it ran alone";
+    return;
+  }
+  program = with_kernel_timer(toolchain, std::move(program));
   ProgramBuild build(
       toolchain, program,
       {gpu_architecture(program.flags, verdict.device.gpu->target.gpu_architecture)});
@@ -24,7 +36,7 @@ void time_kernels(const Toolchain& toolchain, Program program, Command command, 
   const Scratch scratch;
   const fs::path times = scratch.path() / "times";
   write_file(times, "");
-  command.environment["WARPSCHOOL_KERNEL_TIMES"] = times;
+  command.environment[kKernelTimesVariable] = times;
   const Run run = build.run_with(std::move(command), std::nullopt, {});
   std::istringstream lines(read_file(times));
   std::string symbol;

@@ -5,6 +5,10 @@
 
 namespace warpschool {
 
+// Such a program adds a line for each launch to the file that this variable names.
+inline constexpr const char* kKernelTimesVariable = "WARPSCHOOL_KERNEL_TIMES";
+Program with_kernel_timer(const Toolchain& toolchain, Program program);
+
 // Builds the program for the verdict's GPU, and runs it once, for real. Fills in the profile's
 // measured times, or why there are none.
 void time_kernels(const Toolchain& toolchain, Program program, Command command, Verdict& verdict);

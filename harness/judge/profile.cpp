@@ -19,7 +19,9 @@ namespace warpschool {
 namespace {
 
 // See TimingConfig. A core gets through some tens of millions in a second.
-constexpr std::uint64_t kUsualRunningEffort = 40'000'000;
+// A whole program often checks its results, and stops if they are wrong. A lesson's does not.
+constexpr std::uint64_t kProgramsRunningEffort = 40'000'000;
+constexpr std::uint64_t kLessonsRunningEffort = 2'000'000;
 constexpr std::uint64_t kMostRunningEffort = 800'000'000;
 constexpr std::size_t kKeptProgramBytes = 16384;
 
@@ -39,10 +41,11 @@ bool is_worth_running_further(const Run& run) {
   return lacks_data && effort <= kMostRunningEffort;
 }
 
-Run run_enough(const ProfileRequest& request, const std::function<Run(TimingConfig)>& run_with) {
+Run run_enough(const ProfileRequest& request, std::uint64_t first_effort,
+               const std::function<Run(TimingConfig)>& run_with) {
   TimingConfig timing{request.card.card, Predicting::kForProfile};
   if (request.runs_every_block) return run_with(timing);
-  timing.running_effort = kUsualRunningEffort;
+  timing.running_effort = first_effort;
   Run run = run_with(timing);
   if (!is_worth_running_further(run)) return run;
   timing.running_effort = kMostRunningEffort;
@@ -101,7 +104,7 @@ Verdict profile_program(Toolchain toolchain, const Program& program,
                    .seconds = program.seconds,
                    .kept_bytes = kKeptProgramBytes};
   };
-  take_run(run_enough(request,
+  take_run(run_enough(request, kProgramsRunningEffort,
                       [&](TimingConfig timing) {
                         DeviceConfig config = program.simulator;
                         config.checks = false;
@@ -136,7 +139,7 @@ Verdict profile_lesson(const Toolchain& toolchain, const Lesson& lesson, const S
                        lesson.manifest.nvcc_flags);
   };
   const auto predict = [&](LessonBuild& build) {
-    return run_enough(request, [&](TimingConfig timing) {
+    return run_enough(request, kLessonsRunningEffort, [&](TimingConfig timing) {
       return build.predict(CasePrediction::kLarge, std::move(timing), request.card.architecture);
     });
   };

@@ -18,9 +18,9 @@ constexpr int kThreads = 256;
 constexpr int kChains = 8;  // independent ones in a thread, which hide one another's latency
 constexpr size_t kMebibyte = 1 << 20;
 
-// No kernel's result is ever this, but the compiler cannot know that, and so must compute it.
+// A result is hardly ever this, but it could be, and so the compiler must compute it.
 __device__ void keep(float value, float* sink) {
-  if (value == -12345.678f) *sink = value;
+  if (value == 1234567.0f) *sink = value;
 }
 
 __device__ unsigned thread_number() { return blockIdx.x * blockDim.x + threadIdx.x; }

@@ -98,10 +98,10 @@ std::string advice_list(const Prediction& prediction) {
   std::string items;
   for (const Advice& advice : prediction.advice) {
     const AdviceWords words = advice_words(advice, prediction);
-    items += "<li>" +
-             element("strong", fmt::format("Up to {:.1f} times as fast, line {}.",
-                                           prediction.gain_of(advice), advice.line)) +
-             markup_escaped(fmt::format("{} See lesson {}.", words.text, words.lesson)) + "</li>";
+    items +=
+        "<li>" +
+        element("strong", fmt::format("{}, line {}.", gain_text(advice, prediction), advice.line)) +
+        markup_escaped(fmt::format("{} See lesson {}.", words.text, words.lesson)) + "</li>";
   }
   return "<ol>" + items + "</ol>";
 }

@@ -70,17 +70,19 @@ std::string advice_text(const Verdict& verdict, const Prediction& prediction) {
     const AdviceWords words = advice_words(advice, prediction);
     text += hanging(
         fmt::format("    {}. ", i + 1),
-        fmt::format("Up to {:.1f} times as fast ({}). {} See lesson {}.",
-                    prediction.gain_of(advice), line_name(verdict, advice.file, advice.line),
-                    words.text, words.lesson));
+        fmt::format("{} ({}). {} See lesson {}.", gain_text(advice, prediction),
+                    line_name(verdict, advice.file, advice.line), words.text, words.lesson));
   }
   return text;
 }
 
 std::string kernel_heading(const Verdict& verdict, const KernelCounters& kernel, Palette palette) {
   const Prediction& prediction = *kernel.prediction;
+  constexpr std::size_t kLongestName = 60;
+  const std::string name =
+      kernel.name.size() > kLongestName ? kernel.name.substr(0, kLongestName) + "..." : kernel.name;
   const std::string measured = printable(measured_text(verdict, kernel));
-  return palette.strong(fmt::format("{}: {} predicted{}, limited by {}", printable(kernel.name),
+  return palette.strong(fmt::format("{}: {} predicted{}, limited by {}", printable(name),
                                     duration_text(prediction.seconds),
                                     prediction.doubts.empty() ? "" : " (unsure)",
                                     limiter_text(prediction.limiter))) +

@@ -175,11 +175,11 @@ AdviceWords advice_words(const Advice& advice, const Prediction& prediction) {
               "On average only " + times(kLaneInstructions, kInstructions) +
                   " of a warp's 32 lanes are active here. Give like work to neighbouring threads."};
     case Remedy::kSinglePrecision:
-      return {"single-precision", 28,
+      return {"single-precision", 33,
               "This arithmetic is in double. If float is exact enough, use it, and write constants "
               "as 0.5f: a bare 0.5 is a double."};
     case Remedy::kAvoidDivision:
-      return {"division", 17,
+      return {"division", 8,
               "A GPU has no instruction for division, and each / or % by a variable takes ten or "
               "more. Use a shift, a mask, or a reciprocal that is worked out once."};
     case Remedy::kTileInSharedMemory:
@@ -205,6 +205,10 @@ AdviceWords advice_words(const Advice& advice, const Prediction& prediction) {
   }
 }
 
+std::string gain_text(const Advice& advice, const Prediction& prediction) {
+  return "Up to " + ratio_text(prediction.seconds - advice.saved_seconds, prediction.seconds);
+}
+
 const char* doubt_id(Doubt doubt) {
   constexpr std::array kIds = {
       "incomplete-inputs", "incomplete-on-host", "repeated", "cut-short", "waits", "children"};
@@ -216,7 +220,7 @@ const char* doubt_text(Doubt doubt) {
       "its work depends on data that an earlier launch was not run to make. --whole runs them all",
       "the host may have chosen its launches by a result that was not computed. --whole computes "
       "it",
-      "its work depends on its data, and some launches were taken to be like earlier ones",
+      "its launches differ in their work, and some were taken to be like the one before",
       "a block was too long to run to its end, so the time is at least this",
       "it waits for other blocks, the host or the clock, and the model does not time such waits",
       "the kernels that it launches are left out"};
@@ -375,7 +379,8 @@ std::string ratio_text(double seconds, double other_seconds) {
   constexpr double kLeastDifference = 1.1;
   const double ratio = std::max(seconds, other_seconds) / std::min(seconds, other_seconds);
   if (ratio < kLeastDifference) return "about the same";
-  return fmt::format("{:.1f} times as {}", ratio, seconds > other_seconds ? "long" : "fast");
+  return fmt::format("{:.{}f} times as {}", ratio, ratio < 10 ? 1 : 0,
+                     seconds > other_seconds ? "long" : "fast");
 }
 
 std::string measured_text(const Verdict& verdict, const KernelCounters& kernel) {

@@ -27,6 +27,8 @@ struct AdviceWords {
   std::string text;
 };
 AdviceWords advice_words(const Advice& advice, const Prediction& prediction);
+// "Up to 2.5 times as fast".
+std::string gain_text(const Advice& advice, const Prediction& prediction);
 
 const char* doubt_id(Doubt doubt);
 const char* doubt_text(Doubt doubt);

@@ -173,7 +173,7 @@ struct Advice {
 enum class Doubt : std::uint8_t {
   kIncompleteInputs,  // data steers the kernel, and an unrun launch should have made that data
   kIncompleteOnHost,  // the host has read a count or a flag that an unrun launch should have made
-  kRepeated,          // data or arguments steer it, and some launches are taken to be like others
+  kRepeated,          // its launches differ, and some are taken to be like the one before
   kCutShort,          // a sampled block was too long to run to its end
   kWaits,             // for other blocks, for the host or for the clock
   kChildren,          // the kernels that it launches are left out

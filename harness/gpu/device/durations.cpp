@@ -72,12 +72,8 @@ Forecast Durations::forecast_of(const Work& work, const Operation& operation, Sp
   const Speeds& speeds = device_.machine.card().speeds;
   if (const auto* product = std::get_if<work::Product>(&work.given))
     return forecast_of_product(*product);
-  if (work.kernel != nullptr) {
-    Forecast forecast = device_.predictor.predict(launch_of(work));
-    if (operation.is_from_graph)
-      forecast.nanoseconds -= speeds[Speed::kLaunchTime] - speeds[Speed::kGraphLaunchTime];
-    return forecast;
-  }
+  if (work.kernel != nullptr)
+    return device_.predictor.predict(launch_of(work), operation.is_from_graph);
   const std::uint64_t bytes = bytes_of(work);
   const bool is_copy = std::holds_alternative<work::Copy>(work.given);
   if (bytes > 0)

@@ -93,7 +93,7 @@ BetterLine tiled_in_shared_memory(Demand line, const LaunchDemand& launch) {
 BetterLine tiled_in_registers(Demand line, const LaunchDemand& launch) {
   // Each value in shared memory must be used many times, and by arithmetic that loads little else.
   const Demand& all = launch.total;
-  if (line[kIdealSharedPasses] == 0 ||
+  if (line[kIdealSharedPasses] == 0 || without_conflicts(line, launch) ||
       all[kFp32Instructions] < all[kIdealSharedPasses] / kUsualStep ||
       all[kIdealSharedPasses] < kUsualStep * all[kIdealGlobalPasses] ||
       all[kFp32Instructions] > kUsualStep / 2 * all[kIdealSharedPasses])

@@ -90,17 +90,20 @@ LaunchTime time_of_launch(const Card& card, const LaunchDemand& launch) {
   bounds[Limiter::kLatency] =
       (cycles / speeds[Speed::kClock] + (std::ceil(waves) - 1) * speeds[Speed::kBlockTurnover]) *
       kSecondsPerNanosecond;
-  const double overhead = speeds[Speed::kLaunchTime] * kSecondsPerNanosecond;
+  const double overhead =
+      speeds[launch.is_from_graph ? Speed::kGraphLaunchTime : Speed::kLaunchTime] *
+      kSecondsPerNanosecond;
   const double starts = launch.blocks / speeds[Speed::kBlockStarts] * kSecondsPerNanosecond;
   bounds[Limiter::kLaunch] = overhead + starts;
 
   // A unit that is nearly full makes warps queue, so two bounds that are alike add up in part.
   time.busiest_unit = greatest(bounds, Limiter::kTensor);
   const double running = std::hypot(bounds[time.busiest_unit], bounds[Limiter::kLatency]);
-  time.seconds = overhead + std::max(running, starts);
+  time.running_seconds = std::max(running, starts);
+  time.seconds = overhead + time.running_seconds;
 
   time.limiter = greatest(bounds, Limiter::kLaunch);
-  if ((time.limiter == Limiter::kLatency && waves <= 0.5) ||
+  if ((time.limiter == Limiter::kLatency && waves < 0.5) ||
       (is_in_multiprocessor(time.limiter) && mean_blocks <= 0.75))
     time.limiter = Limiter::kTooFewBlocks;
   return time;
@@ -115,8 +118,7 @@ double share_of_time(const Card& card, const LaunchDemand& launch, const LaunchT
   const double of_unit =
       share(unit_bounds(card, part)[unit], unit_bounds(card, launch.total)[unit]);
   const double of_waits = share(part[Quantity::kWaitCycles], launch.total[Quantity::kWaitCycles]);
-  const double overhead = card.speeds[Speed::kLaunchTime] * kSecondsPerNanosecond;
-  return (time.seconds - overhead) * share(busy * of_unit + waiting * of_waits, busy + waiting);
+  return time.running_seconds * share(busy * of_unit + waiting * of_waits, busy + waiting);
 }
 
 }  // namespace warpschool::sim

@@ -17,10 +17,12 @@ struct LaunchDemand {
   double block_cycles = 0;     // the mean critical path
   double longest_block_cycles = 0;
   double heaviest_block = 1;  // its instructions, over the mean
+  bool is_from_graph = false;
 };
 
 struct LaunchTime {
   double seconds = 0;
+  double running_seconds = 0;  // those that are not the launch's overhead
   Limiter limiter = Limiter::kLaunch;
   Limiter busiest_unit = Limiter::kDram;
   Bounds bounds;

@@ -52,10 +52,9 @@ Transfers::key_type transfer_of(const MeteredInstruction& instruction) {
   return {instruction.allocation->serial, instruction.writes};
 }
 
-Transfers transfers_of(const Meter& meter, const Reading& warm, const Entries& entries,
-                       double blocks_sampled) {
-  // The fewer the blocks, the less likely that they reach both ends.
-  const double allowance = 1 + 4 / blocks_sampled;
+Transfers transfers_of(const Meter& meter, const Readings& readings, const Entries& entries) {
+  // The fewer the blocks, the less likely that they reach both ends. Two say nothing of those.
+  const double allowance = readings.spread.blocks > 2 ? 1 + 4 / readings.spread.blocks : INFINITY;
   Transfers transfers;
   for (std::size_t i = 0; i < entries.size(); ++i) {
     const MeteredInstruction& instruction = meter.instructions()[i];
@@ -65,7 +64,7 @@ Transfers transfers_of(const Meter& meter, const Reading& warm, const Entries& e
     const Demand& demand = entries[i].demand;
     const double bytes = demand[kDramBytes] + demand[kBusBytes];
     moved.bytes += bytes;
-    moved.near_bytes += bytes * share_left_by_neighbours(warm, i, demand);
+    moved.near_bytes += bytes * share_left_by_neighbours(readings.warm, i, demand);
     moved.span = std::min<double>(instruction.allocation->size + kLineBytes,
                                   (usage.high - usage.low + 1) * kLineBytes * allowance);
     // An atomic both fetches and writes back.
@@ -171,7 +170,7 @@ void extrapolate(const Card& card, const Launch& launch, const Meter& meter,
 
   Entries entries = scaled_entries(readings, rest, times, meter.instructions().size());
   const double l2_bytes = card.speeds[Speed::kL2Size] * (1U << 20U);
-  const Transfers transfers = transfers_of(meter, warm, entries, sampled);
+  const Transfers transfers = transfers_of(meter, readings, entries);
   if (times > 1) allow_for_reuse(meter, transfers, l2_bytes, entries);
   const double dram_share = add_memory_waits(card.speeds, entries);
   allow_for_write_back(meter, transfers, l2_bytes, entries);

@@ -38,6 +38,7 @@ void KernelProfile::add(const Machine& machine, const Launch& shape, const Sampl
   counters_.symbol = sample.counters.symbol;
   counters_.name = sample.counters.name;
   counters_.launches += count;
+  if (!sample.demand.is_from_graph) launches_outside_graphs_ += count;
   for (const LineCounters& line : sample.counters.lines) {
     Counters& sum = line_counters_[{line.file, line.line}];
     for (std::size_t i = 0; i < sum.size(); ++i) sum[i] += line.counters[i] * count;
@@ -78,10 +79,10 @@ KernelCounters KernelProfile::result(const Machine& machine) const {
     const auto seconds_of = [](const auto& entry) { return entry.second; };
     advise(remedy, std::ranges::max_element(by_site, {}, seconds_of)->first, saved);
   }
-  if (kernel.launches >= kLaunchesWorthAGraph) {
+  if (launches_outside_graphs_ >= kLaunchesWorthAGraph) {
     const Speeds& speeds = machine.card().speeds;
     const double nanoseconds = speeds[Speed::kLaunchTime] - speeds[Speed::kGraphLaunchTime];
-    advise(Remedy::kFewerLaunches, heading_, nanoseconds * 1e-9 * kernel.launches);
+    advise(Remedy::kFewerLaunches, heading_, nanoseconds * 1e-9 * launches_outside_graphs_);
   }
   std::ranges::stable_sort(prediction.advice, std::greater(), &Advice::saved_seconds);
   return kernel;

@@ -25,6 +25,7 @@ class KernelProfile {
   KernelCounters counters_;
   Prediction sum_;
   double longest_seconds_ = 0;
+  std::int64_t launches_outside_graphs_ = 0;
   SiteId heading_ = 0;
   Bounds limited_seconds_;  // how long each limiter ruled
   std::map<std::pair<std::string_view, int>, SiteId> first_sites_;

@@ -97,6 +97,8 @@ void Meter::close(OpenBlock& block, double times) {
   reading.entries[0].demand[Quantity::kInstructions] += starting_instructions_ * warps;
   reading.entries[0].demand[Quantity::kLaneInstructions] +=
       starting_instructions_ * threads_per_block_;
+  constexpr std::uint64_t kEffortOfAStart = 8;  // of the block, and of each of its warps
+  effort_ += kEffortOfAStart * (1 + static_cast<std::uint64_t>(warps));
   double instructions = 0;
   for (const std::size_t number : block.touched) {
     const Count count = std::exchange(block.counts[number], {});

@@ -178,12 +178,14 @@ void Meter::measure_global(const Request& request, const Allocation& allocation)
     demand()[Quantity::kL2Bytes] += std::popcount(missing) * kSectorBytes;
     add_traffic(l2_.load(line.number, missing, block_->serial), allocation);
   }
-  // L1 has the banks of shared memory, and looks up only a few lines in a cycle.
+  // L1 has the banks of shared memory. In a cycle it looks up only a few lines, and gives a lane
+  // only one word.
   const BankPasses banks = count_passes(*request.addresses, place.lanes, request.size);
-  const double passes = std::max<double>(banks.fewest + banks.conflicts,
-                                         lines.all().size() / speeds_[Speed::kL1Lines]);
+  const double fewest = std::max(1.0, 1.0 * std::popcount(place.lanes) * request.size / kLineBytes);
+  const double passes = std::max({fewest, 1.0 * (banks.fewest + banks.conflicts),
+                                  lines.all().size() / speeds_[Speed::kL1Lines]});
   demand()[Quantity::kGlobalPasses] += passes;
-  demand()[Quantity::kIdealGlobalPasses] += banks.fewest;
+  demand()[Quantity::kIdealGlobalPasses] += fewest;
   demand()[Quantity::kIdealSectors] += std::ceil(bytes / kSectorBytes);
   count().accesses.misses += has_missed ? 1 : 0;
   wait(place, passes,

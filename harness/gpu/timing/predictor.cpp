@@ -10,6 +10,8 @@ namespace {
 constexpr double kNanosecondsInASecond = 1e9;
 // A kernel that has used its allowance still needs a sample for each new shape.
 constexpr std::uint64_t kSmallerSample = 64;
+// Times that differ by less than this share count as the same.
+constexpr double kAlike = 0.1;
 // A launch this small is always run. Asking for it took the program about as long.
 constexpr double kTrivialEffort = 5000;
 
@@ -27,40 +29,65 @@ void Predictor::add_to_profile(Kernel& kernel, Latest& latest) const {
     kernel.profile.add(machine_, latest.launch, latest.sample, launches);
 }
 
-Predictor::Latest& Predictor::sample_for(Kernel& kernel, const Launch& launch) {
+Bytes Predictor::numbers_in(const Launch& launch) const {
+  Bytes numbers = launch.arguments;
+  for (std::size_t word = 0; word < numbers.size() / sizeof(Address); ++word) {
+    if (machine_.memory.find(launch.argument_word(word)) != nullptr)
+      std::fill_n(&numbers[word * sizeof(Address)], sizeof(Address), 0);
+  }
+  return numbers;
+}
+
+Predictor::Latest& Predictor::sample_for(Kernel& kernel, const Launch& launch, bool is_from_graph) {
   const auto [blocks, threads] = std::tie(launch.blocks, launch.threads);
-  const Shape shape = {
-      blocks.x, blocks.y, blocks.z, threads.x, threads.y, threads.z, launch.dynamic_shared};
+  const Shape shape = {blocks.x,
+                       blocks.y,
+                       blocks.z,
+                       threads.x,
+                       threads.y,
+                       threads.z,
+                       launch.dynamic_shared,
+                       is_from_graph ? 1U : 0U};
   const std::uint64_t effort = machine_.config.timing.sample_effort;
   const bool has_allowance = kernel.effort < effort * std::bit_width(++kernel.launches);
-  if (const auto known = kernel.latest.find(shape); known != kernel.latest.end()) {
-    Latest& latest = known->second;
-    const bool is_steered = latest.sample.steering.by_data;
-    if (!is_steered && latest.launch.arguments == launch.arguments) return latest;
-    if (!has_allowance) {
-      if (is_steered) kernel.profile.doubt(Doubt::kRepeated);
-      return latest;
+  const auto known = kernel.latest.find(shape);
+  Latest* earlier = known == kernel.latest.end() ? nullptr : &known->second;
+  Latest latest{.launch = launch, .numbers = numbers_in(launch), .launches_alike = 1};
+  if (earlier != nullptr) {
+    const bool is_alike = std::exchange(earlier->numbers, latest.numbers) == latest.numbers;
+    // A number that changes at every launch counts steps. One that changes seldom is a new size.
+    const bool is_new_problem = !is_alike && earlier->launches_alike > 1;
+    latest.launches_alike = earlier->launches_alike = is_alike ? earlier->launches_alike + 1 : 1;
+    if (!earlier->sample.steering.by_data && earlier->launch.arguments == launch.arguments)
+      return *earlier;
+    if (!has_allowance && !is_new_problem) {
+      if (earlier->has_varied) kernel.profile.doubt(Doubt::kRepeated);
+      return *earlier;
     }
-    add_to_profile(kernel, latest);
+    add_to_profile(kernel, *earlier);
+    if (is_new_problem) earlier = nullptr;
   }
-  Latest latest{launch};
   if (launch.kernel->optimised != nullptr) latest.launch.kernel = launch.kernel->optimised;
   latest.sample = take_sample(machine_, latest.launch,
                               has_allowance ? effort : effort / kSmallerSample, costs_);
+  latest.sample.demand.is_from_graph = is_from_graph;
   latest.time = time_of_launch(machine_.card(), latest.sample.demand);
   kernel.effort += latest.sample.effort;
   const Steering& steering = latest.sample.steering;
   latest.steps = steering.reads_clock && !steering.by_clock ? count_steps(machine_, launch) : 0;
+  latest.has_varied =
+      earlier != nullptr &&
+      (earlier->has_varied || std::abs(latest.time.seconds / earlier->time.seconds - 1) > kAlike);
   return kernel.latest[shape] = std::move(latest);
 }
 
 Pace Predictor::pace_of(const Latest& latest) const {
   const Card& card = machine_.card();
   const Occupancy& occupancy = latest.sample.occupancy;
-  const double running =
-      latest.time.seconds * kNanosecondsInASecond - card.speeds[Speed::kLaunchTime];
+  const double running = latest.time.running_seconds * kNanosecondsInASecond;
   const double wave_time = running / std::ceil(occupancy.waves);
-  return {card.speeds[Speed::kLaunchTime] / 2, wave_time, wave_time / latest.steps,
+  return {latest.time.seconds * kNanosecondsInASecond - running, wave_time,
+          wave_time / latest.steps,
           std::uint64_t{occupancy.resident_blocks} * card.multiprocessors};
 }
 
@@ -75,10 +102,10 @@ bool Predictor::admit(double effort, std::span<const Allocation* const> read,
   return false;
 }
 
-Forecast Predictor::predict(const Launch& launch) {
+Forecast Predictor::predict(const Launch& launch, bool is_from_graph) {
   machine_.program.ask_for_resources();
   Kernel& kernel = kernel_of(*launch.kernel);
-  Latest& latest = sample_for(kernel, launch);
+  Latest& latest = sample_for(kernel, launch, is_from_graph);
   ++latest.launches;
   const Sample& sample = latest.sample;
   Forecast forecast{latest.time.seconds * kNanosecondsInASecond};

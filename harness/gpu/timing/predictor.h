@@ -31,7 +31,7 @@ class Predictor {
   }
 
   // Throws Unsupported if the launch's optimised code cannot be run.
-  Forecast predict(const Launch& launch);
+  Forecast predict(const Launch& launch, bool is_from_graph);
 
   // Whether work of this effort, which reads those allocations, should be run. If not, what it
   // writes becomes incomplete.
@@ -45,7 +45,7 @@ class Predictor {
   IncompleteData incomplete;
 
  private:
-  using Shape = std::array<std::uint64_t, 7>;
+  using Shape = std::array<std::uint64_t, 8>;
 
   // The last sample of one shape, and the launches that it has stood for since.
   struct Latest {
@@ -54,6 +54,10 @@ class Predictor {
     LaunchTime time;
     std::int64_t launches = 0;
     std::uint64_t steps = 0;
+    // The last launch's arguments without their pointers, and how many launches in a row had them.
+    Bytes numbers;
+    std::uint64_t launches_alike = 0;
+    bool has_varied = false;  // some samples of this shape have had other times
   };
   struct Kernel {
     KernelProfile profile;
@@ -63,7 +67,8 @@ class Predictor {
   };
 
   Kernel& kernel_of(const Function& function);
-  Latest& sample_for(Kernel& kernel, const Launch& launch);
+  Latest& sample_for(Kernel& kernel, const Launch& launch, bool is_from_graph);
+  [[nodiscard]] Bytes numbers_in(const Launch& launch) const;
   void add_to_profile(Kernel& kernel, Latest& latest) const;
   [[nodiscard]] Pace pace_of(const Latest& latest) const;
 
