@@ -47,7 +47,7 @@ std::string comparison_section(const Verdict& verdict) {
 }
 
 std::string code_column(const char* title, const Strings& lines) {
-  constexpr std::size_t kMostLines = 80;
+  constexpr std::size_t kMostLines = 24;
   if (lines.empty()) return "";
   Strings shown(lines.begin(),
                 lines.begin() + std::min<std::ptrdiff_t>(std::ssize(lines), kMostLines));

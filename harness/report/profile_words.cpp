@@ -258,9 +258,11 @@ std::vector<std::pair<std::string, std::string>> kernel_facts(const KernelCounte
   }
   const double rate = demand[kDramBytes] / prediction.seconds;
   const double peak = card.speeds[Speed::kDramPeak] * kGiga;
-  facts.emplace_back(
-      "DRAM", fmt::format("{} at {}/s: {:.0f}% of the peak, {}/s", size_text(demand[kDramBytes]),
-                          size_text(rate), 100 * rate / peak, size_text(peak)));
+  facts.emplace_back("DRAM", demand[kDramBytes] < 1
+                                 ? "no traffic while it runs"
+                                 : fmt::format("{} at {}/s: {:.0f}% of the peak, {}/s",
+                                               size_text(demand[kDramBytes]), size_text(rate),
+                                               100 * rate / peak, size_text(peak)));
   if (demand[kFlops] > 0) {
     const Strings units = {" FLOP", " kFLOP", " MFLOP", " GFLOP", " TFLOP"};
     const double flops = demand[kFlops] / prediction.seconds;

@@ -149,6 +149,8 @@ void add_spills(const Occupancy& occupancy, Entries& entries) {
   entries[0].demand[kInstructions] += accesses;
   entries[0].demand[kLaneInstructions] += accesses * kWarpSize;
   entries[0].demand[kLocalPasses] += accesses;
+  entries[0].demand[kL2Requests] += accesses / 2;
+  entries[0].demand[kL2Bytes] += accesses / 2 * kLineBytes;
 }
 
 double instructions_in(const Reading& reading) {

@@ -108,7 +108,7 @@ class Meter : public Observer {
   void measure_constant(const Access& access);
   void measure_global(const Request& request, const Allocation& allocation);
   void measure_global_atomic(const Access& access);
-  void measure_local(const Place& place);
+  void measure_local(const Place& place, bool writes);
   Usage& note_usage(const Allocation& allocation, const LineRequests& lines, bool writes);
   void add_traffic(const L2Cache::Traffic& traffic, const Allocation& allocation);
   void store_line(const LineRequest& line, const Allocation& allocation, Usage& usage);

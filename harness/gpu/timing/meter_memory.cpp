@@ -60,7 +60,8 @@ void Meter::on_request(const Request& request) {
 
 void Meter::on_tally(const Place& place, Tally what, std::uint64_t /*amount*/) {
   const bool is_local = what == Tally::kLocalLoadBytes || what == Tally::kLocalStoreBytes;
-  if (is_local && !std::exchange(has_measured_local_, true)) measure_local(place);
+  if (is_local && !std::exchange(has_measured_local_, true))
+    measure_local(place, what == Tally::kLocalStoreBytes);
 }
 
 void Meter::measure_shared(const Request& request) {
@@ -108,10 +109,12 @@ void Meter::measure_constant(const Access& access) {
   wait(access.place, replays * kCyclesForEach, {});
 }
 
-// Lanes' words are interleaved, so the accesses coalesce. What L1 has no room for goes to L2.
-void Meter::measure_local(const Place& place) {
+// Lanes' words are interleaved, so the accesses coalesce. Stores go on to L2, as all stores
+// do, and so do loads of what L1 has no room for.
+void Meter::measure_local(const Place& place, bool writes) {
   const double passes = std::ceil(place.instruction->size / double{kWordBytes});
-  const double overflow = std::max(0.0, 1 - l1_bytes_per_thread_ / place.frame->code->local_size);
+  const double overflow =
+      writes ? 1 : std::max(0.0, 1 - l1_bytes_per_thread_ / place.frame->code->local_size);
   demand()[Quantity::kLocalPasses] += passes;
   demand()[Quantity::kL2Bytes] += overflow * passes * kLineBytes;
   demand()[Quantity::kL2Requests] += overflow * passes;

@@ -1,6 +1,7 @@
 // Chooses the blocks of a sample, and runs them.
 #include "gpu/timing/sample.h"
 
+#include <cmath>
 #include <numbers>
 #include <numeric>
 
@@ -20,12 +21,38 @@ constexpr unsigned kMostIdleRounds = 64;
 // Thrown when a block cannot end without others.
 struct NeedsOtherBlocks {};
 
-// Steps by the golden ratio leave the most even gaps, however many are taken.
-std::uint64_t golden_stride(std::uint64_t count) {
-  auto stride = static_cast<std::uint64_t>(static_cast<double>(count) / std::numbers::phi);
-  while (std::gcd(++stride, count) != 1) continue;
+// Steps by an irrational share leave even gaps, however many are taken. Each axis has its own, as
+// the work of a block often follows one of them. The stride reaches every block in the end.
+std::uint64_t spreading_stride(const Dim& grid) {
+  const auto step = [](std::uint32_t size, double share) {
+    return static_cast<std::uint64_t>(size * share);
+  };
+  std::uint64_t stride =
+      (step(grid.z, std::numbers::sqrt3 - 1) * grid.y + step(grid.y, std::numbers::sqrt2 - 1)) *
+          grid.x +
+      step(grid.x, std::numbers::phi - 1);
+  while (std::gcd(stride, grid.count()) != 1) ++stride;
   return stride;
 }
+
+// The efforts of some blocks, and whether their mean can be trusted.
+struct Efforts {
+  double count = 0;
+  double sum = 0;
+  double sum_of_squares = 0;
+
+  void add(double effort) {
+    count += 1;
+    sum += effort;
+    sum_of_squares += effort * effort;
+  }
+  [[nodiscard]] bool is_settled() const {
+    constexpr double kStandardError = 0.04;  // as a share of the mean
+    const double mean = sum / count;
+    return count > 1 &&
+           sum_of_squares / count - mean * mean <= std::pow(kStandardError * mean, 2) * (count - 1);
+  }
+};
 
 class Sampler {
  public:
@@ -124,16 +151,17 @@ void Sampler::run_chosen_blocks() {
   for (; run < length && can_go_on() && (run == 1 || meter_.effort() < effort_); ++run)
     run_block(middle + run, 3 * (run + 1) > 2 * length ? readings_.warm : readings_.cold);
 
-  // The others, numbered on from the end of that run and round to its start.
-  const std::uint64_t others = blocks - run;
-  if (others == 0) return;
-  const std::uint64_t stride = golden_stride(others);
-  const std::uint64_t limit = meter_.effort() + effort_ / 2;
-  std::uint64_t at = 0;
-  for (std::uint64_t taken = 0; taken < others && can_go_on(); ++taken) {
-    if (taken > 0 && meter_.effort() >= limit) break;
-    at = (at + stride) % others;
-    run_block((middle + run + at) % blocks, readings_.spread);
+  // Blocks that differ much from one another get a larger sample.
+  const std::uint64_t stride = spreading_stride(shape);
+  Efforts efforts;
+  std::uint64_t at = middle;
+  for (std::uint64_t steps = 1; steps < blocks && can_go_on(); ++steps) {
+    at = (at + stride) % blocks;
+    if (at - middle < run) continue;
+    const std::uint64_t before = meter_.effort();
+    run_block(at, readings_.spread);
+    efforts.add(meter_.effort() - before);
+    if (efforts.sum >= (efforts.is_settled() ? 0.5 : 2) * effort_) break;
   }
 }
 
