@@ -1,6 +1,8 @@
 // An answer may come under any name, so its copy is always called exercise.cu.
 #include "judge/lesson_build.h"
 
+#include <future>
+
 #include "course/lexer.h"
 #include "judge/source_checks.h"
 #include "os/error.h"
@@ -135,8 +137,9 @@ Run LessonBuild::predict(CasePrediction::Size size, TimingConfig timing, unsigne
                    return resources_of(toolchain_, program_, as_on_card(target_, architecture));
                  }));
   timing.use = Predicting::kForProfile;
-  return run({.seconds = size == CasePrediction::kLarge ? kLargeSeconds : kMediumSeconds,
-              .prediction = {{size, std::move(timing), [&] { return resources.get(); }}}});
+  return run(
+      {.seconds = size == CasePrediction::kLarge ? kLargeSeconds : kMediumSeconds,
+       .prediction = CasePrediction{size, std::move(timing), [&] { return resources.get(); }}});
 }
 
 Listing LessonBuild::listing(unsigned architecture) {

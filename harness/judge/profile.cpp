@@ -152,9 +152,9 @@ Verdict profile_lesson(const Toolchain& toolchain, const Lesson& lesson, const S
     return concluded(std::move(verdict));
   }
   std::future<Run> of_reference;
-  if (const Source solution = lesson.reference(); solution.text != answer.text) {
-    of_reference = std::async(std::launch::async, cancelled_with_us([&, solution] {
-                                LessonBuild reference = build_of(solution);
+  if (lesson.reference().text != answer.text) {
+    of_reference = std::async(std::launch::async, cancelled_with_us([&] {
+                                LessonBuild reference = build_of(lesson.reference());
                                 reference.compile_own();
                                 return reference.link(cases_object) ? Run{} : predict(reference);
                               }));

@@ -165,8 +165,10 @@ std::string to_profile_html(const Verdict& verdict, const fs::path& parts) {
   constexpr std::size_t kRoomForLastWords = 100;
   for (const KernelCounters* kernel : longest_first(verdict.kernels)) {
     const std::string section = kernel_section(verdict, *kernel);
-    if (html.size() + section.size() + end.size() + kRoomForLastWords > kMostPageBytes)
-      return html + element("p", "The shorter kernels do not fit on this page.", "warning") + end;
+    if (html.size() + section.size() + end.size() + kRoomForLastWords > kMostPageBytes) {
+      html += element("p", "The shorter kernels do not fit on this page.", "warning");
+      break;
+    }
     html += section;
   }
   return html + end;

@@ -142,6 +142,12 @@ TEST_CASE("a host that waits for a result that is never computed is stopped") {
   CHECK(contains(found.reply.out, "The program stopped or failed"));
 }
 
+TEST_CASE("a block that waits for another is sampled with it") {
+  const Profiled found = profile({profiled("waits.cu")});
+  CHECK(found.kernel("relay")["unsure"] == json{"waits"});
+  CHECK(found.kernel("relay")["predicted_seconds"] < 1e-4);
+}
+
 TEST_CASE("a program that times itself reads the model, on any seed and any number of cores") {
   const fs::path file = profiled("times_itself.cu");
   const Reply run = warpschool({"run", file, "--device", "sim"});

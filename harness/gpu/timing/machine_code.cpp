@@ -4,6 +4,7 @@
 #include "gpu/timing/machine_code.h"
 
 #include <algorithm>
+#include <span>
 
 #include "gpu/ir/passes.h"
 

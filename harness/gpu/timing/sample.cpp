@@ -107,8 +107,7 @@ class Sampler {
 bool Sampler::has_ended_after_round() {
   const RunState state = run_->run_lone_block();
   idle_rounds_ = state == RunState::kPolling ? idle_rounds_ + 1 : 0;
-  if (idle_rounds_ > kMostIdleRounds && grid_.polls > 0 && !meter_.steering().by_clock)
-    throw NeedsOtherBlocks();
+  if (idle_rounds_ > kMostIdleRounds && grid_.polls > 0) throw NeedsOtherBlocks();
   return state == RunState::kEnded || grid_.cut_short;
 }
 

@@ -3,6 +3,7 @@
 #include "gpu/timing/steering.h"
 
 #include <algorithm>
+#include <span>
 
 #include "gpu/ir/passes.h"
 #include "gpu/vm/ops/ops.h"
