@@ -128,6 +128,8 @@ std::string program_ending(const Verdict& verdict, Palette palette) {
 }
 
 std::string profile_text(const Verdict& verdict, Palette palette) {
+  if (verdict.result == Result::kBlanks)
+    return findings_text(verdict, palette) + "Fill in the blanks, and then profile it.\n";
   return output_text(verdict.output, palette) + profile_kernels_text(verdict, palette) +
          findings_text(verdict, palette) + timings_text(verdict) + profile_ending(verdict) +
          explain_text(verdict);

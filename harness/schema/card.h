@@ -59,8 +59,8 @@ struct Card {
                                          unsigned registers = 0) const {
     if (threads == 0 || threads > threads_per_block) return 0;
     const std::uint64_t warps = (threads + kWarp - 1) / kWarp;
-    const std::uint64_t granules =
-        (shared_bytes + shared_reserved_per_block + shared_granule - 1) / shared_granule;
+    const std::uint64_t granules = std::max<std::uint64_t>(
+        1, (shared_bytes + shared_reserved_per_block + shared_granule - 1) / shared_granule);
     return std::min<std::uint64_t>(
         {blocks_per_multiprocessor, threads_per_multiprocessor / kWarp / warps,
          shared_per_multiprocessor / (granules * shared_granule), warps_with(registers) / warps});

@@ -61,6 +61,14 @@ TEST_CASE("more work never makes a launch faster, and no unit beats its own boun
   }
 }
 
+TEST_CASE("every card holds blocks that take no shared memory, and one that takes all of it") {
+  for (const std::string& name : card_names()) {
+    const Card card = find_card(name).card;
+    CHECK(card.resident_blocks(256, 0) == card.threads_per_multiprocessor / 256);
+    CHECK(card.resident_blocks(256, card.shared_per_block_opt_in) == 1);
+  }
+}
+
 TEST_CASE("a cache keeps a line only while the blocks that share it leave room") {
   const auto word_of = [](std::uint64_t line) { return sim::LineRequest{line, {0xf}, 1}; };
   for (const double blocks : {1, 8}) {
