@@ -36,9 +36,9 @@ include(cmake/Editor.cmake)
 
 # Files of one batch share their template instances, which shortens the first build, and so must keep
 # their private names apart. A larger batch would make a change to one of them slow to rebuild.
-# The linter, which turns precompiled headers off, needs each on its own.
+option(WARPSCHOOL_BATCHES "Compile sources in batches; off to lint single files" ON)
 function(compile_in_batches)
-  if(NOT CMAKE_DISABLE_PRECOMPILE_HEADERS)
+  if(WARPSCHOOL_BATCHES)
     set_target_properties(${ARGN} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 12)
   endif()
 endfunction()

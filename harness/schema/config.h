@@ -38,6 +38,7 @@ struct TimingConfig {
   Predicting use = Predicting::kNothing;
   std::uint64_t sample_effort = 2'000'000;  // for each launch that is sampled
   // For running launches to their ends, in all. One that would pass it is sampled and left unrun.
+  // The default stands for no limit at all.
   std::uint64_t running_effort = UINT64_MAX;
 };
 

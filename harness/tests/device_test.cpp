@@ -343,6 +343,16 @@ TEST_CASE("counting another build leaves no trace in memory") {
   CHECK(kernel.total()[kGlobalAtomics] == 2);
 }
 
+TEST_CASE("a device that predicts for its clocks still runs or refuses every launch") {
+  Rig rig({.timing = {.use = Predicting::kForClocks, .sample_effort = 1000}});
+  const Address words = rig.allocate(2);
+  for (const Address word : {words, words + 4}) rig.enqueue(rig.kernel("count_launch", word));
+  CHECK(rig.download(words, 2) == Words{0, 1});
+  rig.enqueue(rig.kernel("count_launch", words, Card{}.largest_grid, {32}));
+  rig.send(Wait{});
+  CHECK(rig.findings() == Ids{FindingId::kLimit});
+}
+
 TEST_CASE("a graph's nodes with no path between them race") {
   for (const bool has_edge : {true, false}) {
     Rig rig;

@@ -88,7 +88,8 @@ TEST_CASE("errors", "[.]") {
   const Run outcome = run(program());
   INFO(outcome.reply.err);
   REQUIRE(outcome.has("severity", "error"));
-  CHECK(lines_of(program()).back() == "// finding: " + outcome.findings[0]["id"].get<std::string>());
+  CHECK(lines_of(program()).back() ==
+        "// finding: " + outcome.findings[0]["id"].get<std::string>());
 }
 
 TEST_CASE("libraries", "[.]") {

@@ -15,6 +15,8 @@ constexpr std::uint64_t kBytesPerNanosecond = 25;
 
 // A host that loops until a result is small enough might never end on incomplete results.
 constexpr std::uint64_t kMostWrongDecisions = 1000;
+// About twelve days. A size that is a mistake must not make the clock overflow.
+constexpr double kLongestNanoseconds = 1e15;
 // A timeline with more could not be read.
 constexpr std::size_t kMostSpans = 2000;
 
@@ -109,6 +111,7 @@ Booking Durations::book(const Work& work, const Operation& operation, std::uint6
   if (device_.predictor.has_left_work_unrun() && !std::exchange(has_told_of_unrun_work_, true))
     device_.sink(record::OutputsIncomplete{});
 
+  forecast.nanoseconds = std::min(forecast.nanoseconds, kLongestNanoseconds);
   std::uint64_t& free_at = free_at_[kind];
   const std::uint64_t start = std::max(ready, free_at);
   const std::uint64_t end = start + std::llround(forecast.nanoseconds);

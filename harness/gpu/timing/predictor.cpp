@@ -93,6 +93,7 @@ Pace Predictor::pace_of(const Latest& latest) const {
 
 bool Predictor::admit(double effort, std::span<const Allocation* const> read,
                       std::span<const Allocation* const> written) {
+  if (machine_.config.timing.running_effort == UINT64_MAX) return true;
   if (!incomplete.is_in(read) && (effort <= kTrivialEffort || effort <= running_effort_)) {
     running_effort_ -= std::min(effort, running_effort_);
     return true;

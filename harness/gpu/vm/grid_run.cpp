@@ -244,6 +244,7 @@ RunState GridRun::run_lone_block() {
   const std::uint64_t changes = grid_.changes;
   const bool polling = run_block(*started_.front());
   if (remove_ended_blocks()) return RunState::kEnded;
+  examine_long_block();
   return polling && changes == grid_.changes ? RunState::kPolling : RunState::kPaused;
 }
 
