@@ -44,7 +44,7 @@ bool is_near(double value, double expected, double share) {
 }
 
 TEST_CASE("more work never makes a launch faster, and no unit beats its own bound") {
-  std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed): a test must repeat
+  std::mt19937 random(1);
   const auto up_to = [&](int power) { return std::pow(10, random() % 1000 * power / 1000.0); };
   for (int round = 0; round < 500; ++round) {
     const Card card = find_card(card_names()[round % card_names().size()]).card;
