@@ -34,12 +34,18 @@ endif()
 include(cmake/Dependencies.cmake)
 include(cmake/Editor.cmake)
 
-# Files of one batch share their template instances, which shortens the first build, and so must keep
-# their private names apart. A larger batch would make a change to one of them slow to rebuild.
+# Files of one batch share their template instances, and so must keep their private names apart. A
+# learner waits for the first build, which large batches shorten. Whoever builds more than a learner
+# does may also change the sources, and small batches are quicker to rebuild.
 option(WARPSCHOOL_BATCHES "Compile sources in batches; off to lint single files" ON)
+option(WARPSCHOOL_SMALL_BATCHES "Use small batches if the grader is built" ON)
+set(batch_size 60)
+if(WARPSCHOOL_GRADER AND WARPSCHOOL_SMALL_BATCHES)
+  set(batch_size 12)
+endif()
 function(compile_in_batches)
   if(WARPSCHOOL_BATCHES)
-    set_target_properties(${ARGN} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 12)
+    set_target_properties(${ARGN} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE ${batch_size})
   endif()
 endfunction()
 
@@ -77,7 +83,8 @@ if(WARPSCHOOL_GRADER)
 endif()
 
 # A learner waits for the first build, and most of a small file's time goes on its headers.
-compile_in_batches(os schema wording course toolchain runner judge report command warpschool)
+compile_in_batches(os schema wording course toolchain runner judge report command warpschool
+                   warpschool_runner warpschool_dry_run)
 target_precompile_headers(os PRIVATE harness/os/precompiled.h)
 foreach(target wording course toolchain runner judge report command warpschool warpschool_grader
                grade_text submissions)

@@ -31,8 +31,7 @@ std::optional<Judged> BackgroundJudge::poll() {
   }
   if (waiting_) {
     cancelled_ = false;
-    running_ = std::async(std::launch::async,
-                          [this, job = *std::exchange(waiting_, {})] { return judge(job); });
+    running_ = in_background([this, job = *std::exchange(waiting_, {})] { return judge(job); });
   }
   return std::nullopt;
 }

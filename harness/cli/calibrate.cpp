@@ -1,5 +1,6 @@
 // `warpschool calibrate`: measures the machine's GPU, and writes a card that `profile` can take.
 #include "cli/common.h"
+#include "judge/kernel_times.h"
 #include "judge/program_build.h"
 #include "os/error.h"
 #include "os/unicode.h"
@@ -10,7 +11,7 @@ namespace {
 
 // They print the card's file themselves.
 std::string run_microbenchmarks(const Toolchain& toolchain, const Gpu& gpu) {
-  const Program program{{toolchain.checkout / "harness/on_gpu/microbenchmarks.cu"}};
+  const Program program = microbenchmarks(toolchain);
   ProgramBuild build(toolchain, program, gpu.target);
   if (build.failure()) {
     throw Error("the microbenchmarks do not build for the {}: {}", gpu.name,

@@ -15,19 +15,21 @@ struct CardSizes {
   unsigned threads_per_multiprocessor;
   unsigned blocks_per_multiprocessor;
   unsigned shared_per_multiprocessor;
+  bool is_calibrated;
 };
 
 // By KnownCard.
 constexpr auto kKnownCards = std::to_array<CardSizes>({
-    {"h100", "H100", 90, 132, 2048, 32, 233'472},
-    {"h200", "H200", 90, 132, 2048, 32, 233'472},
-    {"a100", "A100", 80, 108, 2048, 32, 167'936},
-    {"t4", "T4", 75, 40, 1024, 16, 65'536},
-    {"rtx4090", "RTX 4090", 89, 128, 1536, 24, 102'400},
+    {"h100", "H100", 90, 132, 2048, 32, 233'472, true},
+    {"h200", "H200", 90, 132, 2048, 32, 233'472, true},
+    {"a100", "A100", 80, 108, 2048, 32, 167'936, false},
+    {"t4", "T4", 75, 40, 1024, 16, 65'536, false},
+    {"rtx4090", "RTX 4090", 89, 128, 1536, 24, 102'400, false},
 });
 
 ProfiledCard card_of(const CardSizes& sizes, const Speeds& speeds) {
-  ProfiledCard found{{.name = sizes.name, .speeds = speeds}, sizes.architecture};
+  ProfiledCard found{
+      {.name = sizes.name, .speeds = speeds}, sizes.architecture, sizes.is_calibrated};
   Card& card = found.card;
   card.multiprocessors = sizes.multiprocessors;
   card.threads_per_multiprocessor = sizes.threads_per_multiprocessor;
@@ -63,15 +65,13 @@ ProfiledCard read_card(const fs::path& path) {
   for (std::size_t i = 0; i < kSpeedCount; ++i)
     speeds.values[i] = number(kSpeedTable[i].name, 0.01);
   const std::string name = table.text("name");
-  ProfiledCard found =
-      card_of({"", name.c_str(), whole("architecture", 50), whole("multiprocessors", 1),
-               whole("threads_per_multiprocessor", Card{}.threads_per_block),
-               whole("blocks_per_multiprocessor", 1),
-               whole("shared_bytes_per_multiprocessor",
-                     Card{}.shared_per_block + Card{}.shared_reserved_per_block)},
-              speeds);
-  found.is_calibrated = true;
-  return found;
+  return card_of({"", name.c_str(), whole("architecture", 50), whole("multiprocessors", 1),
+                  whole("threads_per_multiprocessor", Card{}.threads_per_block),
+                  whole("blocks_per_multiprocessor", 1),
+                  whole("shared_bytes_per_multiprocessor",
+                        Card{}.shared_per_block + Card{}.shared_reserved_per_block),
+                  true},
+                 speeds);
 }
 
 }  // namespace

@@ -51,8 +51,7 @@ bool could_be_the_machine(const Verdict& verdict) {
   const Diagnosis& first = verdict.findings.at(0);
   // A compiler that was stopped or starved has no line of the answer to blame.
   if (first.id == FindingId::kCompileError) return first.sites.empty();
-  return std::holds_alternative<evidence::DeviceFailed>(first.evidence) ||
-         first.has(Circumstance::kSeenOnGpuOnly) ||
+  return first.evidence.is<evidence::DeviceFailed>() || first.has(Circumstance::kSeenOnGpuOnly) ||
          policy_of(first.id).has(FindingPolicy::kMayBeMachines);
 }
 

@@ -20,13 +20,18 @@ constexpr std::size_t kMostAcceptedLaunches = 16;
 // The device runs a long backlog only when it can reply.
 constexpr unsigned kMostLaunchesPosted = 256;
 
-template <class... Kinds, class Variant>
-bool is_one_of(const Variant& value) {
-  return (std::holds_alternative<Kinds>(value) || ...);
+template <class... Kinds>
+bool is_one_of(const command::Any& body) {
+  return (body.is<Kinds>() || ...);
+}
+
+template <class... Kinds>
+bool is_one_of(const work::Any& work) {
+  return (std::holds_alternative<Kinds>(work) || ...);
 }
 
 const work::Kernel* kernel_in(const command::Any& body) {
-  const auto* enqueue = std::get_if<command::Enqueue>(&body);
+  const auto* enqueue = body.as<command::Enqueue>();
   return enqueue == nullptr ? nullptr : std::get_if<work::Kernel>(&enqueue->work);
 }
 
@@ -77,7 +82,7 @@ void Client::post(const DeviceCommand& command) {
 bool Client::try_to_post(const DeviceCommand& launch) {
   const work::Kernel* kernel = kernel_in(launch.body);
   if (kernel == nullptr || launches_posted_ == kMostLaunchesPosted) return false;
-  const Handle stream = std::get<command::Enqueue>(launch.body).stream;
+  const Handle stream = launch.body.as<command::Enqueue>()->stream;
   const auto known = std::ranges::find_if(accepted_, [&](const AcceptedLaunch& each) {
     return each.stream == stream && is_same_kind(each.kernel, *kernel);
   });
@@ -113,7 +118,7 @@ void Client::forget_what_changes_with(const command::Any& body) {
   using namespace command;
   if (is_one_of<HostAccess, HostReadsPoison, HostReadsClock>(body)) return;
   for (auto& ranges : quiet_) ranges.clear();
-  const auto* enqueue = std::get_if<Enqueue>(&body);
+  const auto* enqueue = body.as<Enqueue>();
   if (enqueue != nullptr || is_one_of<LaunchGraph>(body)) ++work_issued;
   if (kernel_in(body) != nullptr || is_one_of<LaunchGraph>(body)) ++launches_issued;
   const bool is_plain_work =
@@ -133,7 +138,7 @@ void Client::take_news(const DeviceCommand& command, const DeviceReply& reply) {
   } else if (const work::Kernel* kernel = kernel_in(command.body)) {
     if (accepted_.size() == kMostAcceptedLaunches) accepted_.pop_front();
     accepted_.push_back(
-        {std::get<command::Enqueue>(command.body).stream, *kernel, reply.has_work_in_flight});
+        {command.body.as<command::Enqueue>()->stream, *kernel, reply.has_work_in_flight});
   }
   const bool starts_signalling = reply.may_signal_host && !may_signal_host;
   may_signal_host = reply.may_signal_host;

@@ -86,9 +86,9 @@ void keep_one_wrong_result(Findings& findings) {
       kept.push_back(std::move(finding));
     } else if (Diagnosis& first = kept[*shown]; first.detail.empty() && !finding.detail.empty()) {
       first.detail = finding.detail;
-      auto* found = std::get_if<evidence::WrongResult>(&first.evidence);
+      auto* found = first.evidence.as<evidence::WrongResult>();
       if (found == nullptr) continue;
-      found->pattern = std::get<evidence::WrongResult>(finding.evidence).pattern;
+      found->pattern = finding.evidence.as<evidence::WrongResult>()->pattern;
       if (found->pattern) found->pattern->other_case = finding.case_name;
     }
   }

@@ -55,7 +55,7 @@ double credit_for(const Manifest& manifest, const Verdict& verdict) {
     if (finding.severity != Severity::kError || is_rules) continue;
     // What cannot be judged earns nothing, as the rest of the answer was never tested.
     if (policy_of(finding.id).effect == FindingPolicy::kUnjudged) return 0;
-    if (std::holds_alternative<evidence::TooMuchToFollow>(finding.evidence)) return 0;
+    if (finding.evidence.is<evidence::TooMuchToFollow>()) return 0;
     // An error outside any case, such as a crash after the last, costs what a broken rule does.
     costs[finding.id] = cost_of(manifest, finding.id).value_or(finding.case_name.empty() ? 0.5 : 0);
   }

@@ -103,9 +103,9 @@ void Examiner::start_baselines() {
   if (cases_) return;
   cases_ = std::make_unique<LessonBuild>(toolchain_, read_source(lesson_.cases()), Target{},
                                          Language::kHost);
-  cases_object_ = std::async(std::launch::async, [this] { return cases_->compile_own(); });
+  cases_object_ = in_background([this] { return cases_->compile_own(); });
   const auto start = [this](const Target& target) {
-    return std::async(std::launch::async, [this, target] { return make_baseline(target); });
+    return in_background([this, target] { return make_baseline(target); });
   };
   on_simulator_ = start({});
   if (device_.gpu) on_gpu_ = start(device_.gpu->target);
@@ -234,8 +234,10 @@ void Examiner::judge_on_gpu(LessonBuild& build, const Baseline& baseline, Verdic
   const Diagnosis* known = first_error(verdict.findings);
   const bool large_cases =
       known == nullptr || policy_of(known->id).has(FindingPolicy::kResultsMayBeRight);
+  // One that has passed on the simulator is likelier to be slow in a large case than stuck.
+  const double seconds = known == nullptr ? kReferenceSeconds : kAnswerSeconds;
   const Run run = build.run({.seed = seed_,
-                             .seconds = time_limit(kAnswerSeconds, baseline.run),
+                             .seconds = time_limit(seconds, baseline.run),
                              .large_cases = large_cases,
                              .reference = &baseline.run});
   const Run small = only_cases(baseline.run, [](const CaseRun& model) { return !model.large; });
@@ -265,8 +267,7 @@ void Examiner::examine(const Source& answer, Verdict& verdict) {
   std::future<std::optional<Diagnosis>> native_failure;
   if (device_.gpu) {
     native = build_of(answer, device_.gpu->target);
-    native_failure = std::async(std::launch::async,
-                                cancelled_with_us([&] { return compile_and_link(*native); }));
+    native_failure = in_background_with_us([&] { return compile_and_link(*native); });
   }
   std::unique_ptr<LessonBuild> optimised_build;
   std::future<Run> optimised;
@@ -278,13 +279,12 @@ void Examiner::examine(const Source& answer, Verdict& verdict) {
       const Run& reference = baseline.get().run;
       return run_optimised(*build, time_limit(kAnswerSeconds, reference), &reference);
     };
-    optimised = std::async(std::launch::async, cancelled_with_us(count));
+    optimised = in_background_with_us(count);
   }
   std::optional<Diagnosis> failure = simulated->compile_answer();
   if (!failure) {
     if (look_) look_(simulated->object());
-    auto refusal = std::async(std::launch::async,
-                              cancelled_with_us([&] { return simulated->refusal_for_gpu(); }));
+    auto refusal = in_background_with_us([&] { return simulated->refusal_for_gpu(); });
     failure = simulated->link(cases_object_.get());
     Verdict judged = verdict;
     if (!failure) judge_on_simulator(*simulated, std::move(optimised), judged);

@@ -8,6 +8,15 @@
 
 namespace warpschool {
 
+Program microbenchmarks(const Toolchain& toolchain) {
+  Program program;
+  for (const fs::path& file :
+       fs::directory_iterator(toolchain.checkout / "harness/on_gpu/microbenchmarks")) {
+    if (file.extension() == ".cu") program.files.push_back(file);
+  }
+  return program;
+}
+
 Program with_kernel_timer(const Toolchain& toolchain, Program program) {
   program.files.push_back(toolchain.checkout / "harness/on_gpu/kernel_timer.cu");
   for (const char* function :

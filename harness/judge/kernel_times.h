@@ -1,9 +1,12 @@
-// Measures each of a program's kernels on the machine's GPU, to stand beside its prediction.
+// What the profiler measures on the machine's GPU: the card's constants, and a program's kernels.
 #pragma once
 
 #include "judge/program.h"
 
 namespace warpschool {
+
+// The program that measures the constants of the timing model, and prints them as a card's file.
+Program microbenchmarks(const Toolchain& toolchain);
 
 // Such a program adds a line for each launch to the file that this variable names.
 inline constexpr const char* kKernelTimesVariable = "WARPSCHOOL_KERNEL_TIMES";

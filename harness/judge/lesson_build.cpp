@@ -132,10 +132,8 @@ Run LessonBuild::predict(CasePrediction::Size size, TimingConfig timing, unsigne
   constexpr double kLargeSeconds = 300;
   constexpr double kMediumSeconds = 5;
   // ptxas works while the case makes its inputs.
-  const std::shared_future<Resources> resources =
-      std::async(std::launch::async, cancelled_with_us([&] {
-                   return resources_of(toolchain_, program_, as_on_card(target_, architecture));
-                 }));
+  const std::shared_future<Resources> resources = in_background_with_us(
+      [&] { return resources_of(toolchain_, program_, as_on_card(target_, architecture)); });
   timing.use = Predicting::kForProfile;
   return run(
       {.seconds = size == CasePrediction::kLarge ? kLargeSeconds : kMediumSeconds,

@@ -26,8 +26,7 @@ std::vector<OrderDigest> differing_lines(const CaseRun& usual, const CaseRun& ot
 Diagnosis blame_order(const Diagnosis& wrong, const CaseRun& usual, const CaseRun& other,
                       Order order) {
   evidence::OrderDependent found{.is_reversed = order == Order::kReverse};
-  if (const auto* result = std::get_if<evidence::WrongResult>(&wrong.evidence))
-    found.result = *result;
+  if (const auto* result = wrong.evidence.as<evidence::WrongResult>()) found.result = *result;
   Diagnosis finding{{FindingId::kOrderDependent}, wrong.case_name};
   for (OrderDigest& line : differing_lines(usual, other)) {
     if (finding.sites.size() == kMaxSites) break;

@@ -1,6 +1,6 @@
 // Launches are run to their ends while that is cheap, and after that only sampled. If a later
-// launch turns out to depend on one that was not run, and all can be run within about half a
-// minute, the program is profiled again.
+// launch turns out to depend on one that was not run, and all can be run with a bounded
+// effort, the program is profiled again.
 #include "judge/profile.h"
 
 #include <future>
@@ -90,8 +90,8 @@ Verdict profile_program(Toolchain toolchain, const Program& program,
   const Target on_card = as_on_card(target, request.card.architecture);
   ProgramBuild build(toolchain, program, target);
   build.require_gpu_code();
-  verdict.sources = build.sources();
   if (build.failure()) {
+    verdict.sources = build.sources();
     verdict.findings = {{*build.failure()}};
     return concluded(std::move(verdict));
   }
@@ -153,11 +153,11 @@ Verdict profile_lesson(const Toolchain& toolchain, const Lesson& lesson, const S
   }
   std::future<Run> of_reference;
   if (lesson.reference().text != answer.text) {
-    of_reference = std::async(std::launch::async, cancelled_with_us([&] {
-                                LessonBuild reference = build_of(lesson.reference());
-                                reference.compile_own();
-                                return reference.link(cases_object) ? Run{} : predict(reference);
-                              }));
+    of_reference = in_background_with_us([&] {
+      LessonBuild reference = build_of(lesson.reference());
+      reference.compile_own();
+      return reference.link(cases_object) ? Run{} : predict(reference);
+    });
   }
   Run run = predict(build);
   if (run.all_cases_ran && run.cases.empty())

@@ -10,6 +10,7 @@
 #include "judge/old_card.h"
 #include "judge/program_build.h"
 #include "os/error.h"
+#include "os/interrupt.h"
 #include "runner/dry_run.h"
 #include "runner/input_copy.h"
 #include "toolchain/architecture.h"
@@ -32,7 +33,7 @@ Command command_for(const Program& program, int input, bool attached) {
 
 std::future<std::unique_ptr<ProgramBuild>> start_build(const Toolchain& toolchain,
                                                        const Program& program, Target target) {
-  return std::async(std::launch::async, [&toolchain, &program, target = std::move(target)] {
+  return in_background([&toolchain, &program, target = std::move(target)] {
     return std::make_unique<ProgramBuild>(toolchain, program, target);
   });
 }

@@ -6,6 +6,7 @@
 #include "judge/arch_on_host.h"
 #include "os/encoding.h"
 #include "os/error.h"
+#include "os/interrupt.h"
 #include "toolchain/architecture.h"
 #include "toolchain/clash.h"
 #include "toolchain/diagnostics.h"
@@ -30,7 +31,7 @@ std::vector<Built> compile_side_by_side(const std::vector<Compilation>& compilat
   jobs.reserve(compilations.size());
   for (const Compilation& compilation : compilations) {
     if (jobs.size() >= cores) jobs[jobs.size() - cores].wait();
-    jobs.push_back(std::async(std::launch::async, [&] { return compile(compilation); }));
+    jobs.push_back(in_background([&] { return compile(compilation); }));
   }
   std::vector<Built> results;
   results.reserve(jobs.size());

@@ -42,7 +42,7 @@ std::vector<Diagnosis> check_before_compiling(const UserFile& file) {
 }
 
 std::vector<Diagnosis> blanks_behind(const Finding& error, const UserFile& file) {
-  const auto* said = std::get_if<evidence::CompilerError>(&error.evidence);
+  const auto* said = error.evidence.as<evidence::CompilerError>();
   if (said == nullptr || !contains(said->text, fmt::format("\"{}\" is undefined", kBlankWord))) {
     return {};
   }

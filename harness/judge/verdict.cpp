@@ -13,7 +13,7 @@ using Identity = std::tuple<FindingId, std::string, std::string, int, int, std::
 
 Identity identity_of(const Diagnosis& finding) {
   if (finding.sites.empty()) {
-    const auto* overrun = std::get_if<evidence::GuardOverwritten>(&finding.evidence);
+    const auto* overrun = finding.evidence.as<evidence::GuardOverwritten>();
     return {finding.id, finding.detail,          overrun == nullptr ? "" : overrun->output, 0,
             0,          finding.evidence.index()};
   }

@@ -6,9 +6,12 @@
 // Launches from a graph or through the driver's API do not come this way.
 #include <cuda_runtime_api.h>
 
+#include <chrono>
 #include <cstdio>
 #include <cstdlib>
+#include <future>
 #include <map>
+#include <memory>
 #include <mutex>
 
 namespace {
@@ -48,6 +51,14 @@ void write_time(const char* symbol, float milliseconds) {
   std::fclose(file);
 }
 
+// Holds a stream up until the host has queued the launch and both events. Otherwise the time that
+// the host takes to do so would be counted. A launch may itself wait for the device, so the gate
+// also opens by itself.
+void wait_at_gate(void* opened) {
+  const std::unique_ptr<std::future<void>> owned(static_cast<std::future<void>*>(opened));
+  owned->wait_for(std::chrono::milliseconds(20));
+}
+
 template <class Launch>
 cudaError_t time_launch(const void* key, cudaStream_t stream, Launch launch) {
   const Kernel kernel = find_kernel(key);
@@ -63,9 +74,12 @@ cudaError_t time_launch(const void* key, cudaStream_t stream, Launch launch) {
   cudaEvent_t stop = nullptr;
   cudaEventCreate(&start);
   cudaEventCreate(&stop);
+  std::promise<void> gate;
+  cudaLaunchHostFunc(stream, wait_at_gate, new std::future<void>(gate.get_future()));
   cudaEventRecord(start, stream);
   const cudaError_t result = launch();
   cudaEventRecord(stop, stream);
+  gate.set_value();
   float milliseconds = 0;
   if (result == cudaSuccess && cudaEventSynchronize(stop) == cudaSuccess &&
       cudaEventElapsedTime(&milliseconds, start, stop) == cudaSuccess) {

@@ -5,6 +5,8 @@
 #pragma once
 
 #include <atomic>
+#include <functional>
+#include <future>
 
 namespace warpschool {
 
@@ -29,13 +31,20 @@ void cancel_this_thread_on(const std::atomic<bool>* flag);
 
 const std::atomic<bool>* cancel_flag_of_this_thread();
 
-// `work`, for a new thread that is to be cancelled along with the calling one.
+// Does `work` on a new thread. Its type is erased first, as each that std::async meets is slow to
+// compile.
+template <class Work, class Result = std::invoke_result_t<Work>>
+std::future<Result> in_background(Work work) {
+  return std::async(std::launch::async, std::function<Result()>(std::move(work)));
+}
+
+// The same, on a thread that is cancelled along with the calling one.
 template <class Work>
-auto cancelled_with_us(Work work) {
-  return [work, flag = cancel_flag_of_this_thread()] {
+auto in_background_with_us(Work work) {
+  return in_background([work, flag = cancel_flag_of_this_thread()] {
     cancel_this_thread_on(flag);
     return work();
-  };
+  });
 }
 
 }  // namespace warpschool

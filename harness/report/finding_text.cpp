@@ -41,21 +41,6 @@ std::size_t fold_at(std::string_view line, std::size_t room) {
   return space != std::string_view::npos && space > end / 2 ? space + 1 : end;
 }
 
-std::string wrapped(std::string_view text, std::size_t indent, std::size_t page_width) {
-  std::string lines;
-  std::size_t column = indent;
-  for (const std::string& word : split(replace_all(printable(text), "\n", " "), ' ')) {
-    if (column > indent) {
-      const bool fits = column + 1 + width_of(word) <= page_width;
-      lines += fits ? " " : "\n" + std::string(indent, ' ');
-      column = fits ? column + 1 : indent;
-    }
-    lines += word;
-    column += width_of(word);
-  }
-  return lines;
-}
-
 class FindingFormatter {
  public:
   FindingFormatter(const Diagnosis& finding, const Wording& words, const Verdict& verdict,
@@ -177,6 +162,21 @@ class FindingFormatter {
 };
 
 }  // namespace
+
+std::string wrapped(std::string_view text, std::size_t indent, std::size_t page_width) {
+  std::string lines;
+  std::size_t column = indent;
+  for (const std::string& word : split(replace_all(printable(text), "\n", " "), ' ')) {
+    if (column > indent) {
+      const bool fits = column + 1 + width_of(word) <= page_width;
+      lines += fits ? " " : "\n" + std::string(indent, ' ');
+      column = fits ? column + 1 : indent;
+    }
+    lines += word;
+    column += width_of(word);
+  }
+  return lines;
+}
 
 std::string finding_text(const Diagnosis& finding, const Wording& words, const Verdict& verdict,
                          Palette palette) {

@@ -9,6 +9,9 @@
 
 namespace warpschool {
 
+// For text that starts at column `indent`. Its later lines are indented as far.
+std::string wrapped(std::string_view text, std::size_t indent, std::size_t page_width);
+
 std::string finding_text(const Diagnosis& finding, const Wording& words, const Verdict& verdict,
                          Palette palette);
 

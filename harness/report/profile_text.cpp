@@ -6,6 +6,7 @@
 
 #include "os/error.h"
 #include "os/unicode.h"
+#include "report/finding_text.h"
 #include "report/profile_words.h"
 
 namespace warpschool {
@@ -15,16 +16,7 @@ constexpr std::size_t kProfileWidth = 100;
 
 // The first line follows `lead`, and the others are indented as far.
 std::string hanging(const std::string& lead, const std::string& text) {
-  std::string lines = lead;
-  std::size_t column = lead.size();
-  for (const std::string& word : split(printable(text), ' ')) {
-    const bool is_first = column == lead.size();
-    const bool fits = is_first || column + 1 + word.size() <= kProfileWidth;
-    lines += !fits ? "\n" + std::string(lead.size(), ' ') : is_first ? "" : " ";
-    column = (fits ? column + (is_first ? 0 : 1) : lead.size()) + word.size();
-    lines += word;
-  }
-  return lines + "\n";
+  return lead + wrapped(text, lead.size(), kProfileWidth) + "\n";
 }
 
 std::string line_name(const Verdict& verdict, const std::string& file, int line) {

@@ -59,7 +59,7 @@ class ResourceService {
       throw Error("cannot make a socket: {}", std::strerror(errno));
     ours_ = Descriptor(ends[0]);
     servers_ = Descriptor(ends[1]);
-    answering_ = std::async(std::launch::async, cancelled_with_us([this, &find] { answer(find); }));
+    answering_ = in_background_with_us([this, &find] { answer(find); });
   }
   ResourceService(const ResourceService&) = delete;
   ResourceService& operator=(const ResourceService&) = delete;

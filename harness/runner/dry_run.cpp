@@ -45,7 +45,7 @@ bool is_failed_end(const Finding& finding) {
 
 // The kernel's answer to a trap that the library's handler could not take.
 bool is_death_by_sigsys(const Finding& finding) {
-  const auto* killed = std::get_if<evidence::Killed>(&finding.evidence);
+  const auto* killed = finding.evidence.as<evidence::Killed>();
   return killed != nullptr && killed->signal == SIGSYS;
 }
 

@@ -65,7 +65,7 @@ bool name_parameters(evidence::ReadOnlyWritten& found, const Diagnosis& finding,
 void keep_broken_restrict_promises(std::vector<Diagnosis>& findings, const UserFiles& files) {
   std::vector<Diagnosis> kept;
   for (Diagnosis& finding : findings) {
-    auto* found = std::get_if<evidence::ReadOnlyWritten>(&finding.evidence);
+    auto* found = finding.evidence.as<evidence::ReadOnlyWritten>();
     if (found == nullptr || found->kernel.empty() || name_parameters(*found, finding, files))
       kept.push_back(std::move(finding));
   }

@@ -22,9 +22,9 @@ constexpr std::size_t kMostInTrace = 100'000;
 // A program that has met an error leaves by a path that frees nothing, lacks results, and may
 // abort.
 bool may_follow_from_error(const Finding& finding) {
-  const auto* crash = std::get_if<evidence::HostCrash>(&finding.evidence);
+  const auto* crash = finding.evidence.as<evidence::HostCrash>();
   return finding.id == FindingId::kLeak || (crash != nullptr && crash->signal == SIGABRT) ||
-         std::holds_alternative<evidence::UndefinedOnHost>(finding.evidence);
+         finding.evidence.is<evidence::UndefinedOnHost>();
 }
 
 bool is_about_simulator(const Finding& finding) {

@@ -18,12 +18,15 @@
 #include <vector>
 
 #include "schema/fields.h"
+#include "schema/one_of.h"
 
 namespace warpschool {
 
 // How many of a variant's alternatives, from the first on, may be sent.
 template <class Variant>
 inline constexpr std::size_t kSendable = std::variant_size_v<Variant>;
+template <class... T>
+inline constexpr std::size_t kSendable<OneOf<T...>> = sizeof...(T);
 
 template <class T>
 concept PlainNumber = (std::is_arithmetic_v<T> || std::is_enum_v<T>)&&!std::is_same_v<T, bool>;
@@ -73,6 +76,12 @@ class Encoder {
   void write(const std::variant<T...>& value) {
     write(static_cast<std::uint8_t>(value.index()));
     write_alternative(value, std::make_index_sequence<kSendable<std::variant<T...>>>());
+  }
+
+  template <class... T>
+  void write(const OneOf<T...>& value) {
+    write(static_cast<std::uint8_t>(value.index()));
+    value.template visit<kSendable<OneOf<T...>>>([this](const auto& kind) { this->write(kind); });
   }
 
   template <class Struct>
@@ -139,6 +148,14 @@ class Decoder {
     const std::size_t index = next<std::uint8_t>();
     is_damaged_ |= index >= kCount;
     read_alternative(value, index, std::make_index_sequence<kCount>());
+  }
+
+  template <class... T>
+  void read(OneOf<T...>& value) {
+    constexpr std::size_t kCount = kSendable<OneOf<T...>>;
+    const std::size_t index = next<std::uint8_t>();
+    is_damaged_ |= index >= kCount;
+    value.template emplace<kCount>(index, [this](auto& kind) { this->read(kind); });
   }
 
   template <class Struct>

@@ -7,6 +7,7 @@
 #include <string>
 
 #include "schema/host_evidence.h"
+#include "schema/one_of.h"
 #include "schema/status.h"
 #include "schema/texture.h"
 #include "schema/work.h"
@@ -288,16 +289,17 @@ struct Relay {
   Bytes bytes;
 };
 
-using Any = std::variant<
-    Note, Open, Refuse, ReportUnsupported, SetHeapLimit, Reset, LoadModule, BindKernel,
-    BindVariable, FindVariable, DescribeKernel, SetKernelAttribute, CountResidentBlocks, Allocate,
-    Free, Register, Unregister, FindMemory, CountBytesInUse, CreateStream, DestroyStream,
-    DescribeStream, CreateEvent, DestroyEvent, Enqueue, Wait, TimeEvents, BeginCapture, EndCapture,
-    ChangeCapturedTail, CreateGraph, DestroyGraph, DescribeGraph, AddNode, ChangeNode, DescribeNode,
-    DestroyNode, FindInClone, ChangeEdge, Instantiate, UpdateExecutable, LaunchGraph,
-    DestroyExecutable, HostAccess, HostReadsPoison, HostFunctionEnded, HostSleeps, HostOutOfMemory,
-    HostCrashed, HostTimedOut, HostExits, MarkDriverCalls, Lend, EndTest, Relay, DeclareOutput,
-    SetStackLimit, FindName, CreateTexture, DestroyTexture, HostReadsClock>;
+using Any =
+    OneOf<Note, Open, Refuse, ReportUnsupported, SetHeapLimit, Reset, LoadModule, BindKernel,
+          BindVariable, FindVariable, DescribeKernel, SetKernelAttribute, CountResidentBlocks,
+          Allocate, Free, Register, Unregister, FindMemory, CountBytesInUse, CreateStream,
+          DestroyStream, DescribeStream, CreateEvent, DestroyEvent, Enqueue, Wait, TimeEvents,
+          BeginCapture, EndCapture, ChangeCapturedTail, CreateGraph, DestroyGraph, DescribeGraph,
+          AddNode, ChangeNode, DescribeNode, DestroyNode, FindInClone, ChangeEdge, Instantiate,
+          UpdateExecutable, LaunchGraph, DestroyExecutable, HostAccess, HostReadsPoison,
+          HostFunctionEnded, HostSleeps, HostOutOfMemory, HostCrashed, HostTimedOut, HostExits,
+          MarkDriverCalls, Lend, EndTest, Relay, DeclareOutput, SetStackLimit, FindName,
+          CreateTexture, DestroyTexture, HostReadsClock>;
 
 }  // namespace command
 

@@ -4,15 +4,6 @@
 #include <algorithm>
 
 namespace warpschool {
-namespace {
-
-// A multiprocessor has four register files, and gives a warp its registers eight a thread.
-constexpr std::int64_t kRegisterFiles = 4;
-constexpr std::int64_t kRegistersPerLane = 512;
-constexpr std::int64_t kRegisterStep = 8;
-constexpr std::int64_t kResidentWarps = 64;
-
-}  // namespace
 
 Counters KernelCounters::total() const {
   Counters sum{};
@@ -25,10 +16,10 @@ Counters KernelCounters::total() const {
 std::int64_t KernelCounters::occupancy_percent() const {
   if (prediction) return static_cast<std::int64_t>(prediction->occupancy.possible_percent());
   if (registers == 0 || warps_per_block == 0) return 0;
-  const std::int64_t allotted = (registers + kRegisterStep - 1) / kRegisterStep * kRegisterStep;
-  const std::int64_t warps = kRegistersPerLane / allotted * kRegisterFiles;
-  return std::min(resident_blocks, warps / warps_per_block) * warps_per_block * 100 /
-         kResidentWarps;
+  const Card card;
+  const std::int64_t warps = card.warps_with(static_cast<unsigned>(registers));
+  return std::min(resident_blocks, warps / warps_per_block) * warps_per_block * Card::kWarp * 100 /
+         card.threads_per_multiprocessor;
 }
 
 Counters total_of(const std::vector<KernelCounters>& kernels) {

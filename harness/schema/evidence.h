@@ -2,16 +2,15 @@
 // each.
 #pragma once
 
-#include <variant>
-
 #include "schema/host_evidence.h"
 #include "schema/judge_evidence.h"
 #include "schema/kernel_evidence.h"
+#include "schema/one_of.h"
 
 namespace warpschool {
 namespace evidence {
 
-using Any = std::variant<
+using Any = OneOf<
     // In a kernel
     OutOfBounds, Misaligned, FreedAccess, HostPointer, InvalidPointer, PaddingAccess, Race,
     SharedAlias, BarrierSplit, BarrierSkipped, EarlyReturn, WrongMask, UndefinedValue,
@@ -30,20 +29,10 @@ using Any = std::variant<
     ArchOnHost>;
 
 // How many of them a device may send.
-inline constexpr std::size_t kFromDevice = 43;
-static_assert(std::is_same_v<std::variant_alternative_t<kFromDevice, Any>, Blank>);
+inline constexpr std::size_t kFromDevice = Any::index_of<Blank>();
 
 }  // namespace evidence
 
-// The special members are defined once, since copying so large a variant is slow to compile.
-struct Evidence : evidence::Any {
-  using evidence::Any::Any;
-  Evidence();
-  Evidence(const Evidence&);
-  Evidence(Evidence&&) noexcept;
-  Evidence& operator=(const Evidence&);
-  Evidence& operator=(Evidence&&) noexcept;
-  ~Evidence();
-};
+using Evidence = evidence::Any;
 
 }  // namespace warpschool

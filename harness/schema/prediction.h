@@ -28,9 +28,11 @@ enum class Quantity : std::uint8_t {
   kSharedPasses,
   kIdealSharedPasses,
   kLocalPasses,
+  kEmptyPasses,  // of accesses that a predicate has switched off in every lane
   kSectors,
   kIdealSectors,
   kL2Bytes,
+  kL2StoredBytes,  // those of them that are written
   kL2Requests,
   kDramBytes,
   kDramVisits,  // requests that DRAM serves, each for some part of one cache line
@@ -57,9 +59,11 @@ inline constexpr std::array<std::string_view, static_cast<std::size_t>(Quantity:
                       "shared_passes",
                       "ideal_shared_passes",
                       "local_passes",
+                      "empty_passes",
                       "sectors",
                       "ideal_sectors",
                       "l2_bytes",
+                      "l2_stored_bytes",
                       "l2_requests",
                       "dram_bytes",
                       "dram_visits",

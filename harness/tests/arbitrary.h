@@ -101,6 +101,12 @@ class Arbitrary {
     fill_alternative(value, next_byte() % kCount, std::make_index_sequence<kCount>());
   }
 
+  template <class... T>
+  void fill(OneOf<T...>& value) {
+    constexpr std::size_t kCount = kSendable<OneOf<T...>>;
+    value.template emplace<kCount>(next_byte() % kCount, [this](auto& kind) { this->fill(kind); });
+  }
+
   template <class Struct>
   requires std::is_aggregate_v<Struct>
   void fill(Struct& object) {

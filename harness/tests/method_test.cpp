@@ -47,7 +47,7 @@ ComputedOnHost::Grounds grounds_after(const std::vector<Edit>& edits) {
   const Verdict verdict = check_edited(edits);
   INFO(to_text(verdict, false));
   REQUIRE(first_id(verdict) == "computed-on-host");
-  return std::get<ComputedOnHost>(verdict.findings[0].evidence).grounds;
+  return verdict.findings[0].evidence.as<ComputedOnHost>()->grounds;
 }
 
 // The host puts `value` in each element of d_out before the launch.

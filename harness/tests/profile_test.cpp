@@ -225,7 +225,7 @@ TEST_CASE("the timer for a GPU times each launch by its symbol", "[slow]") {
 }
 
 TEST_CASE("the microbenchmarks give the model's own rates back", "[slow]") {
-  const Program program{{toolchain().checkout / "harness/on_gpu/microbenchmarks.cu"}};
+  const Program program = microbenchmarks(toolchain());
   CHECK_FALSE(ProgramBuild(toolchain(), program, {"sm_75"}).failure());
   const Scratch scratch;
   const std::string printed = run_on_model(program, {}, 0).outcome.output;

@@ -48,7 +48,7 @@ TEST_CASE("any command comes out of its bytes as it went in") {
     REQUIRE(encode(decode<DeviceCommand>(encode(command)).value()) == encode(command));
     kinds.insert(command.body.index());
   }
-  CHECK(kinds.size() == std::variant_size_v<command::Any>);
+  CHECK(kinds.size() == command::Any::kKinds);
 }
 
 TEST_CASE("any numbers in any evidence can be put into words") {

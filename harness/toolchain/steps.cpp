@@ -121,8 +121,7 @@ Stepwise compile_in_steps(const Compilation& compilation) {
 
   Lane host{compilation, plan};
   Lane device{compilation, plan};
-  auto device_half = std::async(std::launch::async,
-                                cancelled_with_us([&] { return make_device_half(device, stem); }));
+  auto device_half = in_background_with_us([&] { return make_device_half(device, stem); });
   if (!host.preprocess(steps[kHostPreprocessor], stem + ".cpp4.ii") || !host.run(steps[kCudafe])) {
     return after_failure(host);
   }

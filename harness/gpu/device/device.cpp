@@ -41,16 +41,15 @@ void run_or_halt(DeviceState& device, const std::function<void()>& step) {
 }
 
 answer::Any dispatch(DeviceState& device, const command::Any& body) {
-  return std::visit(
-      [&device](const auto& command) -> answer::Any {
-        if constexpr (std::is_void_v<decltype(handle(device, command))>) {
-          handle(device, command);
-          return {};
-        } else {
-          return handle(device, command);
-        }
-      },
-      body);
+  answer::Any answer;
+  body.visit([&](const auto& command) {
+    if constexpr (std::is_void_v<decltype(handle(device, command))>) {
+      handle(device, command);
+    } else {
+      answer = handle(device, command);
+    }
+  });
+  return answer;
 }
 
 // The driver's API has the runtime's numbers under other names, and cuBLAS has its own.
@@ -64,7 +63,7 @@ std::string error_name(std::string_view function, Status status) {
 void attempt(DeviceState& device, const DeviceCommand& command, DeviceReply& reply) {
   device.begin(command.call);
   try {
-    if (!std::holds_alternative<command::Note>(command.body)) check_stale_read(device);
+    if (!command.body.is<command::Note>()) check_stale_read(device);
     reply.answer = dispatch(device, command.body);
   } catch (Refusal& refusal) {
     std::string& returned = refusal.builder.finding.returned_error;

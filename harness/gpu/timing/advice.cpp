@@ -33,6 +33,7 @@ BetterLine coalesced(Demand line, const LaunchDemand& /*launch*/) {
   if (line[kSectors] <= kNotableWaste * line[kIdealSectors]) return std::nullopt;
   remove_passes(line, kGlobalPasses, line[kIdealGlobalPasses]);
   line[kL2Bytes] = std::min(line[kL2Bytes], line[kIdealSectors] * kSectorBytes);
+  line[kL2StoredBytes] = std::min(line[kL2StoredBytes], line[kL2Bytes]);
   line[kL2Requests] = line[kL2Bytes] / kLineBytes;
   line[kDramBytes] = std::min(line[kDramBytes], line[kL2Bytes]);
   line[kDramVisits] = line[kDramBytes] / kLineBytes;
@@ -86,7 +87,7 @@ BetterLine tiled_in_shared_memory(Demand line, const LaunchDemand& launch) {
       line[kSectors] > kNotableWaste * kNotableWaste * line[kIdealSectors])
     return std::nullopt;
   remove_passes(line, kGlobalPasses, line[kIdealGlobalPasses] * 3 / kUsualStep);
-  shrink(line, std::array{kL2Bytes, kL2Requests}, kUsualStep);
+  shrink(line, std::array{kL2Bytes, kL2StoredBytes, kL2Requests}, kUsualStep);
   return line;
 }
 
@@ -106,7 +107,7 @@ BetterLine tiled_in_registers(Demand line, const LaunchDemand& launch) {
 BetterLine without_local_memory(Demand line, const LaunchDemand& /*launch*/) {
   if (line[kLocalPasses] == 0) return std::nullopt;
   line[kInstructions] -= std::min(line[kInstructions], line[kLocalPasses]);
-  if (line[kSectors] == 0) line[kL2Bytes] = line[kL2Requests] = 0;
+  if (line[kSectors] == 0) line[kL2Bytes] = line[kL2StoredBytes] = line[kL2Requests] = 0;
   remove_passes(line, kLocalPasses, 0);
   return line;
 }

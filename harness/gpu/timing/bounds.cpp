@@ -11,8 +11,6 @@ namespace {
 
 constexpr double kSecondsPerNanosecond = 1e-9;
 constexpr double kIssuesPerCycle = 4;
-// What one multiprocessor's connection to L2 carries in a cycle.
-constexpr double kBytesToL2PerCycle = 64;
 
 Limiter greatest(const Bounds& bounds, Limiter last) {
   const auto candidates = std::span(bounds.values).first(static_cast<std::size_t>(last) + 1);
@@ -21,7 +19,24 @@ Limiter greatest(const Bounds& bounds, Limiter last) {
 
 bool is_in_multiprocessor(Limiter unit) { return unit >= Limiter::kL1 && unit <= Limiter::kTensor; }
 
+// The time of the units together. They hand work to one another through short queues, so each
+// that is nearly as busy as the busiest holds it up now and then.
+double time_of_units(const Bounds& bounds, double exponent) {
+  using enum Limiter;
+  // The pipe for floats is as wide as instruction issue, or is the only one with that much to do.
+  double time = std::max(bounds[kIssue], bounds[kFp32]);
+  for (const Limiter unit : {kL1, kFp64, kInteger, kSpecial, kTensor})
+    time = overlapped(time, bounds[unit], exponent);
+  // DRAM's rate was measured through L2, and the atomics' in it.
+  return overlapped(time, std::max({bounds[kDram], bounds[kL2], bounds[kAtomics], bounds[kBus]}),
+                    exponent);
+}
+
 }  // namespace
+
+double overlapped(double first, double second, double exponent) {
+  return std::pow(std::pow(first, exponent) + std::pow(second, exponent), 1 / exponent);
+}
 
 Occupancy occupancy_of(const Card& card, const Launch& launch, const FunctionResources& resources) {
   const std::uint64_t threads = launch.threads.count();
@@ -50,17 +65,23 @@ Bounds unit_bounds(const Card& card, const Demand& demand) {
   const auto in_pipe = [&](Quantity instructions, Speed lanes) {
     return demand[instructions] * kWarpSize / speeds[lanes] / cycles_per_ns;
   };
-  const double passes = demand[kGlobalPasses] + demand[kSharedPasses] + demand[kLocalPasses];
+  const double passes =
+      demand[kGlobalPasses] + demand[kSharedPasses] + demand[kLocalPasses] + demand[kEmptyPasses];
+  const double stored = demand[kL2StoredBytes];
+  const double loaded = demand[kL2Bytes] - stored;
   Bounds nanoseconds;
   nanoseconds[Limiter::kDram] = std::max(demand[kDramBytes] / speeds[Speed::kDramBytes],
                                          demand[kDramVisits] / speeds[Speed::kDramVisits]);
-  nanoseconds[Limiter::kL2] = std::max(demand[kL2Bytes] / speeds[Speed::kL2Bytes],
-                                       demand[kL2Requests] / speeds[Speed::kL2Requests]);
+  nanoseconds[Limiter::kL2] =
+      std::max(loaded / speeds[Speed::kL2Bytes] + stored / speeds[Speed::kL2StoreBytes],
+               demand[kL2Requests] / speeds[Speed::kL2Requests]);
   nanoseconds[Limiter::kAtomics] = demand[kAtomicQueueNanoseconds];
   nanoseconds[Limiter::kBus] = demand[kBusBytes] / speeds[Speed::kPinnedBytes];
-  nanoseconds[Limiter::kL1] = std::max(passes * kWarpSize * kWordBytes / speeds[Speed::kL1Bytes],
-                                       demand[kL2Bytes] / kBytesToL2PerCycle) /
-                              cycles_per_ns;
+  nanoseconds[Limiter::kL1] =
+      std::max({passes * kWarpSize * kWordBytes / speeds[Speed::kL1Bytes],
+                loaded / speeds[Speed::kLinkBytes], stored / speeds[Speed::kLinkStoreBytes],
+                demand[kL2Requests] / speeds[Speed::kLinkRequests]}) /
+      cycles_per_ns;
   nanoseconds[Limiter::kIssue] = demand[kInstructions] / kIssuesPerCycle / cycles_per_ns;
   nanoseconds[Limiter::kFp32] = in_pipe(kFp32Instructions, Speed::kFp32Lanes);
   nanoseconds[Limiter::kFp64] = in_pipe(kFp64Instructions, Speed::kFp64Lanes);
@@ -96,9 +117,18 @@ LaunchTime time_of_launch(const Card& card, const LaunchDemand& launch) {
   const double starts = launch.blocks / speeds[Speed::kBlockStarts] * kSecondsPerNanosecond;
   bounds[Limiter::kLaunch] = overhead + starts;
 
-  // A unit that is nearly full makes warps queue, so two bounds that are alike add up in part.
+  // Warps queue at a unit that is nearly full, so working and waiting add up in part. The last wave
+  // waits as long as any other, with less work to hide that behind.
   time.busiest_unit = greatest(bounds, Limiter::kTensor);
-  const double running = std::hypot(bounds[time.busiest_unit], bounds[Limiter::kLatency]);
+  const double working = time_of_units(bounds, speeds[Speed::kUnitExponent]);
+  const auto part = [&](double of_work, double of_waits) {
+    return overlapped(working * of_work, bounds[Limiter::kLatency] * of_waits,
+                      speeds[Speed::kWaitingExponent]);
+  };
+  const double full_waves = std::ceil(waves) - 1;
+  const double early_work = full_waves * launch.resident_blocks / std::ceil(mean_blocks);
+  const double early_waits = full_waves / std::ceil(waves);
+  const double running = part(early_work, early_waits) + part(1 - early_work, 1 - early_waits);
   time.running_seconds = std::max(running, starts);
   time.seconds = overhead + time.running_seconds;
 

@@ -28,6 +28,10 @@ struct LaunchTime {
   Bounds bounds;
 };
 
+// The time of two costs together: their sum with an exponent of 1, and nearer the greater of them
+// as it grows.
+double overlapped(double first, double second, double exponent);
+
 Occupancy occupancy_of(const Card& card, const Launch& launch, const FunctionResources& resources);
 
 // The seconds that each unit needs, with the work spread evenly over the card.

@@ -1,12 +1,15 @@
 // This is the "latency bound" of Volkov, "Understanding latency hiding on GPUs", 2016, chapter 3.
 #include "gpu/timing/critical_path.h"
 
+#include <cmath>
+#include <utility>
+
 #include "gpu/ir/passes.h"
+#include "gpu/timing/bounds.h"
 
 namespace warpschool::sim {
 namespace {
 
-constexpr double kBarrierCycles = 20;
 constexpr double kSchedulers = 4;
 
 // A warp has one of its multiprocessor's four schedulers, and a quarter of each pipe.
@@ -27,9 +30,32 @@ double cycles_to_issue(const Demand& demand, const Speeds& speeds) {
 void CriticalPath::order_after_stores(WarpClock& warp, const Instruction& step) {
   if (step.address() == nullptr || step.ordering.is_read_only) return;
   if (step.space == ptx::Space::kConst || step.space == ptx::Space::kParam) return;
-  Cycles& store = step.space == ptx::Space::kShared ? warp.shared_store : warp.global_store;
-  warp.started.raise_to(store);
-  if (step.opcode != Opcode::kLd) store = warp.started;
+  Stores& stores = step.space == ptx::Space::kShared ? warp.shared_stores : warp.global_stores;
+  const auto offset = static_cast<std::int64_t>(step.offset);
+  const bool has_same_base = step.address()->row == stores.base;
+  if (step.opcode == Opcode::kLd) {
+    const bool is_apart = has_same_base && !step.ordering.is_volatile &&
+                          (offset < stores.low || offset > stores.high);
+    return warp.started.raise_to(is_apart ? stores.from_other_bases : stores.all);
+  }
+  warp.started.raise_to(stores.all);
+  if (!has_same_base) stores = {{}, stores.all, step.address()->row, offset, offset};
+  stores.all = warp.started;
+  stores.low = std::min(stores.low, offset);
+  stores.high = std::max(stores.high, offset);
+}
+
+void CriticalPath::follow_base(Stores& stores, const Place& place) {
+  const Instruction& step = *place.instruction;
+  if (step.results == 0 || step.operands[0].row != stores.base) return;
+  if (step.opcode == Opcode::kAdd && step.input(0).bank == Operand::kRegisters &&
+      step.input(0).row == stores.base && step.input(1).bank == Operand::kConstants) {
+    const auto stride = static_cast<std::int32_t>(place.frame->code->constant(step.input(1)));
+    stores.low -= stride;
+    stores.high -= stride;
+  } else {
+    stores.from_other_bases = stores.all;
+  }
 }
 
 void CriticalPath::follow_copies(WarpClock& warp, const Place& place) {
@@ -46,7 +72,7 @@ void CriticalPath::follow_copies(WarpClock& warp, const Place& place) {
   }
 }
 
-void CriticalPath::issue(const Place& place, const MachineCost& cost, const Speeds& speeds) {
+void CriticalPath::issue(const Place& place, const MachineCost& cost) {
   const Instruction& step = *place.instruction;
   for (; warps_used_ <= place.warp->index; ++warps_used_) {
     WarpClock& fresh = warps_[warps_used_];
@@ -65,12 +91,24 @@ void CriticalPath::issue(const Place& place, const MachineCost& cost, const Spee
     order_after_stores(warp, step);
     follow_copies(warp, place);
   }
+  follow_base(warp.global_stores, place);
+  follow_base(warp.shared_stores, place);
   for (std::size_t i = 0; i < step.results; ++i)
     ready[step.operands[i].row] = warp.started + cost.latency;
   if (cost.demand[Quantity::kInstructions] == 0) return;
   warp.issued.raise_to(warp.started);
-  warp.issued = warp.issued + cycles_to_issue(cost.demand, speeds);
+  warp.issued = warp.issued + cycles_to_issue(cost.demand, speeds_);
+  phase_work_[kIssue] += cost.demand[Quantity::kInstructions] / kSchedulers;
+  phase_work_[kL1] += cost.demand[Quantity::kSharedPasses];
+  phase_work_[kFp64] += cost.demand[Quantity::kFp64Instructions];
+  phase_work_[kInteger] += cost.demand[Quantity::kIntegerInstructions];
+  phase_work_[kSpecial] += cost.demand[Quantity::kSpecialInstructions];
+  phase_work_[kTensor] += cost.demand[Quantity::kTensorWork];
 
+  if (cost.has_slow_path) {
+    warp.issued.raise_to(warp.started + cost.latency);
+    warp.last_branch = warp.issued;
+  }
   const bool is_collective = step.flow() == Flow::kControl && step.results > 0;
   const bool holds_back = step.flow() >= Flow::kBranch || step.opcode == Opcode::kFence;
   if (!holds_back || is_collective) return;
@@ -83,6 +121,7 @@ void CriticalPath::wait_for_memory(const Place& place, double passes, Cycles lat
   WarpClock& warp = warps_[place.warp->index];
   warp.issued.raise_to(warp.started);
   warp.issued = warp.issued + std::max(0.0, passes - 1);
+  phase_work_[kL1] += passes;
   const Cycles arrival = warp.started + latency + passes;
   if (step.opcode == Opcode::kCpAsyncCa || step.opcode == Opcode::kCpAsyncCg)
     warp.copies.raise_to(arrival);
@@ -95,22 +134,44 @@ void CriticalPath::hold_up(const Place& place, double cycles) {
   warp.last_branch = warp.issued = warp.issued + cycles;
 }
 
-void CriticalPath::meet_at_barrier() {
-  Cycles last = start_;
-  for (const WarpClock& warp : std::span(warps_).first(warps_used_)) last.raise_to(warp.issued);
-  for (WarpClock& warp : std::span(warps_).first(warps_used_))
-    warp.issued = warp.last_branch = last + kBarrierCycles;
+Cycles CriticalPath::end_phase() {
+  Cycles end = phase_start_;
+  for (const WarpClock& warp : std::span(warps_).first(warps_used_)) end.raise_to(warp.issued);
+  // Until now these were counts of work, which saves each instruction the divisions.
+  Work work = std::exchange(phase_work_, {});
+  work[kL1] *= kWarpSize * kWordBytes / speeds_[Speed::kL1Bytes];
+  work[kFp64] *= kWarpSize / speeds_[Speed::kFp64Lanes];
+  work[kInteger] *= kWarpSize / speeds_[Speed::kIntegerLanes];
+  work[kSpecial] *= kWarpSize / speeds_[Speed::kSpecialLanes];
+  work[kTensor] /= speeds_[Speed::kTensorFlops];
+  block_work_.add(work);
+  const auto with_work = [&](double path) {
+    return overlapped(path, std::ranges::max(work.values), speeds_[Speed::kWaitingExponent]);
+  };
+  time_alone_ = time_alone_ + (end + phase_start_ * -1).changed(with_work);
+  phase_start_ = end;
+  return end;
 }
 
+void CriticalPath::meet_at_barrier() {
+  const Cycles resumed =
+      end_phase() + speeds_[Speed::kBarrierLatency] + warps_used_ * speeds_[Speed::kBarrierPerWarp];
+  for (WarpClock& warp : std::span(warps_).first(warps_used_))
+    warp.issued = warp.last_branch = resumed;
+}
+
+// The launch's bounds have the block's work already, so this returns the path that gives the same
+// time when it overlaps with all of that work.
 Cycles CriticalPath::finish() {
   // Longer than any load that a block may leave unawaited.
   constexpr double kGapCycles = 10'000;
-  Cycles end = start_;
-  for (const WarpClock& warp : std::span(warps_).first(warps_used_)) end.raise_to(warp.issued);
-  const Cycles taken = end + start_ * -1;
-  start_ = end + kGapCycles;
+  phase_start_ = start_ = end_phase() + kGapCycles;
   warps_used_ = 0;
-  return taken;
+  const double p = speeds_[Speed::kWaitingExponent];
+  const double work = std::ranges::max(std::exchange(block_work_, {}).values);
+  return std::exchange(time_alone_, {}).changed([&](double time) {
+    return std::pow(std::max(0.0, std::pow(time, p) - std::pow(work, p)), 1 / p);
+  });
 }
 
 }  // namespace warpschool::sim

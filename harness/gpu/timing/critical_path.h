@@ -3,6 +3,9 @@
 // Each warp has a scoreboard, which says when each register's value is ready. ptxas reorders
 // instructions between two branches, so there each starts as soon as its inputs allow. A warp
 // passes a branch only when it has issued all that comes before.
+//
+// A block's own warps do get in one another's way between two barriers, where all of them load or
+// all of them compute. That cannot hide the waits of another phase, so it lengthens the path.
 #pragma once
 
 #include <algorithm>
@@ -24,6 +27,10 @@ struct Cycles {
   }
   Cycles operator+(double cycles) const { return {from_l2 + cycles, from_dram + cycles}; }
   Cycles operator*(double times) const { return {from_l2 * times, from_dram * times}; }
+  template <class Change>
+  [[nodiscard]] Cycles changed(Change change) const {
+    return {change(from_l2), change(from_dram)};
+  }
   void raise_to(Cycles other) {
     *this = {std::max(from_l2, other.from_l2), std::max(from_dram, other.from_dram)};
   }
@@ -35,7 +42,9 @@ struct Cycles {
 // Serves one block after another.
 class CriticalPath {
  public:
-  void issue(const Place& place, const MachineCost& cost, const Speeds& speeds);
+  explicit CriticalPath(const Speeds& speeds) : speeds_(speeds) {}
+
+  void issue(const Place& place, const MachineCost& cost);
   // The instruction just issued holds its warp up for `passes`, and has its results after
   // `latency`.
   void wait_for_memory(const Place& place, double passes, Cycles latency);
@@ -46,13 +55,25 @@ class CriticalPath {
   Cycles finish();
 
  private:
+  // A load cannot pass a store that may be to the same place. Those at other offsets from the same
+  // register are not.
+  struct Stores {
+    Cycles all;
+    Cycles from_other_bases;
+    std::uint32_t base = 0;
+    std::int64_t low = 0;  // of the offsets of those from `base`
+    std::int64_t high = 0;
+  };
+  // What is asked of each unit of a multiprocessor.
+  enum Unit : std::uint8_t { kIssue, kL1, kFp64, kInteger, kSpecial, kTensor, kCount };
+  using Work = AmountsBy<Unit>;
+
   struct WarpClock {
     Cycles issued;       // when all so far have been
     Cycles last_branch;  // nothing starts before this
     Cycles started;      // the last instruction
-    // A load cannot pass a store that may be to the same place.
-    Cycles global_store;
-    Cycles shared_store;
+    Stores global_stores;
+    Stores shared_stores;
     Cycles copies;                   // when all asynchronous ones so far have arrived
     std::deque<Cycles> copy_groups;  // likewise, for each group that is still awaited
     unsigned turns = 0;
@@ -60,8 +81,18 @@ class CriticalPath {
   };
 
   static void order_after_stores(WarpClock& warp, const Instruction& step);
+  // For an instruction that may change the register that the stores' offsets count from.
+  static void follow_base(Stores& stores, const Place& place);
   static void follow_copies(WarpClock& warp, const Place& place);
 
+  // Returns when its last warp has issued everything.
+  Cycles end_phase();
+
+  const Speeds& speeds_;
+  Cycles phase_start_;
+  Work phase_work_;
+  Work block_work_;
+  Cycles time_alone_;  // of the phases so far, if the block had its multiprocessor to itself
   // Time never goes back, so the scoreboards need no clearing for the next block.
   Cycles start_;
   std::array<WarpClock, kWarpSize> warps_;

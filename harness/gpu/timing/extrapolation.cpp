@@ -150,7 +150,20 @@ void add_spills(const Occupancy& occupancy, Entries& entries) {
   entries[0].demand[kLaneInstructions] += accesses * kWarpSize;
   entries[0].demand[kLocalPasses] += accesses;
   entries[0].demand[kL2Requests] += accesses / 2;
-  entries[0].demand[kL2Bytes] += accesses / 2 * kLineBytes;
+  for (const Quantity bytes : {kL2Bytes, kL2StoredBytes})
+    entries[0].demand[bytes] += accesses / 2 * kLineBytes;
+}
+
+// A warp waits for the slowest of the loads that it has in flight, and a block for its slowest
+// warp. Returns the share of a block's waits in which at least one load goes to DRAM.
+double share_of_waits(const Speeds& speeds, const Reading& reading, double warps, double of_loads) {
+  const double further = speeds[Speed::kDramLatency] - speeds[Speed::kL2Latency];
+  const double waits = ratio(reading.cycles.from_dram - reading.cycles.from_l2, further);
+  double loads = 0;
+  for (const Reading::Entry& entry : reading.entries) loads += entry.misses;
+  // Over many waits the warps' luck evens out, so each counts by itself.
+  const double apart = std::clamp(ratio(waits, reading.blocks), 1.0, warps);
+  return 1 - std::pow(1 - of_loads, std::max(1.0, ratio(loads, waits) / apart));
 }
 
 double instructions_in(const Reading& reading) {
@@ -193,9 +206,11 @@ void extrapolate(const Card& card, const Launch& launch, const Meter& meter,
   double heaviest = 0;
   for (const Reading* reading : {&cold, &warm, &spread}) {
     const double weight = reading == &rest ? times : 1;
-    demand.block_cycles += reading->cycles.blend(dram_share) * weight / blocks;
+    const double share =
+        share_of_waits(card.speeds, *reading, sample.occupancy.warps_per_block, dram_share);
+    demand.block_cycles += reading->cycles.blend(share) * weight / blocks;
     demand.longest_block_cycles =
-        std::max(demand.longest_block_cycles, reading->longest.blend(dram_share));
+        std::max(demand.longest_block_cycles, reading->longest.blend(share));
     heaviest = std::max(heaviest, reading->most_instructions);
     followed += instructions_in(*reading) / stretch;
     whole += instructions_in(*reading) * weight;

@@ -13,11 +13,6 @@ namespace {
 
 using enum Opcode;
 
-constexpr double kSpecialCycles = 18;
-constexpr double kBranchCycles = 10;
-constexpr double kShuffleCycles = 24;
-constexpr double kTensorCycles = 32;
-
 // Machine instructions by pipe. Two pipes can add or multiply integers, so one such counts a half.
 struct Mix {
   double all = 0;
@@ -34,7 +29,7 @@ MachineCost cost_of_mix(const Mix& mix) {
   cost.demand[Quantity::kFp64Instructions] = mix.fp64;
   cost.demand[Quantity::kIntegerInstructions] = mix.integer;
   cost.demand[Quantity::kSpecialInstructions] = mix.special;
-  cost.latency = (mix.all + mix.fp64) * kArithmeticCycles + mix.special * kSpecialCycles;
+  cost.latency = (mix.all + mix.fp64) * kArithmeticCycles;
   return cost;
 }
 
@@ -85,7 +80,8 @@ Mix conversion_mix(const Instruction& instruction) {
   const Type from = instruction.input(0).type;
   if (to.bits == 64 || from.bits == 64) return {1, 0, 1, 0, 1};
   const bool rounds_to_whole = std::get<ConversionForm>(instruction.form).to_integral;
-  return rounds_to_whole ? Mix{1, 0, 0, 0, 1} : Mix{1, 0, 0, 1};
+  const bool is_of_narrow_integer = from.is_integer() && from.bits < 32;
+  return rounds_to_whole || is_of_narrow_integer ? Mix{1, 0, 0, 0, 1} : Mix{1, 0, 0, 1};
 }
 
 Mix integer_mix(const Instruction& instruction) {
@@ -124,7 +120,7 @@ Mix integer_mix(const Instruction& instruction) {
   }
 }
 
-MachineCost tensor_cost(const Instruction& instruction) {
+MachineCost tensor_cost(const Instruction& instruction, const Speeds& speeds) {
   constexpr double kWorkOfOneInstruction = 2 * 16 * 8 * 16;
   const MatrixShape shape = std::get<MatrixForm>(instruction.form).shape;
   const double flops = 2.0 * shape.m * shape.n * shape.k;
@@ -135,7 +131,7 @@ MachineCost tensor_cost(const Instruction& instruction) {
   MachineCost cost = cost_of_mix({std::max(1.0, flops * slowness / kWorkOfOneInstruction)});
   cost.demand[Quantity::kTensorWork] = flops * slowness;
   cost.demand[Quantity::kFlops] = flops / kWarpSize;
-  cost.latency = kTensorCycles;
+  cost.latency = speeds[Speed::kTensorLatency];
   return cost;
 }
 
@@ -144,14 +140,15 @@ MachineCost effect_cost(const Instruction& instruction, const Speeds& speeds) {
     case kMma:
     case kMmaAnd:
     case kMmaXor:
-      return tensor_cost(instruction);
+      return tensor_cost(instruction, speeds);
     case kLd:
       // Arithmetic can take a constant at a fixed address as its operand.
       if (instruction.space == ptx::Space::kParam ||
           (instruction.space == ptx::Space::kConst &&
            instruction.address()->bank == Operand::kConstants))
         return cost_of_mix({});
-      return one_instruction(speeds[Speed::kL1Latency]);
+      return one_instruction(speeds[instruction.space == ptx::Space::kShared ? Speed::kSharedLatency
+                                                                             : Speed::kL1Latency]);
     case kLdFrame:
     case kStFrame:
       if (instruction.space == ptx::Space::kParam) return cost_of_mix({});
@@ -162,8 +159,14 @@ MachineCost effect_cost(const Instruction& instruction, const Speeds& speeds) {
     case kLocalAddress:
     case kBarWarpSync:
       return cost_of_mix({});
+    case kBarSync:  // its wait is the whole block's, which CriticalPath adds
+      return one_instruction(0);
+    case kBra:
+      // ptxas lays the code out so that most jumps without a condition fall away.
+      if (!instruction.guarded) return cost_of_mix({});
+      break;
     case kReadSpecial:
-      return one_instruction(kSpecialCycles);
+      return one_instruction(speeds[Speed::kSpecialLatency]);
     case kFence:
       return one_instruction(instruction.ordering.scope == Scope::kBlock
                                  ? speeds[Speed::kL1Latency]
@@ -172,18 +175,29 @@ MachineCost effect_cost(const Instruction& instruction, const Speeds& speeds) {
       break;
   }
   if (instruction.has(kShuffles) || instruction.has(kReduces)) {
-    MachineCost cost = one_instruction(kShuffleCycles);
+    MachineCost cost = one_instruction(speeds[Speed::kShuffleLatency]);
     cost.demand[Quantity::kSharedPasses] = cost.demand[Quantity::kIdealSharedPasses] = 1;
     return cost;
   }
-  return one_instruction(instruction.flow() == Flow::kEffect ? kArithmeticCycles : kBranchCycles);
+  const bool branches = instruction.flow() >= Flow::kBranch;
+  return one_instruction(branches ? speeds[Speed::kBranchLatency] : kArithmeticCycles);
+}
+
+bool is_exact_quotient_or_root(const Instruction& instruction) {
+  const Opcode opcode = instruction.opcode;
+  return (opcode == kDivFloat || opcode == kRcp || opcode == kSqrt) && !instruction.is_approximate;
 }
 
 MachineCost cost_alone(const Instruction& instruction, const Speeds& speeds) {
   if (instruction.flow() != Flow::kCompute) return effect_cost(instruction, speeds);
-  if (instruction.opcode == kCvt) return cost_of_mix(conversion_mix(instruction));
-  const bool is_float = instruction.has(kFloats);
-  MachineCost cost = cost_of_mix(is_float ? float_mix(instruction) : integer_mix(instruction));
+  const bool is_conversion = instruction.opcode == kCvt;
+  const bool is_float = instruction.has(kFloats) && !is_conversion;
+  const auto mix_of = is_float ? float_mix : integer_mix;
+  const Mix mix = is_conversion ? conversion_mix(instruction) : mix_of(instruction);
+  MachineCost cost = cost_of_mix(mix);
+  cost.latency += mix.special * (speeds[Speed::kSpecialLatency] - kArithmeticCycles);
+  cost.has_slow_path = is_exact_quotient_or_root(instruction);
+  if (cost.has_slow_path) cost.latency = std::max(cost.latency, speeds[Speed::kDivisionLatency]);
   if (is_float) cost.demand[Quantity::kFlops] = flops_of(instruction);
   if (instruction.opcode == kDiv || instruction.opcode == kRem || instruction.opcode == kDivFloat)
     cost.demand[Quantity::kDivisionInstructions] = cost.demand[Quantity::kInstructions] - 1;
@@ -240,7 +254,8 @@ void fuse_pairs(const Code& code, std::vector<MachineCost>& costs) {
 
 bool is_straight(std::span<const Instruction> steps) {
   return std::ranges::all_of(steps, [](const Instruction& step) {
-    return step.flow() == Flow::kCompute || step.flow() == Flow::kEffect;
+    return (step.flow() == Flow::kCompute || step.flow() == Flow::kEffect) &&
+           !is_exact_quotient_or_root(step);
   });
 }
 
@@ -253,16 +268,26 @@ void predicate_if_short(std::span<const Instruction> skipped, std::span<const Ma
   branch = cost_of_mix({});
   branch.is_predicated = true;
   branch.skipped_instructions = length;
+  branch.skipped_accesses =
+      static_cast<double>(std::ranges::count_if(skipped, [](const Instruction& step) {
+        return step.address() != nullptr && step.space != ptx::Space::kParam;
+      }));
 }
 
 // ptxas unrolls again, four times, a short counted loop that nvcc's front end has unrolled four
 // times. The loads of all sixteen turns then go out together, and they share one test.
-void unroll_if_short(std::span<const Instruction> loop, std::span<MachineCost> costs) {
+void unroll_if_short(const Code& code, std::span<const Instruction> loop,
+                     std::span<MachineCost> costs) {
   constexpr unsigned kTimes = 4;
   constexpr std::size_t kLongestLoop = 100;
   const auto loads = std::ranges::count(loop, kLd, &Instruction::opcode);
+  const auto counts_turns = [&](const Instruction& step) {
+    if (!is_sum(step.opcode) || !has_constant(step)) return false;
+    const auto by = static_cast<std::uint32_t>(code.constant(step.input(1)));
+    return by == kTimes || by == -kTimes;
+  };
   if (loop.size() > kLongestLoop || loads == 0 || loads % kTimes != 0 || loads > 3 * kTimes ||
-      !is_straight(loop.first(loop.size() - 1)))
+      !is_straight(loop.first(loop.size() - 1)) || std::ranges::none_of(loop, counts_turns))
     return;
   for (std::size_t i = 0; i < loop.size(); ++i) {
     const Instruction& step = loop[i];
@@ -291,7 +316,8 @@ std::vector<MachineCost> machine_costs(const Code& code, const Speeds& speeds) {
                          costs[pc]);
     } else {
       const std::size_t length = pc + 1 - target;
-      unroll_if_short(steps.subspan(target, length), std::span(costs).subspan(target, length));
+      unroll_if_short(code, steps.subspan(target, length),
+                      std::span(costs).subspan(target, length));
     }
   }
   return costs;

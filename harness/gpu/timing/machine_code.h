@@ -20,6 +20,9 @@ struct MachineCost {
   // A short branch becomes predicates, so what it skips is issued all the same.
   bool is_predicated = false;
   double skipped_instructions = 0;
+  double skipped_accesses = 0;
+  // It branches to a routine for unusual inputs, so nothing after it can be moved before it.
+  bool has_slow_path = false;
   unsigned unrolling = 1;  // of the loop that this branch closes
 };
 

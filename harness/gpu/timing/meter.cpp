@@ -55,7 +55,9 @@ void Meter::enter(const Code& code) {
 
 void Meter::enter(const Block& block) {
   std::unique_ptr<OpenBlock>& open = open_blocks_[block.serial];
-  if (!open) open = spare_ ? std::move(spare_) : std::make_unique<OpenBlock>();
+  if (!open)
+    open =
+        spare_ ? std::move(spare_) : std::make_unique<OpenBlock>(OpenBlock{CriticalPath(speeds_)});
   block_ = &block;
   open_ = open.get();
 }
@@ -73,9 +75,11 @@ void Meter::on_instruction(const Place& place) {
   }
   count().lanes += std::popcount(place.lanes);
   const MachineCost& cost = *metered_[running_].cost;
-  if (cost.is_predicated && (place.lanes & ~place.frame->mask(step.guard)) == 0)
+  if (cost.is_predicated && (place.lanes & ~place.frame->mask(step.guard)) == 0) {
     demand()[Quantity::kInstructions] += cost.skipped_instructions;
-  open_->path.issue(place, cost, speeds_);
+    demand()[Quantity::kEmptyPasses] += cost.skipped_accesses;
+  }
+  open_->path.issue(place, cost);
   constexpr double kTensorWorkPerEffort = 32;
   effort_ += 1 + static_cast<int>(cost.demand[Quantity::kTensorWork] / kTensorWorkPerEffort);
 }

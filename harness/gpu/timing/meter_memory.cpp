@@ -68,14 +68,13 @@ void Meter::measure_shared(const Request& request) {
   const BankPasses passes = count_passes(*request.addresses, request.place.lanes, request.size);
   demand()[Quantity::kSharedPasses] += passes.fewest + passes.conflicts;
   demand()[Quantity::kIdealSharedPasses] += passes.fewest;
-  wait(request.place, passes.fewest + passes.conflicts, Cycles{} + speeds_[Speed::kL1Latency]);
+  wait(request.place, passes.fewest + passes.conflicts, Cycles{} + speeds_[Speed::kSharedLatency]);
 }
 
 // Shared memory has atomics for words of integers. The rest are loops of compare-and-swap, in each
 // turn of which one lane at each address succeeds.
 void Meter::measure_shared_atomic(const Access& access) {
   constexpr double kInstructionsInATurn = 4;
-  constexpr double kPassesInATurn = 3;
   const Instruction& step = *access.place.instruction;
   const Mask lanes = access.place.lanes;
   const BankPasses distinct = count_passes(*access.addresses, lanes, access.size);
@@ -83,15 +82,16 @@ void Meter::measure_shared_atomic(const Access& access) {
   double turns = 1;
   if (step.type.is_float() || access.size > kWordBytes) {
     turns = most_lanes_alike(*access.addresses, lanes);
-    passes = kPassesInATurn * (passes + turns - 1);
+    passes =
+        passes * speeds_[Speed::kSwapLoopPasses] + (turns - 1) * speeds_[Speed::kSwapRetryPasses];
     demand()[Quantity::kInstructions] += kInstructionsInATurn * turns;
-    open_->path.hold_up(access.place, 2 * turns * speeds_[Speed::kL1Latency]);
+    open_->path.hold_up(access.place, 2 * turns * speeds_[Speed::kSharedLatency]);
   } else if (!only_counts(access.place)) {
     passes = most_lanes_in_a_bank(*access.addresses, lanes);
   }
   demand()[Quantity::kSharedPasses] += passes;
   demand()[Quantity::kIdealSharedPasses] += distinct.fewest;
-  wait(access.place, passes, Cycles{} + speeds_[Speed::kL1Latency]);
+  wait(access.place, passes, Cycles{} + speeds_[Speed::kSharedLatency]);
 }
 
 // The constant cache serves one address at a time.
@@ -117,6 +117,7 @@ void Meter::measure_local(const Place& place, bool writes) {
       writes ? 1 : std::max(0.0, 1 - l1_bytes_per_thread_ / place.frame->code->local_size);
   demand()[Quantity::kLocalPasses] += passes;
   demand()[Quantity::kL2Bytes] += overflow * passes * kLineBytes;
+  if (writes) demand()[Quantity::kL2StoredBytes] += passes * kLineBytes;
   demand()[Quantity::kL2Requests] += overflow * passes;
   wait(place, passes, Cycles{} + overflow * speeds_[Speed::kL2Latency]);
 }
@@ -145,7 +146,8 @@ void Meter::add_traffic(const L2Cache::Traffic& traffic, const Allocation& alloc
 void Meter::store_line(const LineRequest& line, const Allocation& allocation, Usage& usage) {
   const L2Cache::Traffic traffic = l2_.store(line, block_->serial);
   add_traffic(traffic, allocation);
-  demand()[Quantity::kL2Bytes] += std::popcount(line.sectors()) * kSectorBytes;
+  for (const Quantity bytes : {Quantity::kL2Bytes, Quantity::kL2StoredBytes})
+    demand()[bytes] += std::popcount(line.sectors()) * kSectorBytes;
   // Blocks that are far apart cannot show whether their neighbours complete a sector.
   if (is_spread_ && usage.dirtied_bytes > 0) return;
   usage.dirtied_bytes += traffic.bytes;

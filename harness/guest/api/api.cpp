@@ -31,11 +31,10 @@ std::string_view public_name(std::string_view function) {
 
 // The device would ask for these ones' traces in any case.
 bool needs_trace(const command::Any& body) {
-  const auto* enqueue = std::get_if<command::Enqueue>(&body);
+  const auto* enqueue = body.as<command::Enqueue>();
   if (enqueue != nullptr) return !std::holds_alternative<work::RecordEvent>(enqueue->work);
-  return std::holds_alternative<command::Allocate>(body) ||
-         std::holds_alternative<command::Free>(body) ||
-         std::holds_alternative<command::LaunchGraph>(body);
+  return body.is<command::Allocate>() || body.is<command::Free>() ||
+         body.is<command::LaunchGraph>();
 }
 
 [[gnu::constructor]] void open_device() { client().defer(command::Open{CUDART_VERSION}); }

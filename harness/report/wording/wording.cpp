@@ -52,8 +52,7 @@ void write_circumstance(wording::Writer& out, Circumstance circumstance) {
 Wording wording_of(const Diagnosis& finding) {
   wording::Writer out(finding);
   if (finding.culprits) write_culprits(out, *finding.culprits);
-  std::visit([&](const auto& found) { wording::write(out, found); },
-             static_cast<const evidence::Any&>(finding.evidence));
+  finding.evidence.visit([&](const auto& found) { wording::write(out, found); });
   if (!finding.returned_error.empty()) out.label("returns {}", finding.returned_error);
   for (const Circumstance each : finding.circumstances) write_circumstance(out, each);
   if (!finding.advice.empty()) out.help("{}", finding.advice);

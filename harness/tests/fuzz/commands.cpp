@@ -42,10 +42,8 @@ void remember(const answer::Any& answer, std::vector<std::uint64_t>& numbers) {
 
 // These end a run, and so are only worth having last.
 bool halts(const command::Any& body) {
-  return std::holds_alternative<command::ReportUnsupported>(body) ||
-         std::holds_alternative<command::LoadModule>(body) ||
-         std::holds_alternative<command::HostCrashed>(body) ||
-         std::holds_alternative<command::HostTimedOut>(body);
+  return body.is<command::ReportUnsupported>() || body.is<command::LoadModule>() ||
+         body.is<command::HostCrashed>() || body.is<command::HostTimedOut>();
 }
 
 }  // namespace
@@ -78,8 +76,8 @@ void try_input(std::string_view bytes) {
   while (!source.is_used_up()) {
     auto body = source.make<bool>() ? source.make<command::Any>() : source.make<command::Enqueue>();
     if (halts(body) && !source.is_used_up()) continue;
-    auto* enqueue = std::get_if<command::Enqueue>(&body);
-    auto* add = std::get_if<command::AddNode>(&body);
+    auto* enqueue = body.as<command::Enqueue>();
+    auto* add = body.as<command::AddNode>();
     if ((enqueue != nullptr || add != nullptr) && source.make<bool>())
       mend(enqueue != nullptr ? enqueue->work : add->work, source);
     const DeviceReply reply =

@@ -1,0 +1,73 @@
+// Keeps the 30% of 2^24 integers that are below a limit, in any order: each thread walks its own
+// run of 32, with a global atomic for each value kept.
+#include <cstdio>
+#include <vector>
+
+constexpr int N = 1 << 24, LIMIT = 300000;
+constexpr int THREADS = 256, EACH = 32;
+
+__global__ void measured(const int* in, int* out, int* count) {
+  int first = (blockIdx.x * THREADS + threadIdx.x) * EACH;
+  for (int i = first; i < first + EACH; ++i) {
+    int v = in[i];
+    if (v < LIMIT) out[atomicAdd(count, 1)] = v;
+  }
+}
+
+static unsigned next_random() {
+  static unsigned long long state = 77;
+  state = state * 6364136223846793005ULL + 1442695040888963407ULL;
+  return unsigned(state >> 32);
+}
+
+template <class T>
+static T* to_device(const std::vector<T>& values) {
+  T* p = nullptr;
+  cudaMalloc(&p, values.size() * sizeof(T));
+  cudaMemcpy(p, values.data(), values.size() * sizeof(T), cudaMemcpyHostToDevice);
+  return p;
+}
+
+template <class T>
+static T* device_zeros(size_t n) {
+  T* p = nullptr;
+  cudaMalloc(&p, n * sizeof(T));
+  cudaMemset(p, 0, n * sizeof(T));
+  return p;
+}
+
+template <class T>
+static T fetch(const T* p) {
+  T value{};
+  cudaMemcpy(&value, p, sizeof value, cudaMemcpyDeviceToHost);
+  return value;
+}
+
+int main() {
+  std::vector<int> in(N);
+  int want = 0;
+  long long want_sum = 0;
+  for (int& v : in) {
+    v = next_random() % 1000000;
+    if (v < LIMIT) {
+      ++want;
+      want_sum += v;
+    }
+  }
+  int* d_in = to_device(in);
+  int *d_out = device_zeros<int>(N), *d_count = device_zeros<int>(1);
+
+  measured<<<N / EACH / THREADS, THREADS>>>(d_in, d_out, d_count);
+  bool ok = cudaGetLastError() == cudaSuccess && cudaDeviceSynchronize() == cudaSuccess;
+
+  std::vector<int> kept(want);
+  cudaMemcpy(kept.data(), d_out, want * sizeof(int), cudaMemcpyDeviceToHost);
+  long long sum = 0;
+  for (int v : kept) sum += v;
+  ok = ok && fetch(d_count) == want && sum == want_sum;
+  std::printf("result: %s\n", ok ? "ok" : "wrong");
+  cudaFree(d_in);
+  cudaFree(d_out);
+  cudaFree(d_count);
+  return ok ? 0 : 1;
+}

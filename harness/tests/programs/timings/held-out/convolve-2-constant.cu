@@ -1,0 +1,82 @@
+// A 7 x 7 filter over a 4096 x 3072 image: weights in constant memory and the sum in a register.
+#include <cmath>
+#include <cstdio>
+#include <vector>
+
+constexpr int W = 4096, H = 3072, R = 3, K = 2 * R + 1;
+constexpr int BX = 32, BY = 8;
+
+__constant__ float weights[K * K];
+
+__device__ float pixel(const float* in, int x, int y) {
+  return x >= 0 && x < W && y >= 0 && y < H ? in[y * W + x] : 0.0f;
+}
+
+__global__ void measured(const float* in, float* out) {
+  int x = blockIdx.x * BX + threadIdx.x, y = blockIdx.y * BY + threadIdx.y;
+  float sum = 0;
+  for (int j = 0; j < K; ++j) {
+    for (int i = 0; i < K; ++i) sum += weights[j * K + i] * pixel(in, x + i - R, y + j - R);
+  }
+  out[y * W + x] = sum;
+}
+
+static unsigned next_random() {
+  static unsigned long long state = 77;
+  state = state * 6364136223846793005ULL + 1442695040888963407ULL;
+  return unsigned(state >> 32);
+}
+
+static std::vector<float> random_floats(size_t n, float low, float high) {
+  std::vector<float> values(n);
+  for (float& v : values) v = low + (high - low) * (next_random() >> 8) / 16777216.0f;
+  return values;
+}
+
+template <class T>
+static T* to_device(const std::vector<T>& values) {
+  T* p = nullptr;
+  cudaMalloc(&p, values.size() * sizeof(T));
+  cudaMemcpy(p, values.data(), values.size() * sizeof(T), cudaMemcpyHostToDevice);
+  return p;
+}
+
+template <class T>
+static T* device_zeros(size_t n) {
+  T* p = nullptr;
+  cudaMalloc(&p, n * sizeof(T));
+  cudaMemset(p, 0, n * sizeof(T));
+  return p;
+}
+
+template <class T>
+static T fetch(const T* p) {
+  T value{};
+  cudaMemcpy(&value, p, sizeof value, cudaMemcpyDeviceToHost);
+  return value;
+}
+
+static bool within(double got, double want, double tolerance) {
+  return std::fabs(got - want) <= tolerance;
+}
+
+int main() {
+  auto in = random_floats(W * H, 0, 1), filter = random_floats(K * K, -1, 1);
+  float* d_in = to_device(in);
+  float* d_out = device_zeros<float>(W * H);
+  cudaMemcpyToSymbol(weights, filter.data(), K * K * sizeof(float));
+
+  measured<<<dim3(W / BX, H / BY), dim3(BX, BY)>>>(d_in, d_out);
+  bool ok = cudaGetLastError() == cudaSuccess && cudaDeviceSynchronize() == cudaSuccess;
+
+  for (int s = 0; s < 32 && ok; ++s) {
+    int x = R + next_random() % (W - 2 * R), y = R + next_random() % (H - 2 * R);
+    double want = 0;
+    for (int k = 0; k < K * K; ++k) want += filter[k] * in[(y + k / K - R) * W + x + k % K - R];
+    ok = within(fetch(d_out + y * W + x), want, 1e-4);
+  }
+  std::printf("result: %s\n", ok ? "ok" : "wrong");
+  cudaFree(d_in);
+  cudaFree(d_out);
+  return ok ? 0 : 1;
+}

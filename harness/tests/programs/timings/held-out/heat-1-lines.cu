@@ -1,0 +1,76 @@
+// A seven-point heat step on a 384 x 256 x 256 grid: each thread walks a line along x, so no access
+// coalesces.
+#include <cmath>
+#include <cstdio>
+#include <vector>
+
+constexpr int NX = 384, NY = 256, NZ = 256, PLANE = NX * NY;
+
+__global__ void measured(const float* in, float* out) {
+  int y = blockIdx.x * 16 + threadIdx.x, z = blockIdx.y * 16 + threadIdx.y;
+  if (y == 0 || z == 0 || y == NY - 1 || z == NZ - 1) return;
+  for (int x = 1; x < NX - 1; ++x) {
+    int i = z * PLANE + y * NX + x;
+    float around = in[i - 1] + in[i + 1] + in[i - NX] + in[i + NX] + in[i - PLANE] + in[i + PLANE];
+    out[i] = 0.4f * in[i] + 0.1f * around;
+  }
+}
+
+static unsigned next_random() {
+  static unsigned long long state = 77;
+  state = state * 6364136223846793005ULL + 1442695040888963407ULL;
+  return unsigned(state >> 32);
+}
+
+static std::vector<float> random_floats(size_t n, float low, float high) {
+  std::vector<float> values(n);
+  for (float& v : values) v = low + (high - low) * (next_random() >> 8) / 16777216.0f;
+  return values;
+}
+
+template <class T>
+static T* to_device(const std::vector<T>& values) {
+  T* p = nullptr;
+  cudaMalloc(&p, values.size() * sizeof(T));
+  cudaMemcpy(p, values.data(), values.size() * sizeof(T), cudaMemcpyHostToDevice);
+  return p;
+}
+
+template <class T>
+static T* device_zeros(size_t n) {
+  T* p = nullptr;
+  cudaMalloc(&p, n * sizeof(T));
+  cudaMemset(p, 0, n * sizeof(T));
+  return p;
+}
+
+template <class T>
+static T fetch(const T* p) {
+  T value{};
+  cudaMemcpy(&value, p, sizeof value, cudaMemcpyDeviceToHost);
+  return value;
+}
+
+static bool within(double got, double want, double tolerance) {
+  return std::fabs(got - want) <= tolerance;
+}
+
+int main() {
+  auto in = random_floats(PLANE * NZ, 0, 1);
+  float* d_in = to_device(in);
+  float* d_out = device_zeros<float>(PLANE * NZ);
+
+  measured<<<dim3(NY / 16, NZ / 16), dim3(16, 16)>>>(d_in, d_out);
+  bool ok = cudaGetLastError() == cudaSuccess && cudaDeviceSynchronize() == cudaSuccess;
+
+  for (int s = 0; s < 32 && ok; ++s) {
+    int x = 1 + next_random() % (NX - 2), y = 1 + next_random() % (NY - 2);
+    int z = 1 + next_random() % (NZ - 2), i = z * PLANE + y * NX + x;
+    double around = in[i - 1] + in[i + 1] + in[i - NX] + in[i + NX] + in[i - PLANE] + in[i + PLANE];
+    ok = within(fetch(d_out + i), 0.4 * in[i] + 0.1 * around, 1e-5);
+  }
+  std::printf("result: %s\n", ok ? "ok" : "wrong");
+  cudaFree(d_in);
+  cudaFree(d_out);
+  return ok ? 0 : 1;
+}

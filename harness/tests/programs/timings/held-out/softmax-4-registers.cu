@@ -1,0 +1,99 @@
+// Softmax of 24576 rows of 1024 floats: one warp a row, read once as float4 into registers, with
+// the fast exponential.
+#include <cmath>
+#include <cstdio>
+#include <vector>
+
+constexpr int ROWS = 24576, COLS = 1024;
+constexpr int THREADS = 128, EACH = COLS / 128;
+
+__device__ float warp_sum(float v) {
+  for (int d = 16; d > 0; d /= 2) v += __shfl_xor_sync(~0u, v, d);
+  return v;
+}
+
+__device__ float warp_max(float v) {
+  for (int d = 16; d > 0; d /= 2) v = fmaxf(v, __shfl_xor_sync(~0u, v, d));
+  return v;
+}
+
+__global__ void measured(const float4* in, float4* out) {
+  int base = (blockIdx.x * THREADS + threadIdx.x) / 32 * (COLS / 4) + threadIdx.x % 32;
+  float4 v[EACH];
+  float top = -INFINITY, sum = 0;
+#pragma unroll
+  for (int i = 0; i < EACH; ++i) {
+    v[i] = in[base + i * 32];
+    top = fmaxf(top, fmaxf(fmaxf(v[i].x, v[i].y), fmaxf(v[i].z, v[i].w)));
+  }
+  top = warp_max(top);
+#pragma unroll
+  for (float4& e : v) {
+    e = make_float4(__expf(e.x - top), __expf(e.y - top), __expf(e.z - top), __expf(e.w - top));
+    sum += e.x + e.y + e.z + e.w;
+  }
+  float s = 1 / warp_sum(sum);
+#pragma unroll
+  for (int i = 0; i < EACH; ++i)
+    out[base + i * 32] = make_float4(v[i].x * s, v[i].y * s, v[i].z * s, v[i].w * s);
+}
+
+static unsigned next_random() {
+  static unsigned long long state = 77;
+  state = state * 6364136223846793005ULL + 1442695040888963407ULL;
+  return unsigned(state >> 32);
+}
+
+static std::vector<float> random_floats(size_t n, float low, float high) {
+  std::vector<float> values(n);
+  for (float& v : values) v = low + (high - low) * (next_random() >> 8) / 16777216.0f;
+  return values;
+}
+
+template <class T>
+static T* to_device(const std::vector<T>& values) {
+  T* p = nullptr;
+  cudaMalloc(&p, values.size() * sizeof(T));
+  cudaMemcpy(p, values.data(), values.size() * sizeof(T), cudaMemcpyHostToDevice);
+  return p;
+}
+
+template <class T>
+static T* device_zeros(size_t n) {
+  T* p = nullptr;
+  cudaMalloc(&p, n * sizeof(T));
+  cudaMemset(p, 0, n * sizeof(T));
+  return p;
+}
+
+template <class T>
+static T fetch(const T* p) {
+  T value{};
+  cudaMemcpy(&value, p, sizeof value, cudaMemcpyDeviceToHost);
+  return value;
+}
+
+static bool within(double got, double want, double tolerance) {
+  return std::fabs(got - want) <= tolerance;
+}
+
+int main() {
+  auto in = random_floats(ROWS * COLS, -4, 4);
+  float* d_in = to_device(in);
+  float* d_out = device_zeros<float>(ROWS * COLS);
+
+  measured<<<ROWS * 32 / THREADS, THREADS>>>((const float4*)d_in, (float4*)d_out);
+  bool ok = cudaGetLastError() == cudaSuccess && cudaDeviceSynchronize() == cudaSuccess;
+
+  for (int s = 0; s < 32 && ok; ++s) {
+    int row = next_random() % ROWS, i = row * COLS + next_random() % COLS;
+    double sum = 0;
+    for (int c = 0; c < COLS; ++c) sum += std::exp(in[row * COLS + c]);
+    double want = std::exp(in[i]) / sum;
+    ok = within(fetch(d_out + i), want, 1e-3 * want);
+  }
+  std::printf("result: %s\n", ok ? "ok" : "wrong");
+  cudaFree(d_in);
+  cudaFree(d_out);
+  return ok ? 0 : 1;
+}
