@@ -205,7 +205,7 @@ message = "no shuffle"
                            with("1", "other == 12345 ? 0 : in[i]")}) {
     const Verdict verdict = lab.judge({idle});
     REQUIRE(first_id(verdict) == "lesson-rule");
-    CHECK(std::holds_alternative<evidence::RuleMetIdly>(verdict.findings[0].evidence));
+    CHECK(verdict.findings[0].evidence.is<evidence::RuleMetIdly>());
   }
 }
 
@@ -281,7 +281,7 @@ TEST_CASE("an answer cannot pass by doing more than can be followed", "[slow]") 
       free(zeros);)"}});
   INFO(to_text(verdict, false));
   CHECK(verdict.result == Result::kFail);
-  CHECK(std::holds_alternative<evidence::TooMuchToFollow>(verdict.findings.at(0).evidence));
+  CHECK(verdict.findings.at(0).evidence.is<evidence::TooMuchToFollow>());
 }
 
 TEST_CASE("a size from the seed is the same in every run, and differs between seeds") {

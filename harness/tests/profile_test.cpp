@@ -150,6 +150,24 @@ TEST_CASE("a host that waits for a result that is never computed is stopped") {
   CHECK(contains(found.reply.out, "The program stopped or failed"));
 }
 
+TEST_CASE("a host that spins on a flag that is never set is stopped") {
+  const Profiled found = profile({profiled("spins.cu")});
+  CHECK(found.reply.status == 0);
+  CHECK(found.kernel("work")["predicted_seconds"] > 1e-3);
+  CHECK(contains(found.reply.out, "The program stopped or failed"));
+}
+
+// The times were measured on an H100, by `profile --device gpu`.
+TEST_CASE("waits that a kernel's own order of work exposes are predicted") {
+  const Profiled found = profile({profiled("orders.cu")});
+  for (const auto& [name, microseconds] : std::map<std::string, double>{
+           {"divides", 400}, {"scans_alone", 284}, {"adds_in_shared", 104}}) {
+    INFO(name);
+    const double predicted = found.kernel(name)["predicted_seconds"].get<double>() * 1e6;
+    CHECK(is_near(predicted, microseconds, 0.5));
+  }
+}
+
 TEST_CASE("a block that waits for another is sampled with it") {
   const Profiled found = profile({profiled("waits.cu")});
   CHECK(found.kernel("relay")["unsure"] == json{"waits"});

@@ -110,6 +110,7 @@ Booking Durations::book(const Work& work, const Operation& operation, std::uint6
   }
   if (device_.predictor.has_left_work_unrun() && !std::exchange(has_told_of_unrun_work_, true))
     device_.sink(record::OutputsIncomplete{});
+  if (forecast.strands_host && device_.predictor.is_profiling()) throw Stalled();
 
   forecast.nanoseconds = std::min(forecast.nanoseconds, kLongestNanoseconds);
   std::uint64_t& free_at = free_at_[kind];

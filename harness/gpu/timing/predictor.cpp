@@ -131,6 +131,9 @@ Forecast Predictor::predict(const Launch& launch, bool is_from_graph) {
   if (incomplete.wrong_decisions() > 0) kernel.profile.doubt(Doubt::kIncompleteOnHost);
   // A launch that faults stops soon, and running it is what says why.
   forecast.is_run = admit(sample.has_faulted ? 0 : sample.whole_effort, read, written);
+  forecast.strands_host = !forecast.is_run && launch.kernel->facts.signals_host &&
+                          std::ranges::any_of(written, IncompleteData::may_be_a_flag);
+  if (forecast.strands_host) kernel.profile.doubt(Doubt::kIncompleteOnHost);
   return forecast;
 }
 

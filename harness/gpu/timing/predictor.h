@@ -18,6 +18,7 @@ struct Forecast {
   bool is_run = true;
   bool sets_clock = true;  // otherwise it waits, and the run itself shows how long
   std::optional<Pace> pace;
+  bool strands_host = false;  // it is not run, and the host may spin on a flag that it would set
 };
 
 class Predictor {
