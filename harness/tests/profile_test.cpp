@@ -256,7 +256,9 @@ TEST_CASE("the microbenchmarks give the model's own rates back", "[slow]") {
     if (speed == Speed::kL2Latency || speed == Speed::kDramLatency || speed == Speed::kL1Size)
       continue;
     INFO(kSpeedTable[i].name);
-    CHECK(is_near(measured[speed], Card{}.speeds[speed], 0.25));
+    // On a card, the loop around a barrier hides behind it.
+    CHECK(is_near(measured[speed], Card{}.speeds[speed],
+                  speed == Speed::kBarrierLatency ? 0.4 : 0.25));
   }
 }
 

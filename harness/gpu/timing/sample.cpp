@@ -12,8 +12,9 @@
 namespace warpschool::sim {
 namespace {
 
-// A block that passes this many times the sample's effort is followed no further, and only has its
-// instructions counted, up to a limit that takes some seconds.
+// A block that passes this many times a full sample's effort is followed no further, and only has
+// its instructions counted, up to a limit that takes some seconds. A small sample follows one as
+// far, since a block's start is unlike the rest of it.
 constexpr std::uint64_t kEffortsToFollow = 2;
 constexpr std::uint64_t kMostCountedInstructions = 400'000'000;
 constexpr unsigned kMostIdleRounds = 64;
@@ -131,7 +132,7 @@ void Sampler::run_block(std::uint64_t index, Reading& reading) {
   const std::uint64_t instructions = grid_.instructions;
   run_->start_block(index);
   while (!has_ended_after_round()) {
-    if (meter_.effort() - effort > kEffortsToFollow * effort_)
+    if (meter_.effort() - effort > kEffortsToFollow * machine_.config.timing.sample_effort)
       return count_rest_of_block(instructions);
   }
   meter_.end_blocks(1);
