@@ -131,9 +131,10 @@ void read_credit(const toml::table& document, Manifest& manifest) {
 
 Manifest read_manifest(const fs::path& path) {
   const toml::table document = parse_toml(path);
-  const TomlTable table(document, {"title", "points", "hints", "rule", "advice", "note",
-                                   "nvcc_flags", "compute_capability", "first_hint",
-                                   "worked_example", "libraries", "parallel", "weights", "costs"});
+  const TomlTable table(
+      document, {"title", "points", "hints", "rule", "advice", "note", "nvcc_flags",
+                 "compute_capability", "first_hint", "worked_example", "libraries", "parallel",
+                 "predicts_time", "weights", "costs"});
   Manifest manifest{table.text("title"),
                     table.has("points") ? to_points(*document.get("points")) : kStandardPoints,
                     table.texts("hints")};
@@ -143,6 +144,7 @@ Manifest read_manifest(const fs::path& path) {
   manifest.worked_example = table.get<bool>("worked_example", "true or false").value_or(false);
   if (table.has("libraries")) manifest.libraries = to_libraries(*document.get("libraries"));
   manifest.is_parallel = table.get<bool>("parallel", "true or false").value_or(true);
+  manifest.predicts_time = table.get<bool>("predicts_time", "true or false").value_or(false);
   read_credit(document, manifest);
   manifest.advice = table.texts_by_name("advice");
   for (const toml::node* node : table.list("rule")) manifest.rules.push_back(to_rule(*node));

@@ -53,6 +53,7 @@ struct Manifest {
   bool worked_example = false;  // the solution is given to the learner, to read and to break
   Libraries libraries = Libraries::kAsReference;
   bool is_parallel = true;                     // answers are held to the reference's parallelism
+  bool predicts_time = false;                  // even with no rule on counters
   std::map<std::string, double> case_weights;  // by the start of a name
   std::map<FindingId, double> costs;           // in place of FindingPolicy::cost
 };

@@ -122,18 +122,25 @@ std::string Examiner::case_too_large_to_trace() const {
   return found == cases.end() ? "" : found->name;
 }
 
+bool Examiner::only_predicts() const {
+  return predicts_ && lesson_.manifest.predicts_time && !needs_counters(lesson_.manifest.rules);
+}
+
 Examiner::Baseline Examiner::make_baseline(const Target& target) const {
   const Source solution = lesson_.reference();
   auto build = build_of(solution, target);
   build_own(*build, std::shared_future(cases_object_));
   Run run = run_own(*build, seed_, !target.simulated());
   std::optional<PredictedCase> predicted;
-  if (target.simulated() && needs_counters(lesson_.manifest.rules)) {
+  const bool counts = needs_counters(lesson_.manifest.rules);
+  if (target.simulated() && (counts || only_predicts())) {
     const auto optimised = build_of(solution, {.optimised = true});
     build_own(*optimised, std::shared_future(cases_object_));
-    const Run counted = run_optimised(*optimised, kReferenceSeconds);
-    require_sound(counted, optimised->file().name);
-    add_counters(run, counted);
+    if (counts) {
+      const Run counted = run_optimised(*optimised, kReferenceSeconds);
+      require_sound(counted, optimised->file().name);
+      add_counters(run, counted);
+    }
     if (predicts_) predicted = predict_medium_case(toolchain_, *optimised);
   }
   if (target.simulated()) require_live_rules(toolchain_, lesson_, run);
@@ -222,10 +229,14 @@ void Examiner::judge_on_simulator(LessonBuild& build, std::future<Run> optimised
 }
 
 // An answer that breaks a rule on speed has its time shown too, as that is what the rule is about.
-void Examiner::add_prediction(LessonBuild& optimised, Verdict& verdict) const {
+void Examiner::add_prediction(const std::function<std::optional<PredictedCase>()>& predict,
+                              Verdict& verdict) const {
   const std::optional<PredictedCase>& reference = on_simulator_.get().predicted;
-  if (!reference || verdict.kernels.empty()) return;
-  verdict.predicted = predict_medium_case(toolchain_, optimised);
+  const Diagnosis* error = first_error(verdict.findings);
+  const bool may_be_right =
+      error == nullptr || policy_of(error->id).has(FindingPolicy::kResultsMayBeRight);
+  if (!reference || !may_be_right) return;
+  verdict.predicted = predict();
   if (verdict.predicted) verdict.predicted->reference_seconds = reference->seconds;
 }
 
@@ -281,6 +292,14 @@ void Examiner::examine(const Source& answer, Verdict& verdict) {
     };
     optimised = in_background_with_us(count);
   }
+  std::future<std::optional<PredictedCase>> predicted;
+  if (only_predicts()) {
+    predicted = in_background_with_us([&]() -> std::optional<PredictedCase> {
+      const auto build = build_of(answer, {.optimised = true});
+      if (compile_and_link(*build)) return std::nullopt;
+      return predict_medium_case(toolchain_, *build);
+    });
+  }
   std::optional<Diagnosis> failure = simulated->compile_answer();
   if (!failure) {
     if (look_) look_(simulated->object());
@@ -288,7 +307,9 @@ void Examiner::examine(const Source& answer, Verdict& verdict) {
     failure = simulated->link(cases_object_.get());
     Verdict judged = verdict;
     if (!failure) judge_on_simulator(*simulated, std::move(optimised), judged);
-    if (!failure && optimised_build) add_prediction(*optimised_build, judged);
+    if (!failure && predicted.valid()) add_prediction([&] { return predicted.get(); }, judged);
+    if (!judged.kernels.empty())
+      add_prediction([&] { return predict_medium_case(toolchain_, *optimised_build); }, judged);
     if (const std::optional<Diagnosis> refused = refusal.get()) failure = refused;
     if (!failure) verdict = std::move(judged);
   }

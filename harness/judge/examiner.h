@@ -74,7 +74,10 @@ class Examiner {
   void examine(const Source& answer, Verdict& verdict);
   void judge_on_simulator(LessonBuild& build, std::future<Run> optimised, Verdict& verdict);
   std::vector<Diagnosis> faults_of_method(const Run& run, const Run& reference) const;
-  void add_prediction(LessonBuild& optimised, Verdict& verdict) const;
+  // Whether optimised code is built for a predicted time alone.
+  [[nodiscard]] bool only_predicts() const;
+  void add_prediction(const std::function<std::optional<PredictedCase>()>& predict,
+                      Verdict& verdict) const;
   void judge_on_gpu(LessonBuild& build, const Baseline& baseline, Verdict& verdict) const;
 
   const Toolchain& toolchain_;

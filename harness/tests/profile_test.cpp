@@ -203,6 +203,22 @@ TEST_CASE("a lesson's check shows a predicted time, and its profile a comparison
   CHECK(contains(found.reply.out, "for the reference"));
 }
 
+TEST_CASE("a lesson with no rule on counters predicts a time too, but none for a wrong answer") {
+  const Scratch scratch;
+  const Lesson lesson = find_lesson(toolchain().checkout, "fused-attention");
+  const auto checked = [&](const std::string& answer) {
+    write_file(scratch.path() / "answer.cu", answer);
+    return json::parse(warpschool({"check", "40", "--file", scratch.path() / "answer.cu",
+                                   "--device", "sim", "--format", "json"})
+                           .out);
+  };
+  const std::string right = read_file(lesson.solution());
+  const json predicted = checked(right)["predicted"];
+  CHECK(predicted["seconds"] > 0);
+  CHECK(predicted["seconds"] == predicted["reference_seconds"]);
+  CHECK_FALSE(checked(replace_all(right, " / average.total", "")).contains("predicted"));
+}
+
 TEST_CASE("a bad card or a bad earlier report is refused by name") {
   const Scratch scratch;
   CHECK(find_card("RTX 4090").card.multiprocessors == 128);

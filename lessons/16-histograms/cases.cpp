@@ -47,5 +47,6 @@ void define_cases(warpschool::Cases& cases) {
   cases.add("100003 bytes", mixed, 100003);
   const int length = cases.size(132000, 150000);
   cases.add(cases.name("long text, %d bytes", length), mixed, length);
+  cases.add_medium("16777219 bytes", mixed, 16777219);
   cases.add_large("268435459 bytes", mixed, 268435459);
 }

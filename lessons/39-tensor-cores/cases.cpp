@@ -37,5 +37,6 @@ void define_cases(warpschool::Cases& cases) {
   const int k = 16 * cases.size(5, 7);
   cases.add(cases.name("%dx32x32", m), search_of, m, 32, 32);
   cases.add(cases.name("32x%dx%d", n, k), search_of, 32, n, k);
+  cases.add_medium("1536x1536x128", search_of, 1536, 1536, 128);
   cases.add_large("4096x4096x4096", search_of, 4096, 4096, 4096);
 }
