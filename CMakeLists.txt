@@ -83,10 +83,10 @@ if(WARPSCHOOL_GRADER)
 endif()
 
 # A learner waits for the first build, and most of a small file's time goes on its headers.
-compile_in_batches(os schema wording course toolchain runner judge report command warpschool
+compile_in_batches(os schema wording course toolchain runner judge report command subcommands
                    warpschool_runner warpschool_dry_run)
 target_precompile_headers(os PRIVATE harness/os/precompiled.h)
-foreach(target wording course toolchain runner judge report command warpschool warpschool_grader
+foreach(target wording course toolchain runner judge report command subcommands warpschool_grader
                grade_text submissions)
   if(TARGET ${target})
     target_precompile_headers(${target} REUSE_FROM os)

@@ -4,8 +4,11 @@ target_link_libraries(command PUBLIC course toolchain)
 
 file(GLOB sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" *.cpp)
 list(REMOVE_ITEM sources common.cpp ending.cpp)
-add_executable(warpschool ${sources})
-target_link_libraries(warpschool PRIVATE command report CLI11::CLI11)
+# As objects they are compiled beside the libraries. A program's own sources would wait for those.
+add_library(subcommands OBJECT ${sources})
+target_link_libraries(subcommands PUBLIC command report PRIVATE CLI11::CLI11)
+add_executable(warpschool)
+target_link_libraries(warpschool PRIVATE subcommands)
 
 # What it starts, or links into the programs that it builds.
 add_dependencies(warpschool warpschool_cudart warpschool_hooks warpschool_probe warpschool_runner)
