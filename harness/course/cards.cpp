@@ -50,20 +50,22 @@ ProfiledCard read_card(const fs::path& path) {
   for (const SpeedRow& row : kSpeedTable) keys.emplace_back(row.name);
   const toml::table file = parse_toml(path);
   const TomlTable table(file, keys);
-  const auto number = [&](std::string_view key, double least) {
-    constexpr double kMost = 1e6;
+  const auto number = [&](std::string_view key, double least, double most = 1e6) {
     table.require(table.has(key), fmt::format("`{}` is missing", key));
     const double value = *table.number(key);
-    if (!(value >= least && value <= kMost))
-      reject(file.get(key)->source(), fmt::format("`{}` must be from {} to {}", key, least, kMost));
+    if (!(value >= least && value <= most))
+      reject(file.get(key)->source(), fmt::format("`{}` must be from {} to {}", key, least, most));
     return value;
   };
   const auto whole = [&](std::string_view key, unsigned least) {
     return static_cast<unsigned>(number(key, least));
   };
   Speeds speeds;
-  for (std::size_t i = 0; i < kSpeedCount; ++i)
-    speeds.values[i] = number(kSpeedTable[i].name, 0.01);
+  for (std::size_t i = 0; i < kSpeedCount; ++i) {
+    const std::string_view key = kSpeedTable[i].name;
+    // Below 1 two costs would come to more than their sum, and a high power of a time underflows.
+    speeds.values[i] = key.ends_with("_exponent") ? number(key, 1, 16) : number(key, 0.01);
+  }
   const std::string name = table.text("name");
   return card_of({"", name.c_str(), whole("architecture", 50), whole("multiprocessors", 1),
                   whole("threads_per_multiprocessor", Card{}.threads_per_block),

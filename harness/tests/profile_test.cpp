@@ -226,6 +226,10 @@ TEST_CASE("a bad card or a bad earlier report is refused by name") {
   const fs::path card = scratch.path() / "card.toml";
   write_file(card, "clock_ghz = nan\n");
   CHECK(contains(error_from([&] { find_card(card); }), "`clock_ghz` must be from"));
+  std::string hundreds;
+  for (const SpeedRow& row : kSpeedTable) hundreds += std::string(row.name) + " = 100\n";
+  write_file(card, hundreds);
+  CHECK(contains(error_from([&] { find_card(card); }), "`waiting_exponent` must be from 1 to 16"));
 
   const fs::path report = scratch.path() / "old.json";
   write_file(report, R"({"kernels": [{"name": "k", "counters": {}}]})");

@@ -23,11 +23,11 @@ bool is_in_multiprocessor(Limiter unit) { return unit >= Limiter::kL1 && unit <=
 // that is nearly as busy as the busiest holds it up now and then.
 double time_of_units(const Bounds& bounds, double exponent) {
   using enum Limiter;
-  // The pipe for floats is as wide as instruction issue, or is the only one with that much to do.
+  // A float's instruction takes its turn to issue and its turn in the pipe as one.
   double time = std::max(bounds[kIssue], bounds[kFp32]);
   for (const Limiter unit : {kL1, kFp64, kInteger, kSpecial, kTensor})
     time = overlapped(time, bounds[unit], exponent);
-  // DRAM's rate was measured through L2, and the atomics' in it.
+  // The rates of DRAM, atomics and the bus are measured through L2, and so allow for it already.
   return overlapped(time, std::max({bounds[kDram], bounds[kL2], bounds[kAtomics], bounds[kBus]}),
                     exponent);
 }

@@ -27,6 +27,11 @@ inline __device__ float exponential(float value) {
   return value;
 }
 
+template <class T>
+static __global__ void copy(const T* from, T* to) {
+  to[thread_number()] = from[thread_number()];
+}
+
 inline void check(cudaError_t error) {
   if (error == cudaSuccess) return;
   std::printf("%s\n", cudaGetErrorString(error));

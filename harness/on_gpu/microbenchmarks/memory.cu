@@ -15,10 +15,6 @@ __device__ unsigned scramble(unsigned bits) {
   return bits ^ bits >> 16;
 }
 
-__global__ void copy(const float4* from, float4* to) {
-  to[thread_number()] = from[thread_number()];
-}
-
 // The grid goes round `count` elements as often as its size takes it. __ldcg passes L1 by.
 __global__ void read_round(const float4* data, unsigned count, float* sink) {
   const unsigned first = blockIdx.x * kFoursOfABlock % count + threadIdx.x;

@@ -29,11 +29,6 @@ double best_exponent(const std::vector<Trial>& trials) {
 }
 
 template <class T>
-__global__ void copy(const T* from, T* to) {
-  to[thread_number()] = from[thread_number()];
-}
-
-template <class T>
 double time_of_a_block(const Bench& bench, int shared_bytes) {
   return nanoseconds_each(kHalfBuffer / sizeof(float4) / kThreads / 2, [&](int blocks) {
     copy<<<blocks, kThreads, shared_bytes>>>(bench.as<T>(),

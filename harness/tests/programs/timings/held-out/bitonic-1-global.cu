@@ -4,6 +4,8 @@
 #include <cstdio>
 #include <vector>
 
+#include "host.h"
+
 constexpr int N = 1 << 23, RUN = 1024;
 
 __global__ void measured(int* keys) {
@@ -22,20 +24,6 @@ __global__ void measured(int* keys) {
       __syncthreads();
     }
   }
-}
-
-static unsigned next_random() {
-  static unsigned long long state = 77;
-  state = state * 6364136223846793005ULL + 1442695040888963407ULL;
-  return unsigned(state >> 32);
-}
-
-template <class T>
-static T* to_device(const std::vector<T>& values) {
-  T* p = nullptr;
-  cudaMalloc(&p, values.size() * sizeof(T));
-  cudaMemcpy(p, values.data(), values.size() * sizeof(T), cudaMemcpyHostToDevice);
-  return p;
 }
 
 int main() {

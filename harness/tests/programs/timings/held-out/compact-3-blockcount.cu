@@ -3,6 +3,8 @@
 #include <cstdio>
 #include <vector>
 
+#include "host.h"
+
 constexpr int N = 1 << 24, LIMIT = 300000;
 constexpr int THREADS = 256;
 
@@ -16,35 +18,6 @@ __global__ void measured(const int* in, int* out, int* count) {
   if (threadIdx.x == 0) base = atomicAdd(count, kept);
   __syncthreads();
   if (v < LIMIT) out[base + place] = v;
-}
-
-static unsigned next_random() {
-  static unsigned long long state = 77;
-  state = state * 6364136223846793005ULL + 1442695040888963407ULL;
-  return unsigned(state >> 32);
-}
-
-template <class T>
-static T* to_device(const std::vector<T>& values) {
-  T* p = nullptr;
-  cudaMalloc(&p, values.size() * sizeof(T));
-  cudaMemcpy(p, values.data(), values.size() * sizeof(T), cudaMemcpyHostToDevice);
-  return p;
-}
-
-template <class T>
-static T* device_zeros(size_t n) {
-  T* p = nullptr;
-  cudaMalloc(&p, n * sizeof(T));
-  cudaMemset(p, 0, n * sizeof(T));
-  return p;
-}
-
-template <class T>
-static T fetch(const T* p) {
-  T value{};
-  cudaMemcpy(&value, p, sizeof value, cudaMemcpyDeviceToHost);
-  return value;
 }
 
 int main() {

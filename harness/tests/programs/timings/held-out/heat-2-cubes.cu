@@ -4,6 +4,8 @@
 #include <cstdio>
 #include <vector>
 
+#include "host.h"
+
 constexpr int NX = 384, NY = 256, NZ = 256, PLANE = NX * NY;
 constexpr int SIDE = 8, INNER = SIDE - 2;
 
@@ -19,45 +21,6 @@ __global__ void measured(const float* in, float* out) {
   float around = s[c][b][a - 1] + s[c][b][a + 1] + s[c][b - 1][a] + s[c][b + 1][a] +
                  s[c - 1][b][a] + s[c + 1][b][a];
   out[i] = 0.4f * s[c][b][a] + 0.1f * around;
-}
-
-static unsigned next_random() {
-  static unsigned long long state = 77;
-  state = state * 6364136223846793005ULL + 1442695040888963407ULL;
-  return unsigned(state >> 32);
-}
-
-static std::vector<float> random_floats(size_t n, float low, float high) {
-  std::vector<float> values(n);
-  for (float& v : values) v = low + (high - low) * (next_random() >> 8) / 16777216.0f;
-  return values;
-}
-
-template <class T>
-static T* to_device(const std::vector<T>& values) {
-  T* p = nullptr;
-  cudaMalloc(&p, values.size() * sizeof(T));
-  cudaMemcpy(p, values.data(), values.size() * sizeof(T), cudaMemcpyHostToDevice);
-  return p;
-}
-
-template <class T>
-static T* device_zeros(size_t n) {
-  T* p = nullptr;
-  cudaMalloc(&p, n * sizeof(T));
-  cudaMemset(p, 0, n * sizeof(T));
-  return p;
-}
-
-template <class T>
-static T fetch(const T* p) {
-  T value{};
-  cudaMemcpy(&value, p, sizeof value, cudaMemcpyDeviceToHost);
-  return value;
-}
-
-static bool within(double got, double want, double tolerance) {
-  return std::fabs(got - want) <= tolerance;
 }
 
 int main() {
