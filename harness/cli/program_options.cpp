@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "cli/common.h"
+#include "os/cores.h"
 #include "os/error.h"
 
 namespace warpschool {

@@ -17,6 +17,7 @@
 #include "grade/roster_files.h"
 #include "grade/slurm.h"
 #include "grade/workers.h"
+#include "os/cores.h"
 #include "os/error.h"
 #include "os/unicode.h"
 #include "toolchain/confinement.h"

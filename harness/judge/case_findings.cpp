@@ -87,8 +87,9 @@ void keep_one_wrong_result(Findings& findings) {
     } else if (Diagnosis& first = kept[*shown]; first.detail.empty() && !finding.detail.empty()) {
       first.detail = finding.detail;
       auto* found = first.evidence.as<evidence::WrongResult>();
-      if (found == nullptr) continue;
-      found->pattern = finding.evidence.as<evidence::WrongResult>()->pattern;
+      const auto* other = finding.evidence.as<evidence::WrongResult>();
+      if (found == nullptr || other == nullptr) continue;
+      found->pattern = other->pattern;
       if (found->pattern) found->pattern->other_case = finding.case_name;
     }
   }

@@ -17,6 +17,7 @@
 #include "judge/rules.h"
 #include "judge/source_checks.h"
 #include "judge/speed.h"
+#include "os/cores.h"
 #include "os/error.h"
 #include "os/interrupt.h"
 #include "report/wording/wording.h"
@@ -48,6 +49,11 @@ bool is_fit_for_gpu(const Findings& findings) {
   return std::ranges::none_of(findings, [](const Finding& finding) {
     return policy_of(finding.id).has(FindingPolicy::kKeptFromGpu);
   });
+}
+
+bool results_may_be_right(const Findings& findings) {
+  const Diagnosis* error = first_error(findings);
+  return error == nullptr || policy_of(error->id).has(FindingPolicy::kResultsMayBeRight);
 }
 
 void note_gpu_pass(Findings& findings) {
@@ -130,6 +136,8 @@ Examiner::Baseline Examiner::make_baseline(const Target& target) const {
   const Source solution = lesson_.reference();
   auto build = build_of(solution, target);
   build_own(*build, std::shared_future(cases_object_));
+  // The answer is being compiled, and needs this run only after that.
+  wait_for_a_free_core();
   Run run = run_own(*build, seed_, !target.simulated());
   std::optional<PredictedCase> predicted;
   const bool counts = needs_counters(lesson_.manifest.rules);
@@ -228,25 +236,12 @@ void Examiner::judge_on_simulator(LessonBuild& build, std::future<Run> optimised
   verdict.trace = build.run({.seed = seed_, .seconds = 2 * seconds, .traced = true}).trace;
 }
 
-// An answer that breaks a rule on speed has its time shown too, as that is what the rule is about.
-void Examiner::add_prediction(const std::function<std::optional<PredictedCase>()>& predict,
-                              Verdict& verdict) const {
-  const std::optional<PredictedCase>& reference = on_simulator_.get().predicted;
-  const Diagnosis* error = first_error(verdict.findings);
-  const bool may_be_right =
-      error == nullptr || policy_of(error->id).has(FindingPolicy::kResultsMayBeRight);
-  if (!reference || !may_be_right) return;
-  verdict.predicted = predict();
-  if (verdict.predicted) verdict.predicted->reference_seconds = reference->seconds;
-}
-
 void Examiner::judge_on_gpu(LessonBuild& build, const Baseline& baseline, Verdict& verdict) const {
   // A large case has nothing to add about an answer that is wrong in a small one.
-  const Diagnosis* known = first_error(verdict.findings);
-  const bool large_cases =
-      known == nullptr || policy_of(known->id).has(FindingPolicy::kResultsMayBeRight);
+  const bool large_cases = results_may_be_right(verdict.findings);
   // One that has passed on the simulator is likelier to be slow in a large case than stuck.
-  const double seconds = known == nullptr ? kReferenceSeconds : kAnswerSeconds;
+  const double seconds =
+      first_error(verdict.findings) == nullptr ? kReferenceSeconds : kAnswerSeconds;
   const Run run = build.run({.seed = seed_,
                              .seconds = time_limit(seconds, baseline.run),
                              .large_cases = large_cases,
@@ -267,58 +262,70 @@ void Examiner::judge_on_gpu(LessonBuild& build, const Baseline& baseline, Verdic
   }
 }
 
+std::optional<Diagnosis> Examiner::compile_and_link(LessonBuild& build) const {
+  const std::optional<Diagnosis> failure = build.compile_answer();
+  return failure ? failure : build.link(std::shared_future(cases_object_).get());
+}
+
+Run Examiner::count(LessonBuild& optimised) const {
+  if (const auto failure = compile_and_link(optimised)) return Run{.findings = {*failure}};
+  const std::shared_future<Baseline> baseline = on_simulator_;
+  const Run& reference = baseline.get().run;
+  return run_optimised(optimised, time_limit(kAnswerSeconds, reference), &reference);
+}
+
+void Examiner::examine_on_simulator(const Source& answer, Verdict& verdict) {
+  const auto build = build_of(answer, {});
+  const auto optimised = build_of(answer, {.optimised = true});
+  std::future<Run> counted;
+  std::future<std::optional<std::string>> optimised_ptx;
+  if (needs_counters(lesson_.manifest.rules))
+    counted = in_background_with_us([&] { return count(*optimised); });
+  if (only_predicts())
+    optimised_ptx = in_background_with_us([&] { return optimised->compile_device_half(); });
+
+  Verdict judged = verdict;
+  std::optional<Diagnosis> failure = build->compile_answer();
+  if (!failure) {
+    if (look_) look_(build->object());
+    auto refusal = in_background_with_us([&] { return build->refusal_for_gpu(); });
+    failure = build->link(cases_object_.get());
+    if (!failure) {
+      // It runs beside the check, and is given up if that finds the results wrong.
+      Cancellable<std::optional<PredictedCase>> beside([&]() -> std::optional<PredictedCase> {
+        const auto ptx = optimised_ptx.valid() ? optimised_ptx.get() : std::nullopt;
+        return ptx ? predict_medium_case(toolchain_, *build, ptx) : std::nullopt;
+      });
+      judge_on_simulator(*build, std::move(counted), judged);
+      // An answer that breaks a rule on speed has its time shown too: the rule is about that.
+      const std::optional<PredictedCase>& reference = on_simulator_.get().predicted;
+      if (reference && results_may_be_right(judged.findings)) {
+        judged.predicted =
+            judged.kernels.empty() ? beside.get() : predict_medium_case(toolchain_, *optimised);
+        if (judged.predicted) judged.predicted->reference_seconds = reference->seconds;
+      }
+    }
+    if (const std::optional<Diagnosis> refused = refusal.get()) failure = refused;
+  }
+  if (!failure) {
+    verdict = std::move(judged);
+    return;
+  }
+  verdict.findings = blanks_behind(*failure, build->file());
+  if (verdict.findings.empty()) verdict.findings = {*failure};
+  // If the reference fails too, the fault is the machine's, and this throws.
+  on_simulator_.get();
+}
+
 void Examiner::examine(const Source& answer, Verdict& verdict) {
   start_baselines();
-  const auto simulated = build_of(answer, {});
   std::unique_ptr<LessonBuild> native;
-  const auto compile_and_link = [this](LessonBuild& build) {
-    const std::optional<Diagnosis> failure = build.compile_answer();
-    return failure ? failure : build.link(std::shared_future(cases_object_).get());
-  };
   std::future<std::optional<Diagnosis>> native_failure;
   if (device_.gpu) {
     native = build_of(answer, device_.gpu->target);
     native_failure = in_background_with_us([&] { return compile_and_link(*native); });
   }
-  std::unique_ptr<LessonBuild> optimised_build;
-  std::future<Run> optimised;
-  if (needs_counters(lesson_.manifest.rules)) {
-    const auto count = [&] {
-      const auto& build = optimised_build = build_of(answer, {.optimised = true});
-      if (const auto failure = compile_and_link(*build)) return Run{.findings = {*failure}};
-      const std::shared_future<Baseline> baseline = on_simulator_;
-      const Run& reference = baseline.get().run;
-      return run_optimised(*build, time_limit(kAnswerSeconds, reference), &reference);
-    };
-    optimised = in_background_with_us(count);
-  }
-  std::future<std::optional<PredictedCase>> predicted;
-  if (only_predicts()) {
-    predicted = in_background_with_us([&]() -> std::optional<PredictedCase> {
-      const auto build = build_of(answer, {.optimised = true});
-      if (compile_and_link(*build)) return std::nullopt;
-      return predict_medium_case(toolchain_, *build);
-    });
-  }
-  std::optional<Diagnosis> failure = simulated->compile_answer();
-  if (!failure) {
-    if (look_) look_(simulated->object());
-    auto refusal = in_background_with_us([&] { return simulated->refusal_for_gpu(); });
-    failure = simulated->link(cases_object_.get());
-    Verdict judged = verdict;
-    if (!failure) judge_on_simulator(*simulated, std::move(optimised), judged);
-    if (!failure && predicted.valid()) add_prediction([&] { return predicted.get(); }, judged);
-    if (!judged.kernels.empty())
-      add_prediction([&] { return predict_medium_case(toolchain_, *optimised_build); }, judged);
-    if (const std::optional<Diagnosis> refused = refusal.get()) failure = refused;
-    if (!failure) verdict = std::move(judged);
-  }
-  if (failure) {
-    verdict.findings = blanks_behind(*failure, simulated->file());
-    if (verdict.findings.empty()) verdict.findings = {*failure};
-    // If the reference fails too, the fault is the machine's, and this throws.
-    on_simulator_.get();
-  }
+  examine_on_simulator(answer, verdict);
   if (!native || !is_fit_for_gpu(verdict.findings)) return;
   const std::optional<Diagnosis> refused = native_failure.get();
   const std::string lack = what_card_lacks(*device_.gpu, answer.text, refused, verdict.cases);

@@ -72,12 +72,13 @@ class Examiner {
   Baseline make_baseline(const Target& target) const;
   const Baseline* gpu_baseline(Verdict& verdict) const;
   void examine(const Source& answer, Verdict& verdict);
+  void examine_on_simulator(const Source& answer, Verdict& verdict);
+  std::optional<Diagnosis> compile_and_link(LessonBuild& build) const;
+  Run count(LessonBuild& optimised) const;
   void judge_on_simulator(LessonBuild& build, std::future<Run> optimised, Verdict& verdict);
   std::vector<Diagnosis> faults_of_method(const Run& run, const Run& reference) const;
   // Whether optimised code is built for a predicted time alone.
   [[nodiscard]] bool only_predicts() const;
-  void add_prediction(const std::function<std::optional<PredictedCase>()>& predict,
-                      Verdict& verdict) const;
   void judge_on_gpu(LessonBuild& build, const Baseline& baseline, Verdict& verdict) const;
 
   const Toolchain& toolchain_;

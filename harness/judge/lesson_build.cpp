@@ -7,6 +7,7 @@
 #include "judge/source_checks.h"
 #include "os/error.h"
 #include "os/interrupt.h"
+#include "os/pattern.h"
 #include "report/wording/wording.h"
 #include "toolchain/architecture.h"
 #include "toolchain/cache.h"
@@ -17,6 +18,7 @@
 #include "toolchain/link.h"
 #include "toolchain/ptxas.h"
 #include "toolchain/registers.h"
+#include "toolchain/steps.h"
 
 namespace warpschool {
 namespace {
@@ -29,6 +31,14 @@ constexpr const char* kLambdaOption = "--extended-lambda";
 bool seems_to_have_device_lambda(const std::string& text) {
   const std::string code = without_spaces(strip_to_code(text).text);
   return contains(code, "]__device__") || contains(code, "]__host__");
+}
+
+// nvcc puts a hash of the source's folder into the names of an unnamed namespace.
+std::string with_names_of(const std::string& model, const std::string& ptx) {
+  static const Pattern kHash(R"(_([0-9a-f]{8})_11_exercise_cu)");
+  const std::optional<Match> wanted = kHash.search(model);
+  const std::optional<Match> found = kHash.search(ptx);
+  return wanted && found ? replace_all(ptx, found->groups[0], wanted->groups[0]) : ptx;
 }
 
 }  // namespace
@@ -92,6 +102,13 @@ std::optional<Diagnosis> LessonBuild::refusal_for_gpu() const {
   return refusal;
 }
 
+std::optional<std::string> LessonBuild::compile_device_half() {
+  Compilation call = lesson_compilation(toolchain_, scratch_, copy_name_,
+                                        {origin_, file_.text, false, nvcc_flags_}, target_);
+  confine(toolchain_, call.command, scratch_.path());
+  return compile_to_ptx(call);
+}
+
 const fs::path& LessonBuild::compile_own() {
   if (const fs::path ready = withheld_object(origin_, target_); !fs::exists(origin_)) {
     write_file(object_ = scratch_.path() / ready.filename(), read_file(ready));
@@ -128,16 +145,19 @@ Run LessonBuild::run(CaseOptions options) {
   return run_cases(toolchain_, program_, options, files_);
 }
 
-Run LessonBuild::predict(CasePrediction::Size size, TimingConfig timing, unsigned architecture) {
+Run LessonBuild::predict(CasePrediction::Size size, TimingConfig timing, unsigned architecture,
+                         const std::optional<std::string>& optimised_ptx) {
   constexpr double kLargeSeconds = 300;
   constexpr double kMediumSeconds = 5;
+  Strings modules = embedded_ptx(read_file(program_));
+  if (optimised_ptx) modules = {with_names_of(join(modules, ""), *optimised_ptx)};
   // ptxas works while the case makes its inputs.
   const std::shared_future<Resources> resources = in_background_with_us(
-      [&] { return resources_of(toolchain_, program_, as_on_card(target_, architecture)); });
+      [&] { return resources_of(toolchain_, modules, as_on_card(target_, architecture)); });
   timing.use = Predicting::kForProfile;
-  return run(
-      {.seconds = size == CasePrediction::kLarge ? kLargeSeconds : kMediumSeconds,
-       .prediction = CasePrediction{size, std::move(timing), [&] { return resources.get(); }}});
+  return run({.seconds = size == CasePrediction::kLarge ? kLargeSeconds : kMediumSeconds,
+              .prediction = CasePrediction{size, std::move(timing), [&] { return resources.get(); },
+                                           optimised_ptx ? modules : Strings{}}});
 }
 
 Listing LessonBuild::listing(unsigned architecture) {
@@ -145,7 +165,7 @@ Listing LessonBuild::listing(unsigned architecture) {
 }
 
 void LessonBuild::add_registers(Run& run) const {
-  const Resources resources = resources_of(toolchain_, program_, target_);
+  const Resources resources = resources_of(toolchain_, embedded_ptx(read_file(program_)), target_);
   for (CaseRun& current : run.cases) {
     for (KernelCounters& kernel : current.kernels) warpschool::add_registers(resources, kernel);
   }

@@ -29,6 +29,9 @@ class LessonBuild {
   // It may run beside the link and the runs.
   std::optional<Diagnosis> refusal_for_gpu() const;
 
+  // In the place of all those steps: the PTX alone, if the file compiles.
+  std::optional<std::string> compile_device_half();
+
   // For one of the lesson's own files: cached, and an Error if it does not compile.
   const fs::path& compile_own();
 
@@ -37,8 +40,10 @@ class LessonBuild {
   // Asks ptxas about the kernels of a run.
   void add_registers(Run& run) const;
 
-  // For an optimised build: runs the cases of that size through the timing model.
-  Run predict(CasePrediction::Size size, TimingConfig timing, unsigned architecture);
+  // Runs the cases of that size through the timing model. A build that is not optimised itself
+  // needs the PTX of one that is.
+  Run predict(CasePrediction::Size size, TimingConfig timing, unsigned architecture,
+              const std::optional<std::string>& optimised_ptx = {});
   Listing listing(unsigned architecture);
 
   const fs::path& program() const { return program_; }

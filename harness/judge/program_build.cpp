@@ -4,6 +4,7 @@
 #include <future>
 
 #include "judge/arch_on_host.h"
+#include "os/cores.h"
 #include "os/encoding.h"
 #include "os/error.h"
 #include "os/interrupt.h"
@@ -154,7 +155,8 @@ Resources ProgramBuild::resources(const Target& allotted_for) const {
   if (counted_ != this) return counted_->resources(allotted_for);
   if (failure_) return {};
   if (target_.optimised)
-    return resources_of(toolchain_, executable_, allotted_for, program_.flags.compile);
+    return resources_of(toolchain_, embedded_ptx(read_file(executable_)), allotted_for,
+                        program_.flags.compile);
   Target optimised = target_;
   optimised.optimised = true;
   return ProgramBuild(toolchain_, program_, optimised).resources(allotted_for);

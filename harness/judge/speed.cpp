@@ -65,18 +65,21 @@ void show_counters(const std::vector<Rule>& rules, const Run& answer, const Run&
   verdict.reference_kernels = shown->kernels;
 }
 
-std::optional<PredictedCase> predict_medium_case(const Toolchain& toolchain, LessonBuild& build) {
+std::optional<PredictedCase> predict_medium_case(const Toolchain& toolchain, LessonBuild& build,
+                                                 const std::optional<std::string>& optimised_ptx) {
   // A check must stay quick, so the sample is small and few launches are run.
   constexpr std::uint64_t kEffort = 100'000;
   const FileCache cache = build_cache(toolchain.cache);
   const std::string key =
-      "prediction-" + content_hash(state_of_tools(toolchain) + read_file(build.program()));
+      "prediction-" + content_hash(state_of_tools(toolchain) + read_file(build.program()) +
+                                   optimised_ptx.value_or(""));
   if (const std::optional<std::string> stored = cache.read(key))
     return decode<PredictedCase>(*stored);
   const ProfiledCard card = find_card(card_names().front());
-  const Run run = build.predict(
-      CasePrediction::kMedium,
-      {.card = card.card, .sample_effort = kEffort, .running_effort = kEffort}, card.architecture);
+  const Run run =
+      build.predict(CasePrediction::kMedium,
+                    {.card = card.card, .sample_effort = kEffort, .running_effort = kEffort},
+                    card.architecture, optimised_ptx);
   if (run.has_error() || run.cases.empty() || run.cases.back().kernels.empty()) return std::nullopt;
   const std::vector<KernelCounters>& kernels = run.cases.back().kernels;
   PredictedCase predicted{run.cases.back().name, predicted_seconds(kernels)};

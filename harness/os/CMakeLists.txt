@@ -1,5 +1,5 @@
 find_package(Threads REQUIRED)
-add_library(os STATIC confine.cpp encoding.cpp file_lock.cpp files.cpp hash.cpp interrupt.cpp
+add_library(os STATIC confine.cpp cores.cpp encoding.cpp file_lock.cpp files.cpp hash.cpp interrupt.cpp
                       pattern.cpp process.cpp sandbox.cpp scratch.cpp spelling.cpp staged_file.cpp
                       text.cpp unicode.cpp)
 target_link_libraries(os PUBLIC fmt::fmt Threads::Threads PRIVATE pcre2::pcre2 xxhash::xxhash)

@@ -1,6 +1,8 @@
 // Plain POSIX calls, because their errno says why a file could not be used.
 #include "os/files.h"
 
+#include <sys/stat.h>
+
 #include <algorithm>
 #include <cctype>
 #include <cstdlib>
@@ -15,6 +17,9 @@ namespace warpschool {
 std::string read_file(const fs::path& path, std::size_t max_bytes) {
   const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
   std::string bytes;
+  struct stat state {};
+  if (fstat(file.get(), &state) == 0)
+    bytes.reserve(std::min<std::size_t>(state.st_size, max_bytes));
   std::array<char, 65536> block{};
   ssize_t count = file.get() < 0 ? -1 : read(file.get(), block.data(), block.size());
   for (; count > 0; count = read(file.get(), block.data(), block.size())) {
@@ -27,10 +32,13 @@ std::string read_file(const fs::path& path, std::size_t max_bytes) {
   return bytes;
 }
 
-void write_file(const fs::path& path, std::string_view bytes) {
+void write_file(const fs::path& path, std::string_view bytes) { write_pieces(path, {bytes}); }
+
+void write_pieces(const fs::path& path, const std::vector<std::string_view>& pieces) {
   const Descriptor file(open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666));
-  if (!write_all(file, bytes)) {
-    throw Error("cannot write {}: {}", path.string(), std::strerror(errno));
+  for (const std::string_view piece : pieces) {
+    if (!write_all(file, piece))
+      throw Error("cannot write {}: {}", path.string(), std::strerror(errno));
   }
 }
 

@@ -13,6 +13,7 @@ namespace fs = std::filesystem;
 
 std::string read_file(const fs::path& path, std::size_t max_bytes = std::string::npos);
 void write_file(const fs::path& path, std::string_view bytes);
+void write_pieces(const fs::path& path, const std::vector<std::string_view>& pieces);
 
 // Absolute, with links followed as far as the path exists.
 fs::path real_path(const fs::path& path);

@@ -47,4 +47,25 @@ auto in_background_with_us(Work work) {
   });
 }
 
+// Work on a new thread, which is interrupted if nobody has taken its result by the end of the
+// scope.
+template <class Result>
+class Cancellable {
+ public:
+  explicit Cancellable(std::function<Result()> work)
+      : result_(in_background([this, work = std::move(work)] {
+          cancel_this_thread_on(&is_cancelled_);
+          return work();
+        })) {}
+  Cancellable(const Cancellable&) = delete;
+  Cancellable& operator=(const Cancellable&) = delete;
+  ~Cancellable() { is_cancelled_ = true; }
+
+  Result get() { return result_.get(); }
+
+ private:
+  std::atomic<bool> is_cancelled_ = false;
+  std::future<Result> result_;
+};
+
 }  // namespace warpschool

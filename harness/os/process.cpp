@@ -2,7 +2,6 @@
 #include "os/process.h"
 
 #include <poll.h>
-#include <sched.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
@@ -266,11 +265,6 @@ class Supervisor {
 };
 
 }  // namespace
-
-std::size_t usable_cores() {
-  cpu_set_t cores{};
-  return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
-}
 
 Outcome run_process(const Command& command, const std::optional<Companion>& companion) {
   throw_if_interrupted();

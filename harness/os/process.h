@@ -61,9 +61,6 @@ struct Outcome {
   bool succeeded() const { return status == 0 && signal == 0 && !timed_out && !flooded; }
 };
 
-// How many cores this process may use, which a container or a cluster may have cut down.
-std::size_t usable_cores();
-
 // Throws an Error if the program cannot be started, and Interrupted on Ctrl-C.
 Outcome run_process(const Command& command, const std::optional<Companion>& companion = {});
 

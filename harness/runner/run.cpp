@@ -6,6 +6,7 @@
 #include <cmath>
 #include <cstring>
 
+#include "os/cores.h"
 #include "os/error.h"
 #include "os/scratch.h"
 #include "runner/case_record.h"
@@ -78,8 +79,12 @@ Run run_and_listen(const Toolchain& toolchain, Command command, const Setting& s
 }
 
 DeviceConfig device_for(const CaseOptions& options) {
-  if (options.prediction)
-    return {.jobs = usable_cores(), .checks = false, .timing = options.prediction->timing};
+  if (options.prediction) {
+    return {.jobs = usable_cores(),
+            .checks = false,
+            .optimised_ptx = options.prediction->optimised_ptx,
+            .timing = options.prediction->timing};
+  }
   return {.limits = {.instructions = kBlockInstructions, .mebibytes = kDeviceMebibytes},
           .order = options.order,
           .seed = options.seed,

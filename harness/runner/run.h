@@ -57,6 +57,7 @@ struct CasePrediction {
   Size size = kLarge;
   TimingConfig timing;
   ResourceFinder find_resources;
+  Strings optimised_ptx;  // see DeviceConfig
 };
 
 struct CaseOptions {

@@ -83,6 +83,21 @@ TEST_CASE("a file that needs what the short cut leaves out still compiles") {
   CHECK(compile(compilation).succeeded);
 }
 
+TEST_CASE("a file that uses an optional part of the header gets the same code") {
+  // The second call would find another overload without its part.
+  require_same_code(R"(#define PASTE(a, b) a##b
+__device__ double atomicAdd(const void*, double) { return 1; }
+__global__ void f(double* p, cudaTextureObject_t t) {
+  atomicAdd(p, PASTE(__l, dg)(p + 1) + tex1Dfetch<float>(t, 0));
+})",
+                    {});
+}
+
+TEST_CASE("a clash with a part of the header that the file does not call is still refused") {
+  const Scratch scratch;
+  CHECK_FALSE(compile(compilation_of(scratch, "int __nv_itex_trait;")).succeeded);
+}
+
 TEST_CASE("a file that only the whole header makes ambiguous is still refused") {
   for (const std::string opening : {"using namespace std;", "using namespace ::std /* */ ;",
                                     "namespace s = std;\nusing namespace s;"}) {

@@ -10,6 +10,10 @@
 #include <exception>
 #include <fstream>
 
+#include "os/hash.h"
+#include "toolchain/compile.h"
+#include "toolchain/file_cache.h"
+
 namespace warpschool {
 namespace {
 
@@ -40,8 +44,13 @@ bool is_elf_file(const fs::path& path) {
 
 Strings cxx_library_options(const Toolchain& toolchain, const Scratch& scratch) {
   const auto ask = [&](const char* option) {
-    return std::string(
+    const FileCache cache = build_cache(toolchain.cache);
+    const std::string name = content_hash(option + state_of_tools(toolchain));
+    if (std::optional<std::string> known = cache.read(name)) return *known;
+    std::string answer(
         trim(run_process(tool_command({toolchain.host_compiler, option}, scratch)).output));
+    cache.write(name, answer);
+    return answer;
   };
   if (toolchain.host_is_clang()) return {};
   const fs::path ours = loaded_cxx_library();

@@ -1,10 +1,13 @@
 // A file's time of modification stands for its last use.
 #include "toolchain/file_cache.h"
 
+#include <dirent.h>
+#include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include <map>
+#include <algorithm>
+#include <memory>
 
 #include "os/error.h"
 #include "os/staged_file.h"
@@ -16,19 +19,35 @@ constexpr std::uintmax_t kCacheMebibyte = std::uintmax_t{1} << 20U;
 
 // What a killed check left half written is dropped in its turn, like any other file.
 void drop_oldest(const FileCache& cache) {
-  std::multimap<double, std::pair<fs::path, std::uintmax_t>, std::greater<>> newest_first;
-  for (const fs::directory_entry& entry : fs::directory_iterator(cache.folder)) {
-    struct stat state {};
-    if (lstat(entry.path().c_str(), &state) != 0) continue;
-    newest_first.emplace(static_cast<double>(state.st_mtim.tv_sec) +
-                             static_cast<double>(state.st_mtim.tv_nsec) * 1e-9,
-                         std::pair(entry.path(), state.st_size));
-  }
-  std::size_t files = 0;
+  struct Entry {
+    std::string name;
+    std::int64_t nanoseconds;
+    std::uintmax_t bytes;
+  };
+  // This runs at every write, and std::filesystem takes five times as long.
+  const std::unique_ptr<DIR, int (*)(DIR*)> folder(opendir(cache.folder.c_str()), closedir);
+  if (!folder) return;
+  std::vector<Entry> entries;
   std::uintmax_t bytes = 0;
-  for (const auto& [time, file] : newest_first) {
-    bytes += file.second;
-    if (++files > cache.most_files || bytes > cache.most_bytes) fs::remove_all(file.first);
+  while (const dirent* entry = readdir(folder.get())) {
+    struct stat state {};
+    if (fstatat(dirfd(folder.get()), entry->d_name, &state, AT_SYMLINK_NOFOLLOW) != 0 ||
+        S_ISDIR(state.st_mode))
+      continue;
+    entries.push_back({entry->d_name, state.st_mtim.tv_sec * 1'000'000'000 + state.st_mtim.tv_nsec,
+                       static_cast<std::uintmax_t>(state.st_size)});
+    bytes += state.st_size;
+  }
+  const auto exceeds = [&](std::size_t tenths_spare) {
+    return entries.size() > cache.most_files - cache.most_files / 10 * tenths_spare ||
+           bytes > cache.most_bytes - cache.most_bytes / 10 * tenths_spare;
+  };
+  if (!exceeds(0)) return;
+  // Room is made for many writes at once.
+  std::ranges::sort(entries, std::greater(), &Entry::nanoseconds);
+  for (; exceeds(1); entries.pop_back()) {
+    unlinkat(dirfd(folder.get()), entries.back().name.c_str(), 0);
+    bytes -= entries.back().bytes;
   }
 }
 

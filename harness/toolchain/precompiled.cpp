@@ -18,7 +18,7 @@ std::size_t length_of_start(std::string_view text) {
   return end < kLongestStart ? end + kEndOfHeader.size() : 0;
 }
 
-void precompile(const Plan& plan, const std::string& options, const std::string& start,
+void precompile(const Plan& plan, const std::string& options, std::string_view start,
                 const std::string& name) {
   const std::string header = plan.folder / "start.h";
   write_file(header, start);
@@ -32,14 +32,15 @@ void precompile(const Plan& plan, const std::string& options, const std::string&
 
 std::string with_precompiled_start(const Plan& plan, const fs::path& host_half) {
   const std::string& step = plan.steps.back();
-  const std::string text = read_file(host_half);
+  const std::string bytes = read_file(host_half);
+  const std::string_view text = bytes;
   // The first line names the source, which no declaration of the header depends on.
   const std::size_t first_line = text.find('\n');
   const std::size_t length = length_of_start(text);
   if (length == 0) return step;
-  const std::string start = text.substr(first_line, length - first_line);
+  const std::string_view start = text.substr(first_line, length - first_line);
   const std::string options = options_of(step);
-  const std::string name = content_hash(options + plan.tools + start) + ".h";
+  const std::string name = content_hash(options + plan.tools + content_hash(start)) + ".h";
   const auto is_ready = [&] {
     return plan.headers.has(name + ".gch") && plan.headers.read(name) == start;
   };
@@ -49,7 +50,7 @@ std::string with_precompiled_start(const Plan& plan, const fs::path& host_half) 
     precompile(plan, options, start, name);
     if (!is_ready()) return step;
   }
-  write_file(host_half, text.substr(0, first_line + 1) + text.substr(length));
+  write_pieces(host_half, {text.substr(0, first_line + 1), text.substr(length)});
   return step + " -include " + plan.plain_path_of(name).string();
 }
 

@@ -10,6 +10,7 @@
 #include "schema/source_kind.h"
 #include "toolchain/compile.h"
 #include "toolchain/confinement.h"
+#include "toolchain/plan.h"
 
 namespace warpschool {
 namespace {
@@ -86,11 +87,14 @@ Outcome run_ptxas(const Toolchain& toolchain, std::string_view ptx, const Target
   write_file(scratch.path() / "code.ptx", ptx);
   Strings arguments = nvcc_call(toolchain, scratch, target.on_real_gpu());
   append(arguments, options);
-  append(arguments, {"-cubin", "code.ptx"});
+  append(arguments, {"-cubin", "code.ptx", "-o", "code.cubin"});
   Command command = compiler_command(std::move(arguments), scratch);
   command.folder = scratch.path();
   confine(toolchain, command, scratch.path());
-  return run_process(command);
+  // nvcc would first start the host compiler, which takes as long as ptxas does.
+  const Plan plan = read_plan({command, "code.ptx", scratch.path() / "code.cubin", toolchain.cache,
+                               state_of_tools(toolchain)});
+  return run_process(plan.steps.size() == 1 ? plan.command_for("exec " + plan.steps[0]) : command);
 }
 
 std::optional<Site> ptxas_objection(const Toolchain& toolchain, const fs::path& object,

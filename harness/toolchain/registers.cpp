@@ -42,10 +42,10 @@ void read_resources(const std::string& log, Resources& resources) {
 
 }  // namespace
 
-Resources resources_of(const Toolchain& toolchain, const fs::path& program, const Target& target,
+Resources resources_of(const Toolchain& toolchain, const Strings& modules, const Target& target,
                        const Strings& options) {
   Resources resources;
-  for (const std::string& ptx : embedded_ptx(read_file(program)))
+  for (const std::string& ptx : modules)
     read_resources(resource_log(toolchain, ptx, target, register_options(options)), resources);
   return resources;
 }

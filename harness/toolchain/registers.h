@@ -7,8 +7,8 @@
 
 namespace warpschool {
 
-// From the PTX in a program that was built for the simulator, with these options of nvcc's.
-Resources resources_of(const Toolchain& toolchain, const fs::path& program, const Target& target,
+// From PTX that was built for the simulator, with these options of nvcc's.
+Resources resources_of(const Toolchain& toolchain, const Strings& modules, const Target& target,
                        const Strings& options = {});
 
 void add_registers(const Resources& resources, KernelCounters& kernel);

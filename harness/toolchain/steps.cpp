@@ -5,18 +5,21 @@
 // - <cmath>'s special functions, a third of what every file starts with, are left out. All that
 //   they bring is in namespace std, so a file that compiles without them, and does not open that
 //   namespace, means the same with them.
-// - The header comes preprocessed to both halves.
+// - The header comes preprocessed to both halves. The device's half, which is the slower, does
+//   without some parts that the file does not use. The host's still finds any clash with them.
 // - It comes precompiled to the host compiler.
 #include "toolchain/steps.h"
 
 #include <algorithm>
 #include <future>
 
+#include "os/cores.h"
 #include "os/error.h"
 #include "os/interrupt.h"
 #include "toolchain/expansion.h"
 #include "toolchain/precompiled.h"
 #include "toolchain/preprocessed.h"
+#include "toolchain/ptxas.h"
 
 namespace warpschool {
 namespace {
@@ -68,12 +71,14 @@ struct Lane {
     return outcome.succeeded();
   }
 
-  bool preprocess(const std::string& step, const fs::path& output) {
+  bool preprocess(Position position, const fs::path& output) {
+    const std::string& step = plan.steps[position];
     const std::optional<ShortPreprocessing> shorter = shorten_preprocessing(plan, step);
     if (shorter) header_files = shorter->header_files;
     run(with_preprocessor_limits(plan.command_for("exec " + (shorter ? shorter->step : step))));
     limit = expansion_limit_passed(compilation, outcome, output);
-    return outcome.succeeded() && !limit && (!shorter || shorter->complete(output));
+    return outcome.succeeded() && !limit &&
+           (!shorter || shorter->complete(output, position == kDevicePreprocessor));
   }
 
   const Compilation& compilation;
@@ -92,39 +97,52 @@ Stepwise after_failure(const Lane& lane) {
           .limit = lane.limit};
 }
 
-bool make_device_half(Lane& lane, const std::string& stem) {
-  const Strings& steps = lane.plan.steps;
-  std::string cicc = steps[kCicc];
+bool make_ptx(Lane& lane, const std::string& stem) {
+  const CoreClaim claim;
+  std::string cicc = lane.plan.steps[kCicc];
   const std::size_t option = cicc.find(kModuleIdOption);
   const std::size_t end = cicc.find('"', option + kModuleIdOption.size());
   cicc.replace(option, end - option,
                fmt::format(" --gen_module_id_file{}{}.device_module_id", kModuleIdOption, stem));
-  return lane.preprocess(steps[kDevicePreprocessor], stem + ".cpp1.ii") && lane.run(cicc) &&
+  return lane.preprocess(kDevicePreprocessor, stem + ".cpp1.ii") && lane.run(cicc);
+}
+
+bool make_device_half(Lane& lane, const std::string& stem) {
+  const Strings& steps = lane.plan.steps;
+  return make_ptx(lane, stem) &&
          std::all_of(steps.begin() + kFirstPacker, steps.end() - 1,
                      [&](const std::string& step) { return lane.run(step); });
+}
+
+bool make_host_source(Lane& lane, const std::string& stem) {
+  const CoreClaim claim;
+  return lane.preprocess(kHostPreprocessor, stem + ".cpp4.ii") &&
+         lane.run(lane.plan.steps[kCudafe]);
+}
+
+// It has no steps if the short cuts do not apply.
+Plan shortened_plan(const Compilation& compilation) {
+  if (compilation.source.extension() != ".cu" || !compilation.allows_short_cuts) return {};
+  Plan plan = read_plan(compilation);
+  if (!is_known(plan.steps)) return {};
+  if (may_open_std(read_file(plan.base.folder / compilation.source))) return plan;
+  for (const Position each : {kHostPreprocessor, kDevicePreprocessor})
+    plan.steps[each] = replace_all(plan.steps[each], " -E ", kWithoutSpecialFunctions);
+  return plan;
 }
 
 }  // namespace
 
 Stepwise compile_in_steps(const Compilation& compilation) {
-  if (compilation.source.extension() != ".cu" || !compilation.allows_short_cuts) return {};
-  Plan plan = read_plan(compilation);
-  Strings& steps = plan.steps;
-  if (!is_known(steps)) return {};
-  const bool lean = !may_open_std(read_file(plan.base.folder / compilation.source));
-  if (lean) {
-    for (const Position each : {kHostPreprocessor, kDevicePreprocessor}) {
-      steps[each] = replace_all(steps[each], " -E ", kWithoutSpecialFunctions);
-    }
-  }
+  const Plan plan = shortened_plan(compilation);
+  if (plan.steps.empty()) return {};
+  const bool lean = contains(plan.steps[kHostPreprocessor], kWithoutSpecialFunctions);
   const std::string stem = plan.folder / compilation.source.stem();
 
   Lane host{compilation, plan};
   Lane device{compilation, plan};
   auto device_half = in_background_with_us([&] { return make_device_half(device, stem); });
-  if (!host.preprocess(steps[kHostPreprocessor], stem + ".cpp4.ii") || !host.run(steps[kCudafe])) {
-    return after_failure(host);
-  }
+  if (!make_host_source(host, stem)) return after_failure(host);
   if (lean && may_open_std(read_file(stem + ".cpp4.ii"))) return {};
   const std::string last = with_precompiled_start(plan, stem + ".cudafe1.cpp");
   if (!device_half.get()) return after_failure(device);
@@ -133,6 +151,16 @@ Stepwise compile_in_steps(const Compilation& compilation) {
   if (!host.run(last)) return after_failure(host);
   // The device's half reads all that the host's does, and more.
   return {std::move(host.outcome), std::move(device.header_files), true};
+}
+
+std::optional<std::string> compile_to_ptx(const Compilation& compilation) {
+  const Plan plan = shortened_plan(compilation);
+  const std::string stem = plan.folder / compilation.source.stem();
+  Lane lane{compilation, plan};
+  if (!plan.steps.empty() && make_ptx(lane, stem)) return read_file(stem + ".ptx");
+  if (!run_process(compilation.command).succeeded()) return std::nullopt;
+  const Strings modules = embedded_ptx(read_file(compilation.object));
+  return modules.empty() ? std::nullopt : std::optional(modules.front());
 }
 
 }  // namespace warpschool
