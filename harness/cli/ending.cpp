@@ -1,6 +1,8 @@
 // An interrupt first unwinds the stack, so that scratch folders are removed and children ended.
 #include "cli/ending.h"
 
+#include <malloc.h>
+
 #include <cstdio>
 #include <exception>
 
@@ -10,6 +12,10 @@
 namespace warpschool {
 
 int run_to_the_end(int (*dispatch)(const Strings& words), int count, char** words) {
+#ifdef M_MMAP_THRESHOLD
+  // glibc raises this as large blocks are freed, and each thread would then keep its megabytes.
+  mallopt(M_MMAP_THRESHOLD, 64 * 1024);
+#endif
   catch_interrupts();
   int status = kCouldNotJudge;
   try {

@@ -267,8 +267,8 @@ std::optional<Diagnosis> Examiner::compile_and_link(LessonBuild& build) const {
   return failure ? failure : build.link(std::shared_future(cases_object_).get());
 }
 
-Run Examiner::count(LessonBuild& optimised) const {
-  if (const auto failure = compile_and_link(optimised)) return Run{.findings = {*failure}};
+Run Examiner::count(LessonBuild& optimised, const std::optional<Diagnosis>& failure) const {
+  if (failure) return Run{.findings = {*failure}};
   const std::shared_future<Baseline> baseline = on_simulator_;
   const Run& reference = baseline.get().run;
   return run_optimised(optimised, time_limit(kAnswerSeconds, reference), &reference);
@@ -277,12 +277,22 @@ Run Examiner::count(LessonBuild& optimised) const {
 void Examiner::examine_on_simulator(const Source& answer, Verdict& verdict) {
   const auto build = build_of(answer, {});
   const auto optimised = build_of(answer, {.optimised = true});
+  std::shared_future<std::optional<Diagnosis>> optimised_failure;
   std::future<Run> counted;
-  std::future<std::optional<std::string>> optimised_ptx;
-  if (needs_counters(lesson_.manifest.rules))
-    counted = in_background_with_us([&] { return count(*optimised); });
-  if (only_predicts())
-    optimised_ptx = in_background_with_us([&] { return optimised->compile_device_half(); });
+  std::future<Strings> optimised_ptx;
+  if (needs_counters(lesson_.manifest.rules)) {
+    optimised_failure = in_background_with_us([&] { return compile_and_link(*optimised); });
+    counted = in_background_with_us(
+        [&, optimised_failure] { return count(*optimised, optimised_failure.get()); });
+  } else if (only_predicts()) {
+    optimised_ptx = in_background_with_us([&] { return ptx_to_predict(toolchain_, *optimised); });
+  }
+  const auto predict = [&]() -> std::optional<PredictedCase> {
+    if (predicts_ && optimised_failure.valid() && !optimised_failure.get())
+      return predict_medium_case(toolchain_, *optimised);
+    const Strings ptx = optimised_ptx.valid() ? optimised_ptx.get() : Strings{};
+    return ptx.empty() ? std::nullopt : predict_medium_case(toolchain_, *build, ptx);
+  };
 
   Verdict judged = verdict;
   std::optional<Diagnosis> failure = build->compile_answer();
@@ -292,16 +302,12 @@ void Examiner::examine_on_simulator(const Source& answer, Verdict& verdict) {
     failure = build->link(cases_object_.get());
     if (!failure) {
       // It runs beside the check, and is given up if that finds the results wrong.
-      Cancellable<std::optional<PredictedCase>> beside([&]() -> std::optional<PredictedCase> {
-        const auto ptx = optimised_ptx.valid() ? optimised_ptx.get() : std::nullopt;
-        return ptx ? predict_medium_case(toolchain_, *build, ptx) : std::nullopt;
-      });
+      Cancellable<std::optional<PredictedCase>> predicted(predict);
       judge_on_simulator(*build, std::move(counted), judged);
       // An answer that breaks a rule on speed has its time shown too: the rule is about that.
       const std::optional<PredictedCase>& reference = on_simulator_.get().predicted;
       if (reference && results_may_be_right(judged.findings)) {
-        judged.predicted =
-            judged.kernels.empty() ? beside.get() : predict_medium_case(toolchain_, *optimised);
+        judged.predicted = predicted.get();
         if (judged.predicted) judged.predicted->reference_seconds = reference->seconds;
       }
     }

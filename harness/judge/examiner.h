@@ -74,7 +74,7 @@ class Examiner {
   void examine(const Source& answer, Verdict& verdict);
   void examine_on_simulator(const Source& answer, Verdict& verdict);
   std::optional<Diagnosis> compile_and_link(LessonBuild& build) const;
-  Run count(LessonBuild& optimised) const;
+  Run count(LessonBuild& optimised, const std::optional<Diagnosis>& failure) const;
   void judge_on_simulator(LessonBuild& build, std::future<Run> optimised, Verdict& verdict);
   std::vector<Diagnosis> faults_of_method(const Run& run, const Run& reference) const;
   // Whether optimised code is built for a predicted time alone.

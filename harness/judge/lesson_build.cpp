@@ -18,7 +18,6 @@
 #include "toolchain/link.h"
 #include "toolchain/ptxas.h"
 #include "toolchain/registers.h"
-#include "toolchain/steps.h"
 
 namespace warpschool {
 namespace {
@@ -65,6 +64,7 @@ LessonBuild::LessonBuild(const Toolchain& toolchain, const Source& source, Targe
 Built LessonBuild::compile_file(bool with_blanks) {
   Compilation call = lesson_compilation(toolchain_, scratch_, copy_name_,
                                         {origin_, file_.text, with_blanks, nvcc_flags_}, target_);
+  call.needs_only_ptx = needs_only_ptx_;
   if (!trusted_) confine(toolchain_, call.command, scratch_.path());
   Built built = trusted_ ? compile_cached(call) : compile(call);
   if (built.succeeded || !contains(built.log, kLambdaOption) ||
@@ -102,11 +102,9 @@ std::optional<Diagnosis> LessonBuild::refusal_for_gpu() const {
   return refusal;
 }
 
-std::optional<std::string> LessonBuild::compile_device_half() {
-  Compilation call = lesson_compilation(toolchain_, scratch_, copy_name_,
-                                        {origin_, file_.text, false, nvcc_flags_}, target_);
-  confine(toolchain_, call.command, scratch_.path());
-  return compile_to_ptx(call);
+Strings LessonBuild::compile_device_half() {
+  needs_only_ptx_ = true;
+  return compile_answer() ? Strings{} : embedded_ptx(read_file(object_));
 }
 
 const fs::path& LessonBuild::compile_own() {
@@ -146,18 +144,18 @@ Run LessonBuild::run(CaseOptions options) {
 }
 
 Run LessonBuild::predict(CasePrediction::Size size, TimingConfig timing, unsigned architecture,
-                         const std::optional<std::string>& optimised_ptx) {
+                         const Strings& optimised_ptx) {
   constexpr double kLargeSeconds = 300;
   constexpr double kMediumSeconds = 5;
   Strings modules = embedded_ptx(read_file(program_));
-  if (optimised_ptx) modules = {with_names_of(join(modules, ""), *optimised_ptx)};
+  if (!optimised_ptx.empty()) modules = {with_names_of(join(modules, ""), optimised_ptx.front())};
   // ptxas works while the case makes its inputs.
   const std::shared_future<Resources> resources = in_background_with_us(
       [&] { return resources_of(toolchain_, modules, as_on_card(target_, architecture)); });
   timing.use = Predicting::kForProfile;
   return run({.seconds = size == CasePrediction::kLarge ? kLargeSeconds : kMediumSeconds,
               .prediction = CasePrediction{size, std::move(timing), [&] { return resources.get(); },
-                                           optimised_ptx ? modules : Strings{}}});
+                                           optimised_ptx.empty() ? Strings{} : modules}});
 }
 
 Listing LessonBuild::listing(unsigned architecture) {

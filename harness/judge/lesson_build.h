@@ -30,7 +30,7 @@ class LessonBuild {
   std::optional<Diagnosis> refusal_for_gpu() const;
 
   // In the place of all those steps: the PTX alone, if the file compiles.
-  std::optional<std::string> compile_device_half();
+  Strings compile_device_half();
 
   // For one of the lesson's own files: cached, and an Error if it does not compile.
   const fs::path& compile_own();
@@ -43,7 +43,7 @@ class LessonBuild {
   // Runs the cases of that size through the timing model. A build that is not optimised itself
   // needs the PTX of one that is.
   Run predict(CasePrediction::Size size, TimingConfig timing, unsigned architecture,
-              const std::optional<std::string>& optimised_ptx = {});
+              const Strings& optimised_ptx = {});
   Listing listing(unsigned architecture);
 
   const fs::path& program() const { return program_; }
@@ -63,6 +63,7 @@ class LessonBuild {
   std::string copy_name_;
   UserFiles files_;
   bool trusted_ = true;  // what is not stays out of the cache
+  bool needs_only_ptx_ = false;
   fs::path object_;
   fs::path program_;
 };

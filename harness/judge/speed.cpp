@@ -5,7 +5,9 @@
 
 #include "judge/case_findings.h"
 #include "os/hash.h"
+#include "toolchain/architecture.h"
 #include "toolchain/file_cache.h"
+#include "toolchain/registers.h"
 
 namespace warpschool {
 namespace {
@@ -16,6 +18,8 @@ bool uses_source(const std::vector<Rule>& rules, MeasurePolicy::Source source) {
         rule.measures, [&](const Measure& each) { return policy_of(each.kind).source == source; });
   });
 }
+
+ProfiledCard usual_card() { return find_card(card_names().front()); }
 
 void add_kernel(Measures& measures, const KernelCounters& kernel) {
   const Counters total = kernel.total();
@@ -65,17 +69,24 @@ void show_counters(const std::vector<Rule>& rules, const Run& answer, const Run&
   verdict.reference_kernels = shown->kernels;
 }
 
+Strings ptx_to_predict(const Toolchain& toolchain, LessonBuild& optimised) {
+  Strings modules = optimised.compile_device_half();
+  // Its answer is cached, and would otherwise be waited for in the run.
+  resources_of(toolchain, modules, as_on_card({.optimised = true}, usual_card().architecture));
+  return modules;
+}
+
 std::optional<PredictedCase> predict_medium_case(const Toolchain& toolchain, LessonBuild& build,
-                                                 const std::optional<std::string>& optimised_ptx) {
+                                                 const Strings& optimised_ptx) {
   // A check must stay quick, so the sample is small and few launches are run.
   constexpr std::uint64_t kEffort = 100'000;
   const FileCache cache = build_cache(toolchain.cache);
   const std::string key =
       "prediction-" + content_hash(state_of_tools(toolchain) + read_file(build.program()) +
-                                   optimised_ptx.value_or(""));
+                                   join(optimised_ptx, ""));
   if (const std::optional<std::string> stored = cache.read(key))
     return decode<PredictedCase>(*stored);
-  const ProfiledCard card = find_card(card_names().front());
+  const ProfiledCard card = usual_card();
   const Run run =
       build.predict(CasePrediction::kMedium,
                     {.card = card.card, .sample_effort = kEffort, .running_effort = kEffort},

@@ -20,11 +20,13 @@ void add_counters(Run& run, const Run& optimised);
 void show_counters(const std::vector<Rule>& rules, const Run& answer, const Run& reference,
                    Verdict& verdict);
 
+// What predict_medium_case() needs of an optimised build that is wanted for nothing else.
+Strings ptx_to_predict(const Toolchain& toolchain, LessonBuild& optimised);
+
 // Of the lesson's medium case: see LessonBuild::predict. Nothing if there is no such case, or if
 // the model could not be run. It depends on the program alone, and so is cached.
-std::optional<PredictedCase> predict_medium_case(
-    const Toolchain& toolchain, LessonBuild& build,
-    const std::optional<std::string>& optimised_ptx = {});
+std::optional<PredictedCase> predict_medium_case(const Toolchain& toolchain, LessonBuild& build,
+                                                 const Strings& optimised_ptx = {});
 
 std::vector<Timing> timings_of(const Run& answer, const Run& reference);
 

@@ -1,9 +1,9 @@
 // Sets the process up around one Device.
 #include "server/process.h"
 
+#include <unistd.h>
+
 #include <cstdio>
-#include <iostream>
-#include <iterator>
 
 #include "gpu/device/device.h"
 #include "schema/result_stream.h"
@@ -38,9 +38,9 @@ void take_signals(Channel& channel) {
 }  // namespace
 
 int run_server() {
-  std::ios::sync_with_stdio(false);
-  std::optional<DeviceConfig> config =
-      decode<DeviceConfig>(std::string(std::istreambuf_iterator<char>(std::cin), {}));
+  std::string bytes(std::max<off_t>(lseek(STDIN_FILENO, 0, SEEK_END), 0), '\0');
+  const bool is_read = pread(STDIN_FILENO, bytes.data(), bytes.size(), 0) == std::ssize(bytes);
+  std::optional<DeviceConfig> config = is_read ? decode<DeviceConfig>(bytes) : std::nullopt;
   SharedMemory shared(kSharedMemoryDescriptor);
   if (!config || !shared.is_mapped()) {
     std::fputs("This is a part of warpschool, which starts it as it needs it.\n", stderr);

@@ -17,6 +17,7 @@ std::string key_of(const Compilation& compilation) {
   std::string key = replace_all(join(command.arguments, "\n"), command.folder.string(), "");
   // Its folder decides which files a quoted include finds.
   key += real_path(command.folder / (compilation.source.string() + "-folder"));
+  key += compilation.needs_only_ptx ? "ptx" : "";
   return content_hash(key + compilation.tools + read_file(command.folder / compilation.source));
 }
 

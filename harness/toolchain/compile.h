@@ -20,6 +20,7 @@ struct Compilation {
   fs::path cache;
   std::string tools;  // see state_of_tools()
   bool allows_short_cuts = false;
+  bool needs_only_ptx = false;  // `object` may then be that text alone
 };
 
 // The result of a call of a compiler or linker.

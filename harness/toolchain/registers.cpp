@@ -1,7 +1,10 @@
 // Reads the report that `nvcc --resource-usage` prints for each kernel.
 #include "toolchain/registers.h"
 
+#include "os/hash.h"
 #include "os/pattern.h"
+#include "toolchain/compile.h"
+#include "toolchain/file_cache.h"
 #include "toolchain/ptxas.h"
 
 namespace warpschool {
@@ -15,6 +18,20 @@ std::string resource_log(const Toolchain& toolchain, std::string_view ptx, const
   // It calls functions of other files.
   append(options, {"-rdc=true", "-Xptxas", "-v"});
   return run_ptxas(toolchain, ptx, target, options).output;
+}
+
+std::string cached_log(const Toolchain& toolchain, std::string_view ptx, const Target& target,
+                       const Strings& options) {
+  // What is not trusted stays out of the cache.
+  if (toolchain.sandboxed()) return resource_log(toolchain, ptx, target, options);
+  const FileCache cache = build_cache(toolchain.cache);
+  const std::string name =
+      "resources-" + content_hash(state_of_tools(toolchain) + target.simulated_architecture +
+                                  join(options, " ") + content_hash(ptx));
+  if (std::optional<std::string> log = cache.read(name)) return *log;
+  std::string log = resource_log(toolchain, ptx, target, options);
+  if (contains(log, " registers")) cache.write(name, log);
+  return log;
 }
 
 Strings register_options(const Strings& options) {
@@ -46,7 +63,7 @@ Resources resources_of(const Toolchain& toolchain, const Strings& modules, const
                        const Strings& options) {
   Resources resources;
   for (const std::string& ptx : modules)
-    read_resources(resource_log(toolchain, ptx, target, register_options(options)), resources);
+    read_resources(cached_log(toolchain, ptx, target, register_options(options)), resources);
   return resources;
 }
 

@@ -19,7 +19,6 @@
 #include "toolchain/expansion.h"
 #include "toolchain/precompiled.h"
 #include "toolchain/preprocessed.h"
-#include "toolchain/ptxas.h"
 
 namespace warpschool {
 namespace {
@@ -141,6 +140,11 @@ Stepwise compile_in_steps(const Compilation& compilation) {
 
   Lane host{compilation, plan};
   Lane device{compilation, plan};
+  if (compilation.needs_only_ptx) {
+    if (!make_ptx(device, stem)) return after_failure(device);
+    fs::rename(stem + ".ptx", compilation.object);
+    return {std::move(device.outcome), std::move(device.header_files), true};
+  }
   auto device_half = in_background_with_us([&] { return make_device_half(device, stem); });
   if (!make_host_source(host, stem)) return after_failure(host);
   if (lean && may_open_std(read_file(stem + ".cpp4.ii"))) return {};
@@ -151,16 +155,6 @@ Stepwise compile_in_steps(const Compilation& compilation) {
   if (!host.run(last)) return after_failure(host);
   // The device's half reads all that the host's does, and more.
   return {std::move(host.outcome), std::move(device.header_files), true};
-}
-
-std::optional<std::string> compile_to_ptx(const Compilation& compilation) {
-  const Plan plan = shortened_plan(compilation);
-  const std::string stem = plan.folder / compilation.source.stem();
-  Lane lane{compilation, plan};
-  if (!plan.steps.empty() && make_ptx(lane, stem)) return read_file(stem + ".ptx");
-  if (!run_process(compilation.command).succeeded()) return std::nullopt;
-  const Strings modules = embedded_ptx(read_file(compilation.object));
-  return modules.empty() ? std::nullopt : std::optional(modules.front());
 }
 
 }  // namespace warpschool

@@ -18,7 +18,4 @@ struct Stepwise {
 
 Stepwise compile_in_steps(const Compilation& compilation);
 
-// The device's half alone, for a file that is also being compiled whole. Nothing if it fails.
-std::optional<std::string> compile_to_ptx(const Compilation& compilation);
-
 }  // namespace warpschool

@@ -4,11 +4,19 @@
 namespace warpschool::sim {
 
 Cell History::add(const HistoryEntry& entry) {
-  std::uint32_t& recent = recent_[(entry.site * 31 + entry.flags) % recent_.size()];
-  if (recent >= entries_.size() || entries_[recent] != entry) {
-    if (entries_.size() == kMostEntries) forget();
+  if (entries_.size() == kMostEntries) forget();
+  const std::uint32_t hash = entry.site * 31 + entry.flags;
+  const HistoryEntry wanted{.time = entry.time, .site = entry.site, .flags = entry.flags};
+  std::uint32_t& action = recent_actions_[(hash + entry.time * 97) % recent_actions_.size()];
+  if (action >= actions_.size() || actions_[action] != wanted) {
+    action = actions_.size();
+    actions_.push_back(wanted);
+  }
+  const Actor actor{entry.block, action, entry.warp};
+  std::uint32_t& recent = recent_[hash % recent_.size()];
+  if (recent >= entries_.size() || entries_[recent] != actor) {
     recent = entries_.size();
-    entries_.push_back(entry);
+    entries_.push_back(actor);
   }
   return (first_ + recent) * kWarpSize;
 }
@@ -28,6 +36,7 @@ void History::forget() {
   first_ += entries_.size();
   first_link_ += links_.size();
   entries_.clear();
+  actions_.clear();
   links_.clear();
   if (first_ < ~Cell{0} / kWarpSize - kMostEntries && first_link_ < ~kMostLinks) return;
   first_ = first_link_ = 1;

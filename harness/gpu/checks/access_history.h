@@ -47,8 +47,12 @@ class History {
  public:
   // The cell of lane 0.
   Cell add(const HistoryEntry& entry);
-  [[nodiscard]] const HistoryEntry& operator[](Cell cell) const {
-    return entries_[cell / kWarpSize - first_];
+  [[nodiscard]] HistoryEntry operator[](Cell cell) const {
+    const Actor& actor = entries_[cell / kWarpSize - first_];
+    HistoryEntry entry = actions_[actor.action];
+    entry.block = actor.block;
+    entry.warp = actor.warp;
+    return entry;
   }
 
   // Lists of cells, for words that have more unordered accesses than planes to hold them. A list is
@@ -80,7 +84,18 @@ class History {
     std::uint32_t next;
   };
 
-  std::vector<HistoryEntry> entries_;
+  // Most warps of a grid do the same things. So an entry holds who did it, and shares the rest.
+  struct Actor {
+    std::uint32_t block;
+    std::uint32_t action : 27;
+    std::uint32_t warp : 5;
+
+    bool operator==(const Actor&) const = default;
+  };
+
+  std::vector<Actor> entries_;
+  std::vector<HistoryEntry> actions_;  // with no block or warp
+  std::array<std::uint32_t, 1024> recent_actions_{};
   std::vector<Link> links_;
   std::uint32_t first_link_ = 1;
   std::uint32_t first_ = 1;

@@ -36,7 +36,7 @@ inline const Grid* owner_of(const Grid& grid, std::uint32_t block) {
 }
 
 struct RacePair {
-  const HistoryEntry& earlier;
+  HistoryEntry earlier;
   unsigned earlier_lane;
   const HistoryEntry& later;
   const Access& access;  // the later one

@@ -184,7 +184,7 @@ class ShadowCheck {
   }
 
   [[nodiscard, gnu::always_inline]] bool is_own(Cell cell, unsigned lane) const {
-    const HistoryEntry& earlier = history_[cell];
+    const HistoryEntry earlier = history_[cell];
     return earlier.block == entry_.block && earlier.warp == entry_.warp && cell % kWarpSize == lane;
   }
 
@@ -192,7 +192,7 @@ class ShadowCheck {
                                                          bool asks_for_fence = false) const {
     if (is_own(cell, lane)) return Relation::kWithinBlock;
     if (!sole_barrier_) return synchronisation_with(cell, lane, asks_for_fence);
-    const HistoryEntry& earlier = history_[cell];
+    const HistoryEntry earlier = history_[cell];
     return earlier.block == entry_.block && earlier.time < *sole_barrier_ ? Relation::kWithinBlock
                                                                           : Relation::kNone;
   }
@@ -203,7 +203,7 @@ class ShadowCheck {
 
   [[nodiscard, gnu::noinline]] Relation synchronisation_with(Cell cell, unsigned lane,
                                                              bool asks_for_fence) const {
-    const HistoryEntry& earlier = history_[cell];
+    const HistoryEntry earlier = history_[cell];
     const Grid& grid = access_.place.grid();
     if (owner_of(grid, earlier.block) == nullptr && block_.children->precedes(earlier.block, grid))
       return Relation::kFlagAndFence;
@@ -228,7 +228,7 @@ class ShadowCheck {
 
   void check(const Shadow::Page& page, std::size_t i, Cell cell, unsigned lane) {
     if (cell < epoch_start_) return;
-    const HistoryEntry& earlier = history_[cell];
+    const HistoryEntry earlier = history_[cell];
     if (lists_all_ && earlier.is(HistoryEntry::kWrites) && earlier.block != entry_.block &&
         learns_value())
       block_.has_heard = true;
@@ -316,7 +316,7 @@ class ShadowCheck {
       for (const Shadow::Plane plane : {Shadow::kRead, Shadow::kOtherRead}) {
         const Cell cell = page.get(plane, k);
         if (cell < epoch_start_ || cell >= written) continue;
-        const HistoryEntry& read = history_[cell];
+        const HistoryEntry read = history_[cell];
         if (read.block == entry_.block && !is_strong(read)) return read.site;
       }
     }

@@ -69,7 +69,10 @@ using Handler = void (*)(Step&, const Instruction&);
 // One lane's result of a computing instruction. Inputs arrive extended to 64 bits by their types.
 using LaneFunction = std::uint64_t (*)(const Instruction&, const std::uint64_t* in);
 
-// In this order the fields fill 128 bytes, so the scheduler finds an instruction with one shift.
+// Where an operand's row is, in a form that takes no look-up: the address of a constant, or else
+// the complement of a register's offset in its frame.
+enum class RowLocator : std::intptr_t {};
+
 struct Instruction {
   Opcode opcode = Opcode::kUnsupported;
   Type type;
@@ -81,7 +84,7 @@ struct Instruction {
   bool is_join_point = false;  // lanes that diverged may meet here
   bool returns_early = false;  // the branch of a `return` statement
   bool is_result_read = false;
-  bool is_plain = false;       // it computes, and has no guard
+  bool is_plain = false;       // it has no guard, and the next instruction follows it
   std::uint32_t priority = 0;  // for reconvergence: lanes at a lower number run first
 
   Rounding rounding = Rounding::kNearestEven;
@@ -107,6 +110,7 @@ struct Instruction {
   // Its meaning, which the machine looks up once, before it runs the code.
   Handler run = nullptr;
   LaneFunction evaluate = nullptr;
+  std::array<RowLocator, 4> rows{};  // of its first operands
 
   [[nodiscard]] Flow flow() const { return properties(opcode).flow; }
   [[nodiscard]] bool has(Trait trait) const { return has_trait(opcode, trait); }

@@ -1,6 +1,8 @@
 // Adding to the graph.
 #include "gpu/vm/dependence_graph.h"
 
+#include "gpu/vm/order.h"
+
 namespace warpschool::sim {
 
 void DependenceGraph::depend_on(const PerLane<ValueId>& values, Mask lanes) {
@@ -8,9 +10,15 @@ void DependenceGraph::depend_on(const PerLane<ValueId>& values, Mask lanes) {
   for (unsigned lane = 0; lane < kWarpSize; ++lane)
     known |= node_of(values[lane]) != 0 ? kLaneBits[lane] : 0;
   if ((known & lanes) == 0 || is_full()) return;
-  add_edge({FlowEdge::kGather, known & lanes, static_cast<std::uint32_t>(tables_.size())});
-  tables_.push_back(values);
-  bytes_ += sizeof values;
+  std::uint32_t& table =
+      recent_tables_[mix_bits(std::uint64_t{values.front()} << 32U | values.back()) %
+                     recent_tables_.size()];
+  if (table >= tables_.size() || tables_[table] != values) {
+    table = tables_.size();
+    tables_.push_back(values);
+    bytes_ += sizeof values;
+  }
+  add_edge({FlowEdge::kGather, known & lanes, table});
 }
 
 Producer DependenceGraph::add(FlowNode node, Mask lanes) {

@@ -5,7 +5,9 @@
 // node, so the graph is many times smaller than one with a node for each thread's instruction.
 #pragma once
 
+#include <array>
 #include <cstdint>
+#include <deque>
 #include <span>
 #include <string_view>
 #include <vector>
@@ -124,7 +126,9 @@ class DependenceGraph {
 
   std::vector<FlowNode> nodes_{1};
   std::vector<FlowEdge> edges_;
-  std::vector<PerLane<ValueId>> tables_;
+  std::deque<PerLane<ValueId>> tables_;
+  // By hash. The warps of a block often read the same row of a tile, and then share its table.
+  std::array<std::uint32_t, 1024> recent_tables_{};
   std::vector<Upload> uploads_;
   std::uint64_t bytes_ = 0;
 };

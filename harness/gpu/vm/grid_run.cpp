@@ -162,25 +162,31 @@ bool GridRun::start_blocks(std::size_t count) {
 }
 
 void GridRun::start_block(std::uint64_t index) {
-  auto block = std::make_unique<Block>(
-      Block{&grid_, static_cast<std::uint32_t>(grid_.first_serial + index),
-            launch_.blocks.position_of(index), std::exchange(spare_warps_, {})});
+  std::unique_ptr<Block> block = spare_block_ ? std::move(spare_block_) : std::make_unique<Block>();
+  block->start(grid_, static_cast<std::uint32_t>(grid_.first_serial + index),
+               launch_.blocks.position_of(index));
   block->shuffler = block_seeds_.derive(index);
   const std::uint64_t threads = launch_.threads.count();
   block->warps.resize((threads + kWarpSize - 1) / kWarpSize);
   for (unsigned w = 0; w < block->warps.size(); ++w) {
-    Warp& warp = block->warps[w];
-    warp.start(*block, w, static_cast<Mask>(low_bits(threads - std::uint64_t{w} * kWarpSize)));
-    Frame& frame = machine_.frames.take(code_);
-    frame.live = warp.alive;
-    frame.trusted = code_.source == SourceKind::kAlgorithms;
-    if (!code_.unset_registers.empty()) taint_unset_registers(machine_, frame, warp.alive);
-    warp.splits.push_back({&frame, 0, warp.alive});
-    if (std::exchange(frame.prologue_for, number_) == number_) continue;
-    Step step{warp, frame, warp.splits.front(), kAllLanes};
-    for (const Instruction& instruction : code_.prologue) instruction.run(step, instruction);
+    block->warps[w].start(*block, w,
+                          static_cast<Mask>(low_bits(threads - std::uint64_t{w} * kWarpSize)));
   }
   started_.push_back(std::move(block));
+}
+
+// A warp gets its frame only at its first turn. If the warp before it has ended by then, it gets
+// that one's, which is still in the host's cache.
+[[gnu::always_inline]] inline void GridRun::enter_kernel(Warp& warp) {
+  if (std::exchange(warp.has_entered, true)) return;
+  Frame& frame = machine_.frames.take(code_);
+  frame.live = warp.alive;
+  frame.trusted = code_.source == SourceKind::kAlgorithms;
+  if (!code_.unset_registers.empty()) taint_unset_registers(machine_, frame, warp.alive);
+  warp.splits.push_back({&frame, 0, warp.alive});
+  if (std::exchange(frame.prologue_for, number_) == number_) return;
+  Step step{warp, frame, warp.splits.front(), kAllLanes};
+  for (const Instruction& instruction : code_.prologue) instruction.run(step, instruction);
 }
 
 bool GridRun::is_worth_sharing() const {
@@ -213,6 +219,7 @@ bool GridRun::run_block(Block& block) {
   // The limits are tested before a turn, when the block surely has a thread to point at.
   const bool over_limit = block.instructions > machine_.config.limits.instructions;
   if (over_limit || machine_.platform.is_time_up()) {
+    for (Warp& warp : block.warps) enter_kernel(warp);
     look_for_trapped_thread(block);
     stall(over_limit ? Stall::kInstructionLimit : Stall::kTimeIsUp, block);
   }
@@ -220,7 +227,9 @@ bool GridRun::run_block(Block& block) {
   const Permutation turns = block.shuffler.permutation(block.warps.size());
   for (unsigned i = 0; i < turns.size; ++i) {
     const unsigned w = turns[i];
-    if (w < block.warps.size() && block.warps[w].alive != 0) polling |= run_warp(block.warps[w]);
+    if (w >= block.warps.size() || block.warps[w].alive == 0) continue;
+    enter_kernel(block.warps[w]);
+    polling |= run_warp(block.warps[w]);
   }
   if (!complete_barriers(block) && !has_ended(block) &&
       std::ranges::none_of(block.warps, can_run) &&
@@ -231,13 +240,12 @@ bool GridRun::run_block(Block& block) {
 }
 
 bool GridRun::remove_ended_blocks() {
-  const auto retire_if_ended = [this](const std::unique_ptr<Block>& block) {
-    if (!has_ended(*block)) return false;
+  for (std::unique_ptr<Block>& block : started_) {
+    if (!has_ended(*block)) continue;
     if (machine_.follower != nullptr) machine_.follower->on_block_end(*block);
-    spare_warps_ = std::move(block->warps);
-    return true;
-  };
-  return std::erase_if(started_, retire_if_ended) > 0;
+    spare_block_ = std::move(block);
+  }
+  return std::erase(started_, nullptr) > 0;
 }
 
 RunState GridRun::run_lone_block() {
@@ -250,7 +258,7 @@ RunState GridRun::run_lone_block() {
 
 std::uint64_t GridRun::steps_of_last_block() const {
   std::uint64_t most = 0;
-  for (const Warp& warp : started_.empty() ? spare_warps_ : started_.back()->warps)
+  for (const Warp& warp : (started_.empty() ? spare_block_ : started_.back())->warps)
     most = std::max(most, warp.steps);
   return most;
 }
@@ -335,9 +343,23 @@ void GridRun::stall(Stall reason, std::span<const Place> places) {
   throw Stalled();
 }
 
+void Block::start(Grid& its_grid, std::uint32_t its_serial, Dim its_position) {
+  grid = &its_grid;
+  serial = its_serial;
+  position = its_position;
+  shared.clear();
+  shared_bytes.clear();
+  if (std::exchange(barriers_in_use, 0) != 0) {
+    barrier_threads = {};
+    for (Warp& warp : warps) warp.arrived = {};
+  }
+  instructions = 0;
+  atomic_turns = {};
+  attachments.clear();
+}
+
 void Warp::start(Block& its_block, unsigned its_index, Mask lanes) {
   static_cast<WarpState&>(*this) = {&its_block, its_index, lanes, its_block.grid->machine};
-  arrived = {};
   pending_copies.clear();
   copy_groups.clear();
   splits.clear();

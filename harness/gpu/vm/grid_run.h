@@ -59,6 +59,7 @@ class GridRun {
   std::vector<std::uint64_t> next_wave(std::uint64_t first, Shuffler& shuffler) const;
   void make_resident();
   bool start_blocks(std::size_t count);
+  void enter_kernel(Warp& warp);
   [[nodiscard]] bool is_worth_sharing() const;
   bool share();
   RunState end();
@@ -84,7 +85,7 @@ class GridRun {
   std::uint64_t next_index_ = 0;        // of the first block that is not yet resident
   std::vector<std::uint64_t> waiting_;  // resident and not started; the last starts next
   std::vector<std::unique_ptr<Block>> started_;
-  std::vector<Warp> spare_warps_;  // an ended block's, for their buffers
+  std::unique_ptr<Block> spare_block_;  // the last to end, for its buffers
   bool may_share_;
   bool is_spinning_ = false;
   std::uint64_t idle_rounds_ = 0;

@@ -51,16 +51,6 @@ template <unsigned kSize>
 #pragma GCC unroll 4
     for (unsigned lane = 0; lane < kWarpSize; lane += kPieceLanes)
       copy_in_chunks<kPieceLanes * kSize>(value(lane), bytes + (addresses[lane] - base));
-  } else if (region.pattern == Pattern::kRepeats && kSize == sizeof(std::uint32_t)) {
-#pragma GCC unroll 4
-    for (unsigned lane = 0; lane < kWarpSize; lane += kPieceLanes) {
-      std::uint32_t word = 0;
-      std::memcpy(&word, bytes + (addresses[lane] - base), sizeof word);
-      using Piece [[gnu::vector_size(sizeof(Chunk)), gnu::aligned(4), gnu::may_alias]] =
-          std::uint32_t;
-      *reinterpret_cast<Piece*>(value(lane)) =
-          Piece{word, word, word, word, word, word, word, word};
-    }
   } else if (region.lanes == kAllLanes) {
 #pragma GCC unroll 8
     for (unsigned lane = 0; lane < kWarpSize; ++lane)

@@ -49,6 +49,12 @@ struct FloatAddition {
   Type type;
 };
 
+// Of one instruction. It only guides prefetches.
+struct LastAccess {
+  const Warp* warp = nullptr;
+  Address address = 0;
+};
+
 inline constexpr std::uint64_t kUsualStackBytes = 1024;
 
 struct Machine {
@@ -103,6 +109,8 @@ struct Machine {
   std::map<SiteId, unsigned> not_finite_made;
   // Rounding makes their order matter, so a worker lists them for the main process to repeat.
   std::optional<std::vector<FloatAddition>> float_additions;
+  std::array<LastAccess, 64> last_accesses{};  // by a hash of the instruction
+  std::array<Row, 2> spare_rows{};             // for a result on its way to a register
   std::uint64_t grids_started = 0;
   std::uint64_t stack_limit = kUsualStackBytes;
   std::uint64_t heap_limit = 8U << 20U;

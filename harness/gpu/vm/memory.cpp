@@ -1,6 +1,8 @@
 // Allocation and look-up in the simulated address space.
 #include "gpu/vm/memory.h"
 
+#include <sys/mman.h>
+
 #include <algorithm>
 #include <cstdlib>
 #include <cstring>
@@ -18,6 +20,18 @@ std::uint64_t margin(std::uint64_t size) {
 }
 
 std::uint64_t whole_words(std::uint64_t size) { return (size + 3) / 4 * 4; }
+
+// A warp's words then lie in as few of the host's cache lines as they would of a GPU's. A large
+// array asks for huge pages, as it is about to be written whole.
+std::uint8_t* new_bytes(std::uint64_t size) {
+  constexpr std::uint64_t kLine = 64;
+  constexpr std::uint64_t kHugePage = 2U << 20U;
+  void* bytes = nullptr;
+  if (posix_memalign(&bytes, size < kHugePage ? kLine : kHugePage, whole_words(size + 1)) != 0)
+    return nullptr;
+  if (size >= kHugePage) madvise(bytes, size - size % kHugePage, MADV_HUGEPAGE);
+  return static_cast<std::uint8_t*>(bytes);
+}
 
 bool is_mapped(const Allocation& allocation) {
   return allocation.kind == Allocation::kManaged || allocation.kind == Allocation::kPinned;
@@ -80,7 +94,7 @@ Allocation* Memory::allocate(Allocation::Kind kind, std::uint64_t size, Call cal
     allocation.base = mapping.address;
     allocation.bytes = mapping.bytes;
   } else {
-    allocation.bytes = static_cast<std::uint8_t*>(std::malloc(whole_words(size + 1)));
+    allocation.bytes = new_bytes(size);
   }
   if (allocation.bytes == nullptr) return nullptr;
   std::memset(allocation.bytes, kPoisonByte, poisoned);
@@ -127,8 +141,7 @@ void Memory::free(Allocation& allocation, Call call) {
 
 void Memory::allocate_again(Allocation& allocation) {
   if (!allocation.freed) return;
-  if (is_free(allocation.base, allocation.size))
-    allocation.bytes = static_cast<std::uint8_t*>(std::malloc(whole_words(allocation.size + 1)));
+  if (is_free(allocation.base, allocation.size)) allocation.bytes = new_bytes(allocation.size);
   if (allocation.bytes == nullptr) throw std::bad_alloc();
   std::memset(allocation.bytes, kPoisonByte, whole_words(allocation.size));
   allocation.definedness.reset(allocation.size, false);

@@ -91,6 +91,11 @@ template <unsigned kStride>
   return spread;
 }
 
+[[gnu::always_inline]] inline void note_store(const Step& step, Mask lanes, Mask changing) {
+  step.warp.strayed |= step.warp.awaited & lanes;
+  if (changing != 0) ++step.grid().changes;
+}
+
 // Tells the observers of an access, and notes what the scheduler needs to know of it.
 [[gnu::always_inline]] inline void announce(Step& step, const Instruction& instruction,
                                             const Addresses& addresses, unsigned size,
@@ -115,8 +120,7 @@ template <unsigned kStride>
     if (allocation.is_shared()) ++step.warp.shared_loads;
     return;
   }
-  step.warp.strayed |= step.warp.awaited & region.lanes;
-  if (changing != 0) ++grid.changes;
+  note_store(step, region.lanes, changing);
 }
 
 class Resolver {

@@ -12,6 +12,17 @@ struct Step {
   WarpSplit& split;
   Mask lanes;
   Producer address;  // of the last addresses that were worked out
+  Row* registers = frame.banks[Operand::kRegisters];
+
+  // The same as frame.row(instruction.operands[k]), and quicker.
+  template <class T>
+  [[nodiscard, gnu::always_inline]] Lanes<T>& row(const Instruction& instruction,
+                                                  unsigned k) const {
+    const auto locator = static_cast<std::intptr_t>(instruction.rows[k]);
+    const std::intptr_t if_register = locator >> 63;
+    return *reinterpret_cast<Lanes<T>*>((reinterpret_cast<std::intptr_t>(registers) & if_register) +
+                                        (locator ^ if_register));
+  }
 
   [[nodiscard]] Block& block() const { return *warp.block; }
   [[nodiscard]] Grid& grid() const { return *warp.block->grid; }

@@ -61,6 +61,7 @@ struct WarpState {
   unsigned index = 0;
   Mask alive = 0;
   Machine* machine = nullptr;  // the block's grid's, a shorter way
+  bool has_entered = false;    // until then it has no frame and no split
   Mask returned_early = 0;
   SiteId returned_at = 0;
   Mask killed = 0;  // by a fault; the scheduler has yet to take them out of their split
@@ -99,6 +100,8 @@ struct Block {
   Permutation atomic_turns;  // the order of the lanes in its last atomic
   Attachments attachments;
 
+  // It may have been another block of the same grid.
+  void start(Grid& its_grid, std::uint32_t its_serial, Dim its_position);
   // Null if there is no such variable.
   Allocation* shared_variable(std::uint32_t number);
 };
@@ -153,7 +156,7 @@ struct Grid {
   const Grid* parent = nullptr;  // if it may run while its parent does
   std::uint32_t first_serial = 0;
   Allocation parameters;
-  std::vector<Row> thread_indices;  // x, y and z of each warp, as far as they have been read
+  std::vector<Row> thread_indices;  // x, y and z of each warp, once any has been read
   Allocation* workspace = nullptr;  // where cooperative groups keep the grid's barrier
   std::map<std::uint64_t, Launch> prepared_children;  // by the address of their arguments
   std::vector<Launch> children;

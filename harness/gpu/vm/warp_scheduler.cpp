@@ -41,6 +41,8 @@ bool is_behind(const WarpSplit& a, const WarpSplit& b) {
 
 // Returns the split to run, with all the lanes that have reached the same point, or null.
 WarpSplit* choose_split(Warp& warp) {
+  if (warp.splits.size() == 1 && warp.splits.front().lanes != 0)
+    return warp.splits.front().state == WarpSplit::kReady ? &warp.splits.front() : nullptr;
   std::erase_if(warp.splits, [](const WarpSplit& split) { return split.lanes == 0; });
   WarpSplit* chosen = nullptr;
   for (WarpSplit& split : warp.splits) {
@@ -65,7 +67,7 @@ class Turn {
     }
     const std::uint64_t most =
         follower_ == nullptr ? kInstructionsPerTurn : kFollowedInstructionsPerTurn;
-    while (warp_.executed_in_turn < most) {
+    while (warp_.alive != 0 && warp_.executed_in_turn < most) {
       if (WarpSplit* split = choose_split(warp_)) {
         run_blaming(*split);
       } else if (!complete_collectives(warp_)) {
@@ -126,16 +128,26 @@ class Turn {
     }
   }
 
-  // Most instructions only compute, with no guard, on values that nobody follows.
-  static void run_plain_instructions(Step& step, const Instruction* code) {
+  // Most instructions are plain or skipped by all lanes, and work on values that nobody follows.
+  // A split that is not alone in its warp stops where it might meet another.
+  template <bool kIsAlone>
+  [[gnu::noinline]] static void run_plain_instructions(Step& step, const Instruction* code) {
     const Frame& frame = step.frame;
-    step.lanes = step.split.lanes;
-    for (const Instruction* next = code + step.split.pc;
-         next->is_plain && !frame.tainted && !frame.has_producers; ++next) {
-      ++step.warp.executed_in_turn;
-      next->run(step, *next);
-      ++step.split.pc;
+    WarpSplit& split = step.split;
+    step.lanes = split.lanes;
+    const std::uint32_t first = split.pc;
+    std::uint32_t pc = first;
+    for (const Instruction* next = code + pc;
+         !frame.tainted && !frame.has_producers && step.warp.killed == 0; ++next) {
+      if (!kIsAlone && (!next->is_plain || next[1].is_join_point)) break;
+      if (next->is_plain) [[likely]] {
+        next->run(step, *next);
+      } else if (!next->guarded || (frame.mask(next->guard) & step.lanes) != 0) {
+        break;
+      }
+      split.pc = ++pc;
     }
+    step.warp.executed_in_turn += pc - first;
   }
 
   void run_split(WarpSplit& split) {
@@ -144,7 +156,10 @@ class Turn {
     const bool alone = warp_.splits.size() == 1 && follower_ == nullptr;
     Step step{warp_, frame, split, 0};
     do {
-      if (alone) run_plain_instructions(step, code);
+      if (!frame.has_producers && follower_ == nullptr)
+        alone ? run_plain_instructions<true>(step, code)
+              : run_plain_instructions<false>(step, code);
+      if (warp_.killed != 0) return retire(warp_, split, std::exchange(warp_.killed, 0));
       const Instruction& instruction = code[split.pc];
       ++step.warp.executed_in_turn;
       step.lanes = split.lanes;

@@ -57,20 +57,28 @@ void run_atomic(Step& step, I instruction) {
 [[gnu::always_inline]] inline void run_count(Step& step, I instruction) {
   alignas(sizeof(Chunk)) Addresses addresses;
   Region region;
-  if (step.machine().config.digests_order ||
-      !find_whole_row(step, instruction, instruction.input(0), addresses, region) ||
+  if (step.lanes != kAllLanes || step.machine().config.digests_order ||
+      !find_scattered_row(step, instruction, instruction.input(0), addresses, region) ||
       !region.is_defined(addresses, sizeof(U32)))
     return run_atomic<U32>(step, instruction);
   using Word [[gnu::may_alias]] = U32;
-  const Lanes<U32>& added = step.frame.row<U32>(instruction.input(1));
+  const Lanes<U32>& added = step.row<U32>(instruction, instruction.results + 1);
   Mask changing = 0;
+#pragma GCC unroll 8
   for (unsigned lane = 0; lane < kWarpSize; ++lane)
     changing |= -static_cast<Mask>(added.at[lane] != 0) & kLaneBits[lane];
   std::uint8_t* const bytes = region.bytes;
   const std::uint64_t base = region.base;
+  // A piece's addresses are all read before any is used, so that no read waits behind a store.
+#pragma GCC unroll 4
+  for (unsigned first = 0; first < kWarpSize; first += kPieceLanes) {
+    std::array<std::uint8_t*, kPieceLanes> cells{};
 #pragma GCC unroll 8
-  for (unsigned lane = 0; lane < kWarpSize; ++lane)
-    *reinterpret_cast<Word*>(bytes + (addresses[lane] - base)) += added.at[lane];
+    for (unsigned i = 0; i < kPieceLanes; ++i) cells[i] = bytes + (addresses[first + i] - base);
+#pragma GCC unroll 8
+    for (unsigned i = 0; i < kPieceLanes; ++i)
+      *reinterpret_cast<Word*>(cells[i]) += added.at[first + i];
+  }
   announce(step, instruction, addresses, sizeof(U32), AccessKind::kUpdate, region, changing);
 }
 

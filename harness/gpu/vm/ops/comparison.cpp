@@ -9,8 +9,8 @@ namespace {
 
 // The lanes in which the comparison holds: of a whole warp's rows, or of rows of one value.
 template <class T, std::size_t kLanes>
-[[gnu::always_inline]] inline Mask compare(I i, const T (&a)[kLanes], const T (&b)[kLanes]) {
-  const unsigned outcomes = std::get<ComparisonForm>(i.form).outcomes;
+[[gnu::always_inline]] inline Mask compare(unsigned outcomes, const T (&a)[kLanes],
+                                           const T (&b)[kLanes]) {
   const auto when = [&](unsigned outcome) { return (outcomes & outcome) != 0 ? kAllLanes : 0; };
   // Each outcome is told apart from the unordered one, so that a lane takes no branch.
   const Mask unordered = when(ComparisonForm::kUnordered);
@@ -28,30 +28,66 @@ template <class T, std::size_t kLanes>
   return differing ^ unordered;
 }
 
+unsigned outcomes_of(I i) { return std::get<ComparisonForm>(i.form).outcomes; }
+
 U64 compare_lane(I i, In in) {
   if (i.type.is_signed())
-    return compare<S64>(i, {static_cast<S64>(in[0])}, {static_cast<S64>(in[1])}) & 1U;
-  if (!i.type.is_float()) return compare<U64>(i, {in[0]}, {in[1]}) & 1U;
+    return compare<S64>(outcomes_of(i), {static_cast<S64>(in[0])}, {static_cast<S64>(in[1])}) & 1U;
+  if (!i.type.is_float()) return compare<U64>(outcomes_of(i), {in[0]}, {in[1]}) & 1U;
   const Type type = i.type.element();
   const unsigned shift = std::get<ComparisonForm>(i.form).upper_halves ? 16 : 0;
   const auto input = [&](unsigned k) {
     return to_real(type.extend(in[k] >> shift), type, i.flush_subnormals);
   };
-  return compare<Real>(i, {input(0)}, {input(1)}) & 1U;
+  return compare<Real>(outcomes_of(i), {input(0)}, {input(1)}) & 1U;
 }
 
 template <class T>
 [[gnu::always_inline]] inline void compare_warp(Step& step, I i) {
   const Frame& frame = step.frame;
-  frame.set_mask(i.operands[0], step.lanes,
-                 compare(i, frame.row<T>(i.operands[1]).at, frame.row<T>(i.operands[2]).at));
+  frame.set_mask(
+      i.operands[0], step.lanes,
+      compare(outcomes_of(i), frame.row<T>(i.operands[1]).at, frame.row<T>(i.operands[2]).at));
+}
+
+// Guards on indices are most of all comparisons. Each is one outcome, or all but that one.
+template <unsigned kOutcome, bool kIsAllBut>
+[[gnu::always_inline]] inline void compare_ints(Step& step, I i) {
+  const Mask holds = compare(kOutcome, step.row<S32>(i, 1).at, step.row<S32>(i, 2).at);
+  Mask& result = step.row<Mask>(i, 0).at[0];
+  result = (result & ~step.lanes) | ((kIsAllBut ? ~holds : holds) & step.lanes);
+}
+
+Handler comparison_of_ints(unsigned outcomes) {
+  using enum ComparisonForm::Outcome;
+  switch (outcomes & ~kUnordered) {
+    case kLess:
+      return vectorised<compare_ints<kLess, false>>();
+    case kEqual:
+      return vectorised<compare_ints<kEqual, false>>();
+    case kGreater:
+      return vectorised<compare_ints<kGreater, false>>();
+    case kEqual | kGreater:
+      return vectorised<compare_ints<kLess, true>>();
+    case kLess | kGreater:
+      return vectorised<compare_ints<kEqual, true>>();
+    case kLess | kEqual:
+      return vectorised<compare_ints<kGreater, true>>();
+    default:
+      return run_by_lane;
+  }
 }
 
 template <class T>
 Semantics comparison_of(I i) {
   const bool fits =
       is_row_of<bool>(i.operands[0]) && is_row_of<T>(i.input(0)) && is_row_of<T>(i.input(1));
-  return {fits ? vectorised<compare_warp<T>>() : run_by_lane, compare_lane};
+  if (!fits) return {run_by_lane, compare_lane};
+  if constexpr (std::is_same_v<T, S32>) {
+    return {comparison_of_ints(outcomes_of(i)), compare_lane};
+  } else {
+    return {vectorised<compare_warp<T>>(), compare_lane};
+  }
 }
 
 Semantics choose_comparison(I i) {

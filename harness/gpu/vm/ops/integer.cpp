@@ -67,6 +67,19 @@ Semantics by_sign(I i) {
   return i.type.is_signed() ? lift<kSigned>(i) : lift<kUnsigned>(i);
 }
 
+U64 element_of_size(S32 index, Uniform size, U64 base) {
+  return element_address(base, index,
+                         static_cast<Uniform>(std::countr_zero(static_cast<U32>(size))));
+}
+
+// This is how optimised code reaches an element, and a shift is quicker than a product.
+Semantics choose_wide_multiply_add(I i) {
+  const auto size = static_cast<S32>(constant_input(i, 1).value_or(0));
+  if (i.type == kS32 && size > 0 && std::has_single_bit(static_cast<U32>(size)))
+    return lift<element_of_size>(i);
+  return by_sign<wide_multiply_add<S64, S32>, wide_multiply_add<U64, U32>>(i);
+}
+
 template <auto kFunction, class T>
 [[gnu::always_inline]] inline void run_division(Step& step, I instruction) {
   Mask by_zero = 0;
@@ -176,7 +189,7 @@ Definitions integer_definitions() {
           {kMul24Hi, product24<16>},
           {kMadLo, wrapping_or_saturating<multiply_add<U32>, multiply_add<U64>>},
           {kMadHi, saturated<plus_third<high_product>>},
-          {kMadWide, by_sign<wide_multiply_add<S64, S32>, wide_multiply_add<U64, U32>>},
+          {kMadWide, choose_wide_multiply_add},
           {kMad24Lo, saturated<plus_third<product24<0>>>},
           {kMad24Hi, saturated<plus_third<product24<16>>>},
           {kDiv, choose_division},

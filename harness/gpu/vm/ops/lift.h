@@ -48,22 +48,26 @@ Handler vectorised() {
   return kHandler;
 }
 
-template <class Float>
-[[gnu::always_inline]] inline bool are_finite(const Lanes<Float>& values, Mask lanes) {
-  // Zero times a finite number is zero, and times any other is NaN.
-  using Some [[gnu::vector_size(sizeof(Chunk)), gnu::aligned(1), gnu::may_alias]] = Float;
-  Some zeros{};
+template <class T>
+[[gnu::always_inline]] inline bool are_all_finite(const Lanes<T>& values) {
+  if constexpr (std::is_floating_point_v<T>) {
+    // A number less itself is zero if it is finite, and otherwise NaN.
+    using Some [[gnu::vector_size(sizeof(Chunk)), gnu::aligned(1), gnu::may_alias]] = T;
+    const auto* pieces = reinterpret_cast<const Some*>(&values);
+    Chunk bits{};
 #pragma GCC unroll 8
-  for (unsigned at = 0; at < sizeof values / sizeof(Some); ++at)
-    zeros += reinterpret_cast<const Some*>(&values)[at] * 0;
-  if (is_zero(reinterpret_cast<Chunk>(zeros))) return true;
-  Mask not_finite = 0;
-  for (unsigned lane = 0; lane < kWarpSize; ++lane) {
-    const bool is_in_range = std::fabs(values.at[lane]) <= std::numeric_limits<Float>::max();
-    not_finite |= (static_cast<Mask>(is_in_range) - 1) & kLaneBits[lane];
+    for (unsigned at = 0; at < sizeof values / sizeof(Some); ++at)
+      bits |=
+          reinterpret_cast<Chunk>(pieces[at] - pieces[at]);  // NOLINT(misc-redundant-expression)
+    return is_zero(bits);
   }
-  return (not_finite & lanes) == 0;
+  return true;
 }
+
+// Moves the active lanes of the machine's spare rows to the instruction's result. One that is not
+// finite is rare, and is left to run_by_lane, which knows what to do then.
+template <class T>
+void keep_results(Step& step, I instruction);
 
 template <auto kFunction>
 class Lifted;
@@ -84,6 +88,7 @@ class Lifted<kFunction> {
 
  private:
   static constexpr std::index_sequence_for<Inputs...> kPositions{};
+  static_assert(sizeof...(Inputs) < std::tuple_size_v<decltype(Instruction::rows)>);
 
   template <std::size_t... kPosition>
   static bool inputs_fit(I instruction, std::index_sequence<kPosition...> /*positions*/) {
@@ -112,26 +117,25 @@ class Lifted<kFunction> {
   }
 
   template <class T>
-  [[gnu::always_inline]] static T read(const Frame& frame, const Operand& operand, unsigned lane) {
-    if constexpr (std::is_same_v<T, bool>) return (frame.mask(operand) & kLaneBits[lane]) != 0;
-    return frame.row<T>(operand).at[std::is_same_v<T, Uniform> ? 0 : lane];
+  [[gnu::always_inline]] static T read(const Step& step, I instruction, unsigned k, unsigned lane) {
+    if constexpr (std::is_same_v<T, bool>)
+      return (step.frame.mask(instruction.operands[k]) & kLaneBits[lane]) != 0;
+    return step.row<T>(instruction, k).at[std::is_same_v<T, Uniform> ? 0 : lane];
   }
 
-  // A result that is not finite is rare, and is left to run_by_lane, which knows what to do then.
   template <std::size_t... kPosition>
   [[gnu::always_inline]] static void for_warp(Step& step, I instruction,
                                               std::index_sequence<kPosition...> /*positions*/) {
-    const Operand* operands = instruction.operands.data();
+    using Bits = BitsOf<Result>;
     Lanes<Result> results;
 #pragma GCC unroll 8
-    for (unsigned lane = 0; lane < kWarpSize; ++lane) {
-      results.at[lane] = kFunction(read<Inputs>(step.frame, operands[1 + kPosition], lane)...);
-    }
-    if constexpr (std::is_floating_point_v<Result>) {
-      if (!are_finite(results, step.lanes)) [[unlikely]]
-        return run_by_lane(step, instruction);
-    }
-    blend(step.frame.row<BitsOf<Result>>(operands[0]), results, step.lanes);
+    for (unsigned lane = 0; lane < kWarpSize; ++lane)
+      results.at[lane] = kFunction(read<Inputs>(step, instruction, 1 + kPosition, lane)...);
+    if (step.lanes == kAllLanes && are_all_finite(results)) [[likely]]
+      return blend(step.row<Bits>(instruction, 0), results, kAllLanes);
+    blend(reinterpret_cast<Lanes<Bits>&>(step.machine().spare_rows), results, kAllLanes);
+    keep_results<std::conditional_t<std::is_floating_point_v<Result>, Result, Bits>>(step,
+                                                                                     instruction);
   }
 };
 
@@ -159,10 +163,14 @@ Semantics by_sign_and_width(I instruction) {
 template <auto kFunction>
 Semantics on_predicates() {
   const Handler run = [](Step& step, I instruction) {
-    const std::array<U64, 2> in = {step.frame.mask(instruction.operands[1]),
-                                   step.frame.mask(instruction.operands.back())};
-    step.frame.set_mask(instruction.operands[0], step.lanes,
-                        Lifted<kFunction>::evaluate(instruction, in.data()));
+    const auto input = [&](unsigned k) -> U64 {
+      return step.row<Mask>(instruction, k).at[0] ^
+             (instruction.operands[k].negated ? kAllLanes : 0);
+    };
+    const std::array<U64, 2> in = {input(1), input(instruction.operands.size() - 1)};
+    Mask& result = step.row<Mask>(instruction, 0).at[0];
+    result =
+        (result & ~step.lanes) | (Lifted<kFunction>::evaluate(instruction, in.data()) & step.lanes);
   };
   return {run, Lifted<kFunction>::evaluate};
 }

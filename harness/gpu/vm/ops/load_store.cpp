@@ -48,32 +48,107 @@ Semantics choose_load_argument(I i) {
   store(step, instruction, addresses(step, instruction), payload);
 }
 
-// The bytes go straight between a register and memory, with no Payload.
-template <AccessKind kKind>
-[[gnu::always_inline]] inline bool try_to_move_row(Step& step, I instruction) {
-  constexpr unsigned kSize = sizeof(U32);
+// From here on the bytes go straight between a register and memory, with no Payload.
+[[gnu::noinline]] WARPSCHOOL_WIDE void run_gather(Step& step, I instruction) {
   alignas(sizeof(Chunk)) Addresses addresses;
   Region region;
-  if (!find_whole_row(step, instruction, instruction.operands[1], addresses, region)) return false;
-  auto* row = reinterpret_cast<std::uint8_t*>(&step.frame.row<U32>(instruction.operands[0]));
-  Mask changing = 0;
-  if constexpr (kKind == AccessKind::kLoad) {
-    if (!region.is_defined(addresses, kSize)) return false;
-    read_lanes<kSize>(region, addresses, row);
-  } else {
-    changing = write_lanes<kSize>(region, addresses, row);
-    define_lanes(region, addresses, kSize);
-  }
-  announce(step, instruction, addresses, kSize, kKind, region, changing);
-  return true;
+  if (!find_scattered_row(step, instruction, instruction.operands[1], addresses, region) ||
+      !region.is_defined(addresses, kWordBytes))
+    return run_load(step, instruction);
+  read_lanes<kWordBytes>(region, addresses,
+                         reinterpret_cast<std::uint8_t*>(&step.row<U32>(instruction, 0)));
+  announce(step, instruction, addresses, kWordBytes, AccessKind::kLoad, region, 0);
 }
 
+[[gnu::noinline]] WARPSCHOOL_WIDE void run_scatter(Step& step, I instruction) {
+  alignas(sizeof(Chunk)) Addresses addresses;
+  Region region;
+  if (!find_scattered_row(step, instruction, instruction.operands[1], addresses, region))
+    return run_store(step, instruction);
+  const Mask changing = write_lanes<kWordBytes>(
+      region, addresses, reinterpret_cast<std::uint8_t*>(&step.row<U32>(instruction, 0)));
+  define_lanes(region, addresses, kWordBytes);
+  announce(step, instruction, addresses, kWordBytes, AccessKind::kStore, region, changing);
+}
+
+[[gnu::noinline]] WARPSCHOOL_WIDE void tell_watchers(Step& step, I instruction,
+                                                     const Allocation& allocation, Pattern pattern,
+                                                     Mask changing) {
+  alignas(sizeof(Chunk)) Addresses addresses;
+  find_addresses(step.frame, instruction.operands[1], instruction.space == ptx::Space::kShared,
+                 instruction.offset, addresses);
+  const AccessKind kind =
+      instruction.opcode == Opcode::kLd ? AccessKind::kLoad : AccessKind::kStore;
+  step.machine().notify_watchers({step.place(instruction), &allocation, &addresses, kWordBytes,
+                                  kind, instruction.ordering, changing, pattern});
+}
+
+[[gnu::noinline]] bool is_defined(PatternedRow row) {
+  return std::ranges::all_of(row.offsets, [&](U64 offset) {
+    const U64 end = offset + row.piece_bytes();
+    return row.allocation->definedness.find_undefined(offset, end) == end;
+  });
+}
+
+template <class Base>
 [[gnu::always_inline]] inline void run_load_word(Step& step, I instruction) {
-  if (!try_to_move_row<AccessKind::kLoad>(step, instruction)) run_load(step, instruction);
+  PatternedRow row;
+  if (!find_patterned_row<Base>(step, instruction, row)) return run_gather(step, instruction);
+  const Allocation& allocation = *row.allocation;
+  if (!allocation.definedness.all_defined() && !is_defined(row)) return run_load(step, instruction);
+  // First, as the result may take the place of the addresses.
+  if (!step.machine().watchers[allocation.kind].empty())
+    tell_watchers(step, instruction, allocation, row.pattern, 0);
+  const std::uint8_t* bytes = allocation.bytes;
+  auto* pieces = reinterpret_cast<Chunk*>(&step.row<U32>(instruction, 0));
+  if (row.pattern == Pattern::kRuns) {
+#pragma GCC unroll 4
+    for (unsigned piece = 0; piece < kPieces; ++piece)
+      pieces[piece] = *reinterpret_cast<const Chunk*>(bytes + row.offsets[piece]);
+  } else {
+    std::array<U32, kPieces> words{};
+#pragma GCC unroll 4
+    for (unsigned piece = 0; piece < kPieces; ++piece)
+      std::memcpy(&words[piece], bytes + row.offsets[piece], kWordBytes);
+    U32* lanes = step.row<U32>(instruction, 0).at;
+#pragma GCC unroll 4
+    for (unsigned piece = 0; piece < kPieces; ++piece) {
+      for (unsigned i = 0; i < kPieceLanes; ++i) lanes[piece * kPieceLanes + i] = words[piece];
+    }
+  }
+  if (allocation.is_shared()) {
+    ++step.warp.shared_loads;
+  } else if (row.pattern == Pattern::kRuns) {
+    prefetch_after(step, instruction, row);
+  }
 }
 
+template <class Base>
 [[gnu::always_inline]] inline void run_store_word(Step& step, I instruction) {
-  if (!try_to_move_row<AccessKind::kStore>(step, instruction)) run_store(step, instruction);
+  PatternedRow row;
+  if (!find_patterned_row<Base>(step, instruction, row) || row.pattern != Pattern::kRuns)
+    return run_scatter(step, instruction);
+  Allocation& allocation = *row.allocation;
+  std::uint8_t* bytes = allocation.bytes;
+  if (!allocation.is_shared()) prefetch_after(step, instruction, row);
+  const Lanes<U32>& values = step.row<U32>(instruction, 0);
+  Lanes<U32> before;
+#pragma GCC unroll 4
+  for (unsigned piece = 0; piece < kPieces; ++piece) {
+    auto& target = *reinterpret_cast<Chunk*>(bytes + row.offsets[piece]);
+    reinterpret_cast<Chunk*>(&before)[piece] = target;
+    target = reinterpret_cast<const Chunk*>(&values)[piece];
+  }
+  Mask changing = 0;
+#pragma GCC unroll 8
+  for (unsigned lane = 0; lane < kWarpSize; ++lane)
+    changing |= -static_cast<Mask>(before.at[lane] != values.at[lane]) & kLaneBits[lane];
+  if (!allocation.definedness.all_defined()) {
+    for (const U64 offset : row.offsets) allocation.definedness.define(offset, row.piece_bytes());
+  }
+  if (!step.machine().watchers[allocation.kind].empty())
+    tell_watchers(step, instruction, allocation, row.pattern, changing);
+  note_store(step, kAllLanes, changing);
 }
 
 bool is_plain_word(I i) {
@@ -81,10 +156,18 @@ bool is_plain_word(I i) {
          !i.ordering.is_volatile;
 }
 
-Semantics choose_load(I i) { return {is_plain_word(i) ? vectorised<run_load_word>() : run_load}; }
+bool has_wide_address(I i) { return i.operands[1].width == Operand::kWide; }
+
+Semantics choose_load(I i) {
+  if (!is_plain_word(i)) return {run_load};
+  return {has_wide_address(i) ? vectorised<run_load_word<U64>>()
+                              : vectorised<run_load_word<U32>>()};
+}
 
 Semantics choose_store(I i) {
-  return {is_plain_word(i) ? vectorised<run_store_word>() : run_store};
+  if (!is_plain_word(i)) return {run_store};
+  return {has_wide_address(i) ? vectorised<run_store_word<U64>>()
+                              : vectorised<run_store_word<U32>>()};
 }
 
 // A frame also holds the arguments of calls, which a GPU passes in registers.

@@ -56,7 +56,7 @@ Definitions move_definitions() {
           {kUnpack, lift<unpacked>},
           {kIsspacep, run_isspacep},
           {kLocalAddress, run_local_address},
-          {kReadSpecial, run_special_register}};
+          {kReadSpecial, choose_special_register}};
 }
 
 }  // namespace warpschool::sim

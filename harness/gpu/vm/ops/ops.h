@@ -65,6 +65,9 @@ inline constexpr std::array kFamilies = {
     atomic_definitions,     control_definitions,    barrier_definitions, collective_definitions,
     async_definitions,      tensor_definitions,     texture_definitions};
 
+// For a chooser: the low word of one of the first inputs, if that is a constant.
+std::optional<U32> constant_input(I instruction, unsigned k);
+
 // Sets each instruction's `run` and `evaluate`.
 void bind_semantics(Code& code);
 
@@ -80,7 +83,7 @@ bool gives_time(SpecialRegisterId id);
 U64 atomic_result(I i, U64 old, U64 operand, U64 replacement, bool is_global);
 
 void run_builtin(Step& step, I instruction);
-void run_special_register(Step& step, I instruction);
+Semantics choose_special_register(I instruction);
 
 // What such a read gives a thread every time. Empty for a clock, or for any other instruction.
 std::optional<std::uint64_t> fixed_special_register(const Step& step, I instruction, unsigned lane);

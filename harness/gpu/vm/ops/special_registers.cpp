@@ -3,8 +3,7 @@
 #include <string>
 
 #include "gpu/ptx/unsupported.h"
-#include "gpu/vm/ops/ops.h"
-#include "gpu/vm/step.h"
+#include "gpu/vm/ops/lift.h"
 
 namespace warpschool::sim {
 namespace {
@@ -88,18 +87,50 @@ constexpr auto kSpecialRegisters = std::to_array<SpecialRegister>({
      [](S, unsigned) { return kReservedSharedVariable * kSharedSpacing; }},
 });
 
-// The first three registers above are the same in every block, so a grid works them out once.
-const Row& thread_indices(S step, unsigned axis) {
-  constexpr unsigned kAxes = 3;
-  std::vector<Row>& rows = step.grid().thread_indices;
-  for (std::size_t row = rows.size(); row < std::size_t{step.warp.index + 1} * kAxes; ++row) {
-    rows.emplace_back();
+constexpr unsigned kAxes = 3;
+// Where the table has each.
+constexpr unsigned kThreadIndexX = 0;
+constexpr unsigned kBlockIndexX = 2 * kAxes;
+
+// A thread's index is the same in every block, so a grid works them out once.
+[[gnu::noinline]] void find_thread_indices(Grid& grid) {
+  const Dim threads = grid.launch->threads;
+  grid.thread_indices.resize((threads.count() + kWarpSize - 1) / kWarpSize * kAxes);
+  for (std::size_t row = 0; row < grid.thread_indices.size(); ++row) {
     for (unsigned lane = 0; lane < kWarpSize; ++lane) {
-      const Dim at = launch(step).threads.position_of(row / kAxes * kWarpSize + lane);
-      rows[row].words[lane] = std::array{at.x, at.y, at.z}[row % kAxes];
+      const Dim at = threads.position_of(row / kAxes * kWarpSize + lane);
+      grid.thread_indices[row].words[lane] = std::array{at.x, at.y, at.z}[row % kAxes];
     }
   }
-  return rows[step.warp.index * kAxes + axis];
+}
+
+void run_special_register(Step& step, I instruction) {
+  const SpecialRegister& special = kSpecialRegisters[instruction.index<SpecialRegisterId>()];
+  const bool is_by_lane = special.varies == kByLane;
+  const U64 common = is_by_lane ? 0 : special.read(step, 0);
+  if (!is_by_lane && step.lanes == kAllLanes && is_row_of<U32>(instruction.operands[0])) {
+    std::ranges::fill(step.row<U32>(instruction, 0).at, common);
+    return;
+  }
+  for (const unsigned lane : each(step.lanes))
+    step.frame.set(instruction.operands[0], lane, is_by_lane ? special.read(step, lane) : common);
+}
+
+template <unsigned kAxis>
+[[gnu::always_inline]] inline void read_thread_index(Step& step, I instruction) {
+  const std::vector<Row>& rows = step.grid().thread_indices;
+  if (rows.empty()) find_thread_indices(step.grid());
+  blend(step.row<U32>(instruction, 0),
+        reinterpret_cast<const Lanes<U32>&>(rows[step.warp.index * kAxes + kAxis]), step.lanes);
+}
+
+template <unsigned kId>
+[[gnu::always_inline]] inline void read_for_warp(Step& step, I instruction) {
+  if (step.lanes != kAllLanes) return run_special_register(step, instruction);
+  constexpr auto kRead = kSpecialRegisters[kId].read;
+  const auto value = static_cast<U32>(kRead(step, 0));
+#pragma GCC unroll 8
+  for (U32& word : step.row<U32>(instruction, 0).at) word = value;
 }
 
 }  // namespace
@@ -113,26 +144,22 @@ bool gives_time(SpecialRegisterId id) {
   return kSpecialRegisters[static_cast<std::size_t>(id)].varies == kWithTime;
 }
 
-WARPSCHOOL_WIDE void run_special_register(Step& step, I instruction) {
-  const std::uint32_t id = instruction.index<SpecialRegisterId>();
-  const SpecialRegister& special = kSpecialRegisters[id];
-  const Operand& result = instruction.operands[0];
-  if (result.width == Operand::kNarrow && result.type.bits == 32 && step.lanes == kAllLanes) {
-    auto& row = step.frame.row<std::uint32_t>(result).at;
-    if (special.varies != kByLane) {
-      const auto value = static_cast<std::uint32_t>(special.read(step, 0));
-#pragma GCC unroll 8
-      for (std::uint32_t& word : row) word = value;
-      return;
-    }
-    if (id < 3) {
-      blend(step.frame.row<std::uint32_t>(result),
-            reinterpret_cast<const Lanes<std::uint32_t>&>(thread_indices(step, id)), kAllLanes);
-      return;
-    }
+// Nearly every thread starts by reading its index and its block's.
+Semantics choose_special_register(I instruction) {
+  switch (is_row_of<U32>(instruction.operands[0]) ? instruction.index<SpecialRegisterId>() : ~0U) {
+    case kThreadIndexX:
+      return {vectorised<read_thread_index<0>>()};
+    case kThreadIndexX + 1:
+      return {vectorised<read_thread_index<1>>()};
+    case kThreadIndexX + 2:
+      return {vectorised<read_thread_index<2>>()};
+    case kBlockIndexX:
+      return {vectorised<read_for_warp<kBlockIndexX>>()};
+    case kBlockIndexX + 1:
+      return {vectorised<read_for_warp<kBlockIndexX + 1>>()};
+    default:
+      return {run_special_register};
   }
-  for (const unsigned lane : each(step.lanes))
-    step.frame.set(result, lane, special.read(step, lane));
 }
 
 std::optional<U64> fixed_special_register(const Step& step, const Instruction& instruction,
