@@ -35,7 +35,16 @@ add_library(warpschool_hooks STATIC ${hooks})
 target_compile_options(warpschool_hooks PRIVATE -O2)
 set(wrapped memcpy memmove memset memcmp malloc calloc _Znwm _Znam sleep usleep nanosleep
             fread fwrite write _ZNSo5writeEPKcl clock clock_gettime gettimeofday
-            _ZNSt6chrono3_V212steady_clock3nowEv _ZNSt6chrono3_V212system_clock3nowEv)
+            _ZNSt6chrono3_V212steady_clock3nowEv _ZNSt6chrono3_V212system_clock3nowEv
+            read pthread_create pthread_join pthread_once pthread_barrier_wait
+            pthread_mutex_lock pthread_mutex_trylock pthread_mutex_unlock pthread_mutex_timedlock
+            pthread_mutex_clocklock pthread_rwlock_rdlock pthread_rwlock_wrlock pthread_rwlock_tryrdlock
+            pthread_rwlock_trywrlock pthread_rwlock_unlock pthread_spin_lock pthread_spin_trylock
+            pthread_spin_unlock pthread_cond_wait pthread_cond_timedwait pthread_cond_clockwait
+            sem_post sem_wait sem_trywait sem_timedwait sem_clockwait
+            __cxa_guard_acquire __cxa_guard_release _ZNSt6thread4joinEv
+            _ZNSt6thread15_M_start_threadESt10unique_ptrINS_6_StateESt14default_deleteIS1_EEPFvvE
+            _ZNSt18condition_variable4waitERSt11unique_lockISt5mutexE)
 list(TRANSFORM wrapped PREPEND "-Wl,--wrap=")
 list(JOIN wrapped "\n" wrapped)
 file(CONFIGURE OUTPUT "${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/warpschool_hooks.flags"

@@ -12,6 +12,7 @@
 
 #include "guest/hooks/hooks.h"
 #include "guest/host_functions.h"
+#include "guest/host_threads.h"
 
 namespace warpschool::guest {
 namespace {
@@ -19,11 +20,6 @@ namespace {
 constexpr std::size_t kMostAcceptedLaunches = 16;
 // The device runs a long backlog only when it can reply.
 constexpr unsigned kMostLaunchesPosted = 256;
-
-template <class... Kinds>
-bool is_one_of(const command::Any& body) {
-  return (body.is<Kinds>() || ...);
-}
 
 template <class... Kinds>
 bool is_one_of(const work::Any& work) {
@@ -60,6 +56,7 @@ void Client::after_fork_in_child() {
   std::construct_at(&mutex);
   is_exchanging = false;
   is_forked = true;
+  forget_threads_after_fork();
   connection.abandon();
   watch_host_accesses(false);
   warpschoolHostWatch.has_undefined = false;
@@ -111,24 +108,27 @@ DeviceReply Client::exchange(const DeviceCommand& command) {
 }
 
 DeviceReply Client::notify(command::Any body, HostTrace trace) {
-  return exchange({std::move(body), {.trace = std::move(trace), .is_counted = false}});
+  return exchange(
+      {std::move(body),
+       {.trace = std::move(trace), .is_counted = false, .clocks = clocks_of_this_thread()}});
 }
 
 void Client::forget_what_changes_with(const command::Any& body) {
   using namespace command;
-  if (is_one_of<HostAccess, HostReadsPoison, HostReadsClock>(body)) return;
+  if (body.is<HostAccess, HostReadsPoison, HostReadsClock>()) return;
   for (auto& ranges : quiet_) ranges.clear();
   const auto* enqueue = body.as<Enqueue>();
-  if (enqueue != nullptr || is_one_of<LaunchGraph>(body)) ++work_issued;
-  if (kernel_in(body) != nullptr || is_one_of<LaunchGraph>(body)) ++launches_issued;
+  if (enqueue != nullptr || body.is<LaunchGraph>()) ++work_issued;
+  if (kernel_in(body) != nullptr || body.is<LaunchGraph>()) ++launches_issued;
   const bool is_plain_work =
       enqueue != nullptr &&
       is_one_of<work::Kernel, work::Copy, work::Fill, work::RecordEvent>(enqueue->work);
-  if (!is_plain_work && !is_one_of<Wait, TimeEvents>(body)) accepted_.clear();
+  if (!is_plain_work && !body.is<Wait, TimeEvents>()) accepted_.clear();
 }
 
 void Client::take_news(const DeviceCommand& command, const DeviceReply& reply) {
   launches_posted_ = 0;
+  if (!reply.waited_for.empty()) note_wait(reply.waited_for);
   sticky_error = reply.sticky_error;
   watch_host_accesses(reply.has_work_in_flight);
   warpschoolHostWatch.has_undefined = reply.host_has_undefined;
@@ -158,11 +158,13 @@ void Client::watch_host_accesses(bool has_work_in_flight) const {
 
 bool Client::must_notify_of(const command::HostAccess& access) const {
   return holds(connection.shared_ranges, access.address, access.address + 1) &&
-         !holds(quiet_[access.writes ? 1 : 0], access.address, access.address + access.size);
+         (quiet_for_ != pthread_self() ||
+          !holds(quiet_[access.writes ? 1 : 0], access.address, access.address + access.size));
 }
 
 void Client::note_quiet(const answer::Range& range, bool writes) {
   if (range.start == range.end) return;
+  if (std::exchange(quiet_for_, pthread_self()) != pthread_self()) quiet_ = {};
   auto& ranges = quiet_[writes ? 1 : 0];
   ranges.erase(ranges.lower_bound(range.start), ranges.lower_bound(range.end));
   ranges[range.start] = range.end;

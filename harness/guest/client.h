@@ -65,6 +65,7 @@ class Client {
   std::deque<AcceptedLaunch> accepted_;
   unsigned launches_posted_ = 0;
   std::array<std::map<Address, Address>, 2> quiet_;  // ends by starts, for reads and for writes
+  pthread_t quiet_for_{};                            // the thread that was told so
 };
 
 // Made on first use and never destroyed: programs call CUDA from their static destructors.

@@ -5,6 +5,7 @@
 #include "guest/hooks/hooks.h"
 #include "guest/host_functions.h"
 #include "guest/host_stack.h"
+#include "guest/host_threads.h"
 
 using namespace warpschool;
 using namespace warpschool::guest;
@@ -62,7 +63,11 @@ void warpschoolHostVariable(const void* bytes, std::uint64_t size, const char* n
       {.base = address_of(bytes), .size = size, .name = name, .region = HostRegion::kStatic});
 }
 
-void warpschoolHostDescribesFrames() { expect_described_frames(); }
+// One set of options brings both.
+void warpschoolHostDescribesFrames() {
+  expect_described_frames();
+  expect_hooked_atomics();
+}
 
 // Only a reading that ends a span with a launch in it can be a kernel's time. While the device may
 // signal the host, it is more likely to be the deadline of a wait.

@@ -3,7 +3,9 @@
 
 #include <future>
 
+#include "course/lexer.h"
 #include "judge/arch_on_host.h"
+#include "schema/processes.h"
 #include "os/cores.h"
 #include "os/encoding.h"
 #include "os/error.h"
@@ -92,6 +94,14 @@ bool ProgramBuild::reads_clocks() const {
   });
 }
 
+// By code that was compiled elsewhere, or by what the compiler turns into no call.
+bool ProgramBuild::may_threads_meet_unseen() const {
+  return sources_.size() < program_.files.size() || std::ranges::any_of(sources_, [](const auto& source) {
+    const std::string code = strip_to_code(source.second.text).text;
+    return contains(code, "__sync_") || contains(code, "volatile");
+  });
+}
+
 void ProgramBuild::count_in(const ProgramBuild& optimised) {
   counted_ = &optimised;
   for (const auto& [path, file] : optimised.sources_) files_.add(path, file);
@@ -101,6 +111,7 @@ Run ProgramBuild::run_with(Command command, const std::optional<DeviceConfig>& s
                            const Target& allotted_for) {
   command.arguments = {executable_};
   append(command.arguments, program_.arguments);
+  if (may_threads_meet_unseen()) command.environment[kThreadsMeetUnseenVariable] = "1";
   return run_program(toolchain_, std::move(command), simulator, files_,
                      [&] { return resources(allotted_for); });
 }

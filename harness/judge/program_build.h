@@ -37,6 +37,7 @@ class ProgramBuild {
   std::map<std::string, std::string> sources() const { return files_.texts(); }
 
  private:
+  bool may_threads_meet_unseen() const;
   std::optional<DeviceConfig> simulator() const;
   // Those of optimised code, which is built now if it has not been.
   Resources resources(const Target& allotted_for) const;

@@ -9,6 +9,7 @@
 #include "schema/host_evidence.h"
 #include "schema/one_of.h"
 #include "schema/status.h"
+#include "schema/stream_clock.h"
 #include "schema/texture.h"
 #include "schema/work.h"
 
@@ -312,6 +313,7 @@ struct ApiCall {
   CaptureMode thread_mode = CaptureMode::kGlobal;
   // Nothing on the host can act while this waits, so work that waits for the host never ends.
   bool is_host_stuck = false;
+  std::optional<ThreadClocks> clocks;  // without them, it knows of every wait so far
 };
 
 struct DeviceCommand {

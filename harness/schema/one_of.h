@@ -36,11 +36,11 @@ class OneOf {
 
   [[nodiscard]] std::size_t index() const { return index_; }
 
-  template <class Kind>
+  // Whether it is any of these.
+  template <class... Wanted>
   [[nodiscard]] bool is() const {
-    static_assert(index_of<Kind>() < kKinds);
-    constexpr std::size_t kIndex = index_of<Kind>();
-    return index_ == kIndex;
+    static_assert(((index_of<Wanted>() < kKinds) && ...));
+    return ((index_ == std::integral_constant<std::size_t, index_of<Wanted>()>::value) || ...);
   }
 
   // Null if it is of another kind.

@@ -21,6 +21,8 @@ inline constexpr int kResourcesDescriptor = 102;
 inline constexpr unsigned long long kStackShadowBase = 0x5000'0000'0000;
 
 // The guest takes the words for error codes from the toolkit that has this include folder.
+// Set if the host's threads may meet in ways that the hooks cannot see: see guest/host_threads.h.
+inline constexpr const char* kThreadsMeetUnseenVariable = "WARPSCHOOL_THREADS_MEET_UNSEEN";
 inline constexpr const char* kToolkitIncludeVariable = "WARPSCHOOL_TOOLKIT_INCLUDE";
 
 // Asks a guest and its server to report where they are, as a `timeout`, and to exit.

@@ -5,6 +5,7 @@
 
 #include "schema/reasons.h"
 #include "schema/status.h"
+#include "schema/stream_clock.h"
 #include "schema/work.h"
 
 namespace warpschool {
@@ -106,6 +107,7 @@ struct DeviceReply {
   bool may_signal_host = false;            // some of that work could end a wait that makes no call
   bool host_has_undefined = false;         // the host can reach bytes that nothing has written
   bool has_halted = false;                 // the device cannot go on, and has recorded why
+  StreamClock waited_for;  // all that the caller knows to have ended, if the command was a wait
 };
 
 // A block of the host's heap, or a variable of its own.

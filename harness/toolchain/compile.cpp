@@ -43,11 +43,11 @@ Strings host_hook_options(const Toolchain& toolchain) {
 }
 
 // Makes each stack frame and static variable describe itself: see guest/host_stack.h. Only x86-64
-// is sure to have room for the stack's shadow.
+// is sure to have room for the stack's shadow. Atomics become calls: see guest/host_threads.h.
 Strings host_variable_options([[maybe_unused]] const Toolchain& toolchain) {
 #ifdef __x86_64__
   if (!toolchain.host_is_clang()) {
-    return {"--param=asan-globals=1", "--param=asan-stack=1",
+    return {"-fno-inline-atomics", "--param=asan-globals=1", "--param=asan-stack=1",
             "--param=asan-instrumentation-with-call-threshold=0",
             fmt::format("-fasan-shadow-offset={:#x}", kStackShadowBase)};
   }

@@ -92,11 +92,30 @@ std::string stubs_for(const std::string& log) {
              : "extern \"C\" {\nvoid warpschoolLacksFunction(const char*);\n" + source + "}\n";
 }
 
-// NVRTC needs no GPU, so the real one is used.
-Strings nvrtc_options(const Toolchain& toolchain, const Scratch& scratch, const Flags& flags) {
-  if (!is_one_of("-lnvrtc", flags.nvidia_libraries)) return {};
-  const std::string folder = toolkit_libraries(toolchain, scratch);
-  return {"-L" + folder, "-Xlinker", "-rpath=" + folder, "-lnvrtc"};
+// NVIDIA's wheels have only names with versions, and Debian has a folder for each architecture.
+fs::path find_library(const fs::path& toolkit_folder, const std::string& name) {
+  for (const fs::path& folder : {toolkit_folder, toolkit_folder / "x86_64-linux-gnu",
+                                 toolkit_folder / "aarch64-linux-gnu"}) {
+    std::error_code absent;
+    for (const fs::directory_entry& file : fs::directory_iterator(folder, absent)) {
+      if (file.path().filename().string().starts_with("lib" + name + ".so")) return file.path();
+    }
+  }
+  return {};
+}
+
+// NVRTC, and cuRAND on the host, need no GPU. So the real ones are used, if the toolkit has them.
+Strings real_library_options(const Toolchain& toolchain, const Scratch& scratch,
+                             const Flags& flags) {
+  Strings options;
+  for (const std::string name : {"nvrtc", "curand"}) {
+    if (!is_one_of("-l" + name, flags.nvidia_libraries)) continue;
+    const std::string folder = toolkit_libraries(toolchain, scratch);
+    const fs::path library = find_library(folder, name);
+    if (!library.empty())
+      append(options, {"-Xlinker", "-rpath=" + folder, "-Wl,--no-as-needed", library});
+  }
+  return options;
 }
 
 Built link_for(const Target& target, const Toolchain& toolchain, const Scratch& scratch,
@@ -113,7 +132,7 @@ Built link_program(const Toolchain& toolchain, const Scratch& scratch, const Str
     append(flags.link, {"-Xlinker", "-rpath=" + toolkit_libraries(toolchain, scratch)});
     return link_for_gpu(toolchain, scratch, objects, flags, target);
   }
-  append(flags.link, nvrtc_options(toolchain, scratch, flags));
+  append(flags.link, real_library_options(toolchain, scratch, flags));
   Built built = link_for_simulator(toolchain, scratch, objects, flags);
   const std::string stubs = stubs_for(built.log);
   if (stubs.empty()) return built;

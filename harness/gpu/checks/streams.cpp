@@ -103,7 +103,6 @@ void StreamChecker::on_fence(const Place& /*place*/, Scope scope) {
 
 // Work that is yet to run may be unordered with what the host has waited for.
 void StreamChecker::on_host_sync(const StreamClock& finished, bool is_idle) {
-  host_ = finished;
   if (is_idle) forget(finished);
 }
 
@@ -190,12 +189,13 @@ void StreamChecker::on_transfer(const Transfer& transfer) {
   findings_.add(builder, std::move(found));
 }
 
-void StreamChecker::check_host(const Transfer& transfer, const std::function<Call()>& place) {
+void StreamChecker::check_host(const Transfer& transfer, const StreamClock& known,
+                               const std::function<Call()>& place) {
   const Way way = transfer.writes ? kHostWrites : kHostReads;
   auto& in_flight = transfer.allocation->attachments.get<InFlight>();
   const Conflict conflict =
-      in_flight.find(transfer.offset, transfer.size, ways_that_clash_with(way), host_);
-  if (conflict.footprint == nullptr) return acquire_on_host(transfer);
+      in_flight.find(transfer.offset, transfer.size, ways_that_clash_with(way), known);
+  if (conflict.footprint == nullptr) return acquire_on_host(transfer, known);
   FindingBuilder builder = findings_.start(FindingId::kHostRace);
   builder.at(place(), "access");
   Evidence found = unordered_access(builder, *transfer.allocation, transfer.offset, way, conflict);
@@ -205,15 +205,15 @@ void StreamChecker::check_host(const Transfer& transfer, const std::function<Cal
   ++turn_;
 }
 
-void StreamChecker::acquire_on_host(const Transfer& read) {
+void StreamChecker::acquire_on_host(const Transfer& read, const StreamClock& known) {
   auto& in_flight = read.allocation->attachments.get<InFlight>();
-  if (const auto clock = in_flight.find_release(read.offset, read.size, host_)) forget(*clock);
+  if (const auto clock = in_flight.find_release(read.offset, read.size, known)) forget(*clock);
 }
 
-bool StreamChecker::is_quiet(const Transfer& transfer) const {
+bool StreamChecker::is_quiet(const Transfer& transfer, const StreamClock& known) const {
   const Mask ways = ways_that_clash_with(transfer.writes ? kHostWrites : kHostReads);
   auto& in_flight = transfer.allocation->attachments.get<InFlight>();
-  return in_flight.find(transfer.offset, transfer.size, ways | bit(kReleases), host_).footprint ==
+  return in_flight.find(transfer.offset, transfer.size, ways | bit(kReleases), known).footprint ==
          nullptr;
 }
 

@@ -19,12 +19,13 @@ class StreamChecker : public Recorder {
  public:
   using Recorder::Recorder;
 
-  // Holds an access of the host's own code against the work that it has not waited for.
-  void check_host(const Transfer& transfer, const std::function<Call()>& place);
+  // Holds an access of the host's own code against the work that its thread has not `known` to end.
+  void check_host(const Transfer& transfer, const StreamClock& known,
+                  const std::function<Call()>& place);
   // The part of that which orders the host after work that has released these bytes.
-  void acquire_on_host(const Transfer& read);
+  void acquire_on_host(const Transfer& read, const StreamClock& known);
   // Whether check_host would do nothing for these bytes.
-  [[nodiscard]] bool is_quiet(const Transfer& transfer) const;
+  [[nodiscard]] bool is_quiet(const Transfer& transfer, const StreamClock& known) const;
   // The host, or another stream, may have learnt that all up to `clock` has happened.
   void forget(const StreamClock& clock);
 
@@ -48,7 +49,6 @@ class StreamChecker : public Recorder {
   std::uint64_t turn_ = 0;   // counts starts and resumptions
   bool has_fenced_ = false;  // of the running operation
   std::shared_ptr<const Operation> reported_;
-  StreamClock host_;
   std::set<const Allocation*> busy_;
 };
 

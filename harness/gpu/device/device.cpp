@@ -89,6 +89,7 @@ DeviceReply Device::execute(const DeviceCommand& command) {
   DeviceState& device = *state_;
   DeviceReply reply;
   run_or_halt(device, [&] { attempt(device, command, reply); });
+  if (device.has_waited) reply.waited_for = device.timelines.caller();
   reply.due = device.scheduler.take_due();
   if (device.fault_is_known) reply.sticky_error = device.fault;
   reply.has_work_in_flight = device.machine.config.checks && !device.timelines.is_idle();

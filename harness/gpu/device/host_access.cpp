@@ -20,12 +20,13 @@ std::optional<Transfer> transfer_for(DeviceState& device, const command::HostAcc
 }
 
 // The largest aligned part of the allocation, around the access, in which no work is in the way.
-answer::Range quiet_range(const StreamChecker& checker, const Transfer& access) {
+answer::Range quiet_range(const DeviceState& device, const Transfer& access) {
   const Allocation& allocation = *access.allocation;
   for (std::uint64_t size = std::bit_ceil(allocation.size); size >= access.size; size /= 2) {
     const std::uint64_t start = access.offset - access.offset % size;
     const std::uint64_t end = std::min(start + size, allocation.size);
-    if (checker.is_quiet({&allocation, start, end - start, access.writes}))
+    if (device.stream_checker.is_quiet({&allocation, start, end - start, access.writes},
+                                       device.timelines.caller()))
       return {allocation.base + start, allocation.base + end};
   }
   return {};
@@ -90,7 +91,8 @@ void check_stale_read(DeviceState& device) {
   if (!read) return;
   device.scheduler.run();
   if (read->bytes.allocation->freed) return;
-  device.stream_checker.check_host(read->bytes, [&] { return read->place; });
+  device.stream_checker.check_host(read->bytes, device.timelines.host(),
+                                   [&] { return read->place; });
 }
 
 answer::Range handle(DeviceState& device, const command::HostAccess& access) {
@@ -105,12 +107,13 @@ answer::Range handle(DeviceState& device, const command::HostAccess& access) {
   constexpr std::uint64_t kShortTurn = 512;
   device.scheduler.run(device.scheduler.has_settled() ? kShortTurn : UINT64_MAX);
   if (transfer->allocation->freed) return {};
-  device.stream_checker.check_host(*transfer, [&] { return device.call(); });
+  device.stream_checker.check_host(*transfer, device.timelines.caller(),
+                                   [&] { return device.call(); });
   if (device.scheduler.backlog() > 0 && !access.writes) {
     device.host_view.last_poll = transfer;
     return {};
   }
-  return quiet_range(device.stream_checker, *transfer);
+  return quiet_range(device, *transfer);
 }
 
 std::uint64_t handle(DeviceState& device, const command::HostReadsPoison& read) {
@@ -137,7 +140,8 @@ void handle(DeviceState& device, const command::HostSleeps& sleep) {
   device.scheduler.run();
   // An access is announced before it is made, so another thread's may yet see what has just run.
   const auto poll = std::exchange(device.host_view.last_poll, std::nullopt);
-  if (poll && !poll->allocation->freed) device.stream_checker.acquire_on_host(*poll);
+  if (poll && !poll->allocation->freed)
+    device.stream_checker.acquire_on_host(*poll, device.timelines.host());
   device.scheduler.release_host_functions(device.timelines.everything());
 }
 

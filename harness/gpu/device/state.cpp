@@ -52,6 +52,8 @@ void DeviceState::begin(const ApiCall& next) {
       next.trace.begin(),
       next.trace.begin() + std::min<std::ptrdiff_t>(std::ssize(next.trace), kDeepestTrace));
   call_.is_on_host = true;
+  timelines.begin_call(next.clocks);
+  has_waited = false;
   if (!next.is_counted) return;
   activity.count_call(call_.function);
   scheduler.let_host_spend(kNanosecondsPerCall);
@@ -114,7 +116,8 @@ void DeviceState::wait_for(const StreamClock& clock) {
   run_up_to(clock);
   scheduler.let_host_wait_for(clock);
   timelines.host_waited_for(clock);
-  machine.notify(&Observer::on_host_sync, timelines.host(), scheduler.backlog() == 0);
+  has_waited = true;
+  machine.notify(&Observer::on_host_sync, timelines.all_threads(), scheduler.backlog() == 0);
   machine.flush_printed();
   if (fault == Status::kSuccess) return;
   fault_is_known = true;

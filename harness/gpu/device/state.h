@@ -93,7 +93,8 @@ struct DeviceState {
   std::map<Handle, Executable> executables;
   HostView host_view;
 
-  ApiCall caller;  // without its function and its trace, which call() has
+  ApiCall caller;           // without its function and its trace, which call() has
+  bool has_waited = false;  // in the call in progress
   int runtime_version = 0;
   Status fault = Status::kSuccess;  // of a kernel; the program learns of it when it next waits
   bool fault_is_known = false;

@@ -6,16 +6,18 @@
 
 namespace warpschool::sim {
 
-void join(StreamClock& into, const StreamClock& other) {
-  if (into.size() < other.size()) into.resize(other.size());
-  for (std::size_t i = 0; i < other.size(); ++i) into[i] = std::max(into[i], other[i]);
+// The guest cannot have heard of a wait that never was.
+void Timelines::begin_call(const std::optional<ThreadClocks>& threads) {
+  threads_.reset();
+  if (!threads) return;
+  threads_ = {host_, host_};
+  meet(threads_->callers, threads->callers);
+  meet(threads_->common, threads->common);
 }
 
-bool is_within(const StreamClock& clock, const StreamClock& other) {
-  for (std::size_t i = 0; i < clock.size(); ++i) {
-    if (clock[i] > (i < other.size() ? other[i] : 0)) return false;
-  }
-  return true;
+void Timelines::host_waited_for(const StreamClock& clock) {
+  join(host_, clock);
+  if (threads_) join(threads_->callers, clock);
 }
 
 void Timelines::create_stream(Handle handle, bool is_blocking, int priority) {
@@ -30,7 +32,7 @@ void Timelines::destroy_stream(Handle handle) {
 }
 
 StreamClock Timelines::next_start(const Stream& stream) {
-  StreamClock clock = host_;
+  StreamClock clock = caller();
   join(clock, stream.clock);
   if (&stream != &legacy()) {
     if (stream.is_blocking) join(clock, legacy().clock);
@@ -50,8 +52,11 @@ StreamClock Timelines::tick(std::size_t timeline, StreamClock clock) {
 }
 
 std::size_t Timelines::take_timeline() {
-  const auto finished =
-      std::ranges::find_if(spare_, [&](std::size_t t) { return host_[t] == issued_[t]; });
+  // An idle thread may never hear of anything. Reuse can hide a race, and cannot invent one.
+  constexpr std::size_t kMostUnheardOf = 64;
+  const StreamClock& seen = spare_.size() < kMostUnheardOf ? all_threads() : host_;
+  const auto finished = std::ranges::find_if(
+      spare_, [&](std::size_t t) { return t < seen.size() && seen[t] == issued_[t]; });
   if (finished != spare_.end()) {
     const std::size_t timeline = *finished;
     spare_.erase(finished);

@@ -1,4 +1,4 @@
-// The order among streams, events and the host, as vector clocks (Fidge 1988, Mattern 1989).
+// The order among streams, events and the host, as vector clocks.
 //
 // A timeline is a sequence of operations, each of which follows the one before. A clock says how
 // many of each timeline's operations come first. The scheduler starts an operation when all those
@@ -15,10 +15,6 @@
 namespace warpschool::sim {
 
 struct Capture;
-
-void join(StreamClock& into, const StreamClock& other);
-// Whether all that `clock` counts is counted by `other` too.
-bool is_within(const StreamClock& clock, const StreamClock& other);
 
 struct Stream {
   std::size_t timeline = 0;
@@ -59,14 +55,21 @@ class Timelines {
   void give_back(std::size_t timeline) { spare_.push_back(timeline); }
 
   [[nodiscard]] const StreamClock& everything() const { return issued_; }
+  // What any of the host's threads has waited for; what the calling one knows of; what all do.
   [[nodiscard]] const StreamClock& host() const { return host_; }
-  void host_waited_for(const StreamClock& clock) { join(host_, clock); }
-  [[nodiscard]] bool is_idle() const { return host_ == issued_; }
+  [[nodiscard]] const StreamClock& caller() const { return threads_ ? threads_->callers : host_; }
+  [[nodiscard]] const StreamClock& all_threads() const {
+    return threads_ ? threads_->common : host_;
+  }
+  void begin_call(const std::optional<ThreadClocks>& threads);
+  void host_waited_for(const StreamClock& clock);
+  [[nodiscard]] bool is_idle() const { return is_within(issued_, all_threads()); }
 
  private:
   std::map<Handle, Stream> streams_;
   StreamClock issued_;
   StreamClock host_;
+  std::optional<ThreadClocks> threads_;
   StreamClock destroyed_blocking_;
   std::vector<std::size_t> spare_;
 };

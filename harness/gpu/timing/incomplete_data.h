@@ -20,12 +20,6 @@ class IncompleteData {
   // How often the host may have chosen its next launches by a count or a flag that is wrong.
   [[nodiscard]] std::uint64_t wrong_decisions() const { return wrong_decisions_; }
 
-  // Whether the host can read this with no call, and it is small enough to be a count or a flag.
-  static bool may_be_a_flag(const Allocation* allocation) {
-    return allocation != nullptr && allocation->host_visible() &&
-           allocation->size <= kLargestDecision;
-  }
-
   void add(const Allocation* allocation) {
     if (allocation == nullptr) return;
     lacking_.insert(allocation);

@@ -15,6 +15,17 @@ constexpr double kAlike = 0.1;
 // A launch this small is always run. Asking for it took the program about as long.
 constexpr double kTrivialEffort = 5000;
 
+// Whether it has a store to memory that the host may poll with no call.
+bool may_signal_host(Memory& memory, const Launch& launch) {
+  const ArgumentSet signalled = launch.kernel->facts.signalled;
+  if (!signalled.is_known()) return memory.has_host_visible();
+  for (const unsigned word : each(signalled.bits)) {
+    const Allocation* allocation = memory.find(launch.argument_word(word));
+    if (allocation != nullptr && allocation->host_visible()) return true;
+  }
+  return false;
+}
+
 }  // namespace
 
 Predictor::Kernel& Predictor::kernel_of(const Function& function) {
@@ -131,8 +142,7 @@ Forecast Predictor::predict(const Launch& launch, bool is_from_graph) {
   if (incomplete.wrong_decisions() > 0) kernel.profile.doubt(Doubt::kIncompleteOnHost);
   // A launch that faults stops soon, and running it is what says why.
   forecast.is_run = admit(sample.has_faulted ? 0 : sample.whole_effort, read, written);
-  forecast.strands_host = !forecast.is_run && launch.kernel->facts.signals_host &&
-                          std::ranges::any_of(written, IncompleteData::may_be_a_flag);
+  forecast.strands_host = !forecast.is_run && may_signal_host(machine_.memory, launch);
   if (forecast.strands_host) kernel.profile.doubt(Doubt::kIncompleteOnHost);
   return forecast;
 }

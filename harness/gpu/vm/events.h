@@ -14,6 +14,7 @@
 #include "gpu/vm/threads.h"
 #include "schema/kernel_evidence.h"
 #include "schema/reasons.h"
+#include "schema/stream_clock.h"
 
 namespace warpschool::sim {
 
@@ -123,9 +124,6 @@ struct Abort {
   std::optional<evidence::BadShape> shape;  // of a child launch
 };
 
-// For each stream ever made, how many of its operations are known to have finished.
-using StreamClock = std::vector<std::uint64_t>;
-
 // A launch, copy, memset or host function, as a stream sees it.
 struct Operation : std::enable_shared_from_this<Operation> {
   std::size_t stream = 0;
@@ -191,7 +189,8 @@ class Observer {
   virtual void on_operation_resume(const Operation& /*operation*/) {}
   virtual void on_operation_end(const Operation& /*operation*/) {}
   virtual void on_transfer(const Transfer& /*transfer*/) {}
-  // The host has waited for `finished`. If the device is idle, nothing else is left to run.
+  // All the host's threads have waited for `finished`. If the device is idle, nothing else is left
+  // to run.
   virtual void on_host_sync(const StreamClock& /*finished*/, bool /*is_idle*/) {}
   // A test driver has ended one test.
   virtual void on_test_end() {}

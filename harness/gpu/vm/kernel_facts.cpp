@@ -18,12 +18,17 @@ bool is_barrier_for_some(const Code& code, const Instruction& step) {
   return step.input(1).bank != Operand::kConstants || code.constant(step.input(1)) != 0;
 }
 
-void add_instruction(KernelFacts& facts, const Code& code, const Instruction& step) {
+void add_instruction(KernelFacts& facts, const Code& code, const Instruction& step,
+                     bool is_kernels_own) {
   const Ordering& ordering = step.ordering;
   const bool may_be_global = step.space != ptx::Space::kShared;
-  facts.signals_host |=
-      step.opcode != Opcode::kLd && may_be_global &&
-      (ordering.is_volatile || (ordering.atomic && ordering.scope == Scope::kSystem));
+  if (step.opcode != Opcode::kLd && may_be_global &&
+      (ordering.is_volatile || (ordering.atomic && ordering.scope == Scope::kSystem))) {
+    const auto* set = std::get_if<ArgumentSet>(&step.form);
+    facts.signals_host = true;
+    facts.signalled.bits |=
+        is_kernels_own && set != nullptr && set->bits != 0 ? set->bits : ArgumentSet::kAnyPointer;
+  }
   facts.is_order_sensitive |= may_be_global && (ordering.atomic || ordering.is_volatile);
   facts.meets_in_warps |= is_warp_collective(step);
   facts.orders_finely |=
@@ -57,7 +62,8 @@ const KernelFacts& Program::facts_of(Function& kernel) {
     if (code.dynamic_shared_names.size() > 1) facts.aliased_arrays = code.dynamic_shared_names;
     if (&function != &kernel && code.written.bits != 0)
       facts.written.bits |= ArgumentSet::kAnyPointer;
-    for (const Instruction& step : code.instructions) add_instruction(facts, code, step);
+    for (const Instruction& step : code.instructions)
+      add_instruction(facts, code, step, &function == &kernel);
     on_path.insert(&function);
     path.emplace_back(&function, 0);
   };

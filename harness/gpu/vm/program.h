@@ -27,6 +27,7 @@ struct KernelFacts {
   // The extern __shared__ arrays of a function that it calls, if one has several.
   std::vector<std::string_view> aliased_arrays;
   ArgumentSet written;
+  ArgumentSet signalled;            // what those stores of `signals_host` go through
   bool signals_host = false;        // it has a store that the host may be polling for
   bool is_order_sensitive = false;  // it has an atomic, a flag or a printf
   bool meets_in_warps = false;      // by __syncwarp, a shuffle or a vote

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "guest/host_functions.h"
+#include "guest/host_threads.h"
 
 namespace warpschool::guest {
 namespace {
@@ -33,8 +34,7 @@ std::string_view public_name(std::string_view function) {
 bool needs_trace(const command::Any& body) {
   const auto* enqueue = body.as<command::Enqueue>();
   if (enqueue != nullptr) return !std::holds_alternative<work::RecordEvent>(enqueue->work);
-  return body.is<command::Allocate>() || body.is<command::Free>() ||
-         body.is<command::LaunchGraph>();
+  return body.is<command::Allocate, command::Free, command::LaunchGraph>();
 }
 
 [[gnu::constructor]] void open_device() { client().defer(command::Open{CUDART_VERSION}); }
@@ -61,6 +61,7 @@ void Caller::place_at(std::string_view function, HostTrace trace) {
 DeviceCommand Caller::command_for(command::Any body) {
   if (call_.trace.empty() && needs_trace(body)) call_.trace = capture_trace();
   DeviceCommand command{std::move(body), call_};
+  command.call.clocks = clocks_of_this_thread();
   call_.is_counted = false;
   return command;
 }

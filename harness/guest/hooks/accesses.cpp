@@ -83,7 +83,7 @@ std::size_t __wrap_fwrite(const void* from, std::size_t size, std::size_t count,
 
 ssize_t __wrap_write(int descriptor, const void* from, std::size_t size) {
   touch(from, size, false);
-  return __real_write(descriptor, from, size);
+  return warpschool::guest::through(nullptr, [&] { return __real_write(descriptor, from, size); });
 }
 
 void* __wrap__ZNSo5writeEPKcl(void* stream, const char* from, long size) {

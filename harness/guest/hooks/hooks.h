@@ -4,6 +4,8 @@
 // and calls into the runtime only for the rare access that may be a mistake.
 #pragma once
 
+#include <pthread.h>
+
 #include <atomic>
 #include <cstdint>
 
@@ -15,6 +17,8 @@ struct HostWatch {
   std::atomic<std::uint64_t> size;
   // Whether the host can reach bytes that the device never wrote.
   std::atomic<bool> has_undefined;
+  // Whether the program has started a thread, and its threads are followed.
+  std::atomic<bool> has_threads;
 };
 
 }  // namespace warpschool::guest
@@ -29,5 +33,24 @@ void warpschoolHostFreed(const void* bytes);
 void warpschoolHostVariable(const void* bytes, std::uint64_t size, const char* name);
 void warpschoolHostDescribesFrames();
 void warpschoolHostReadsClock();
+// `start` returns the new thread, or 0 if it failed.
+void warpschoolHostStartsThread(pthread_t (*start)(void*), void* argument);
+std::uint64_t warpschoolHostWillJoin();
+void warpschoolHostJoined(pthread_t thread, std::uint64_t before);
+void warpschoolHostReleases(const void* object);
+void warpschoolHostAcquired(const void* object);
 void warpschoolRegisterRelocatable(void (*register_entities)(void**), void* wrapper);
 }
+
+namespace warpschool::guest {
+
+// Makes `call`, which may pass word of a wait to other threads through `object`, or take it.
+template <class Call>
+auto through(const volatile void* object, Call call) {
+  if (warpschoolHostWatch.has_threads) warpschoolHostReleases(const_cast<const void*>(object));
+  const auto result = call();
+  if (warpschoolHostWatch.has_threads) warpschoolHostAcquired(const_cast<const void*>(object));
+  return result;
+}
+
+}  // namespace warpschool::guest

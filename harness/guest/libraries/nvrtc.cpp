@@ -2,9 +2,7 @@
 // what the simulator runs: PTX with line numbers, even where a program asks for a cubin.
 //
 // Not every toolkit has nvrtc.h. Its programs are pointers, and its results ints.
-#include <dlfcn.h>
-
-#include "guest/api/api.h"
+#include "guest/libraries/real_library.h"
 
 using namespace warpschool::guest;
 
@@ -12,9 +10,7 @@ namespace {
 
 template <class... Arguments>
 int call_nvrtc(const char* function, Arguments... arguments) {
-  void* found = dlsym(RTLD_NEXT, function);
-  if (found == nullptr) Caller().report_unsupported("NVRTC without its library, -lnvrtc");
-  return reinterpret_cast<int (*)(Arguments...)>(found)(arguments...);
+  return call_real("NVRTC without its library, -lnvrtc", function, arguments...);
 }
 
 }  // namespace

@@ -16,7 +16,7 @@ int main() {
   cudaMalloc(&values, kBlocks * kThreads * sizeof(float));
   cudaMalloc(&ended, sizeof *ended);
   cudaMemset(ended, 0, sizeof *ended);
-  cudaMallocHost(&flag, sizeof *flag);
+  cudaMallocHost(&flag, 1024 * sizeof *flag);
   *flag = 0;
   work<<<kBlocks, kThreads>>>(values, ended, flag);
   while (*static_cast<volatile int*>(flag) == 0) {
