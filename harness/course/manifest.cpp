@@ -108,20 +108,21 @@ const toml::table& table_at(const toml::table& document, std::string_view key) {
   return *node->as_table();
 }
 
+FindingId to_finding(std::string_view name, const toml::node& node) {
+  if (const std::optional<FindingId> id = finding_called(name)) return *id;
+  Strings ids;
+  for (const FindingPolicy& policy : finding_policies()) ids.emplace_back(policy.name);
+  reject(node.source(),
+         fmt::format("there is no finding `{}`; the nearest is `{}`", name, nearest(name, ids)));
+}
+
 void read_credit(const toml::table& document, Manifest& manifest) {
   for (const auto& [name, node] : table_at(document, "weights")) {
     const double weight = manifest.case_weights[std::string(name.str())] = node.value_or(0.0);
     if (!std::isnormal(weight) || weight < 0) reject(node.source(), "a weight is a number above 0");
   }
-  Strings ids;
-  for (const FindingPolicy& policy : finding_policies()) ids.emplace_back(policy.name);
   for (const auto& [name, node] : table_at(document, "costs")) {
-    const std::optional<FindingId> id = finding_called(name.str());
-    if (!id) {
-      reject(node.source(), fmt::format("there is no finding `{}`; the nearest is `{}`", name.str(),
-                                        nearest(name.str(), ids)));
-    }
-    const double cost = manifest.costs[*id] = node.value_or(0.0);
+    const double cost = manifest.costs[to_finding(name.str(), node)] = node.value_or(0.0);
     if (!std::isnormal(cost) || cost < 0 || cost > 1)
       reject(node.source(), "a cost is a number above 0, and at most 1");
   }
@@ -133,18 +134,23 @@ Manifest read_manifest(const fs::path& path) {
   const toml::table document = parse_toml(path);
   const TomlTable table(
       document, {"title", "points", "hints", "rule", "advice", "note", "nvcc_flags",
-                 "compute_capability", "first_hint", "worked_example", "libraries", "parallel",
-                 "predicts_time", "weights", "costs"});
+                 "compute_capability", "hopper", "first_hint", "worked_example", "libraries",
+                 "parallel", "predicts_time", "weights", "costs", "errors", "blocks_in_any_order"});
   Manifest manifest{table.text("title"),
                     table.has("points") ? to_points(*document.get("points")) : kStandardPoints,
                     table.texts("hints")};
   manifest.nvcc_flags = table.texts("nvcc_flags");
+  manifest.is_for_hopper = table.get<bool>("hopper", "true or false").value_or(false);
   manifest.compute_capability = table.get<int>("compute_capability", "a whole number").value_or(0);
   manifest.first_hints = table.counts_by_name("first_hint", manifest.hints.size());
   manifest.worked_example = table.get<bool>("worked_example", "true or false").value_or(false);
   if (table.has("libraries")) manifest.libraries = to_libraries(*document.get("libraries"));
   manifest.is_parallel = table.get<bool>("parallel", "true or false").value_or(true);
   manifest.predicts_time = table.get<bool>("predicts_time", "true or false").value_or(false);
+  manifest.starts_blocks_in_any_order =
+      table.get<bool>("blocks_in_any_order", "true or false").value_or(false);
+  for (const std::string& name : table.texts("errors"))
+    manifest.errors.push_back(to_finding(name, *document.get("errors")));
   read_credit(document, manifest);
   manifest.advice = table.texts_by_name("advice");
   for (const toml::node* node : table.list("rule")) manifest.rules.push_back(to_rule(*node));

@@ -48,13 +48,16 @@ struct Manifest {
   std::map<std::string, std::string> advice;  // by finding id or wrong-result pattern
   std::vector<StyleNote> notes;
   Strings nvcc_flags;
-  int compute_capability = 0;                      // the oldest card that can run it; 80 for 8.0
+  int compute_capability = 0;  // the oldest card that can run it; 80 for 8.0
+  bool is_for_hopper = false;  // it is built for sm_90a, which only cards of 9.0 run
   std::map<std::string, std::size_t> first_hints;  // by finding id, pattern or rule; from 1
   bool worked_example = false;  // the solution is given to the learner, to read and to break
   Libraries libraries = Libraries::kAsReference;
   bool is_parallel = true;                     // answers are held to the reference's parallelism
   bool predicts_time = false;                  // even with no rule on counters
   std::map<std::string, double> case_weights;  // by the start of a name
+  std::vector<FindingId> errors;               // warnings that fail an answer here
+  bool starts_blocks_in_any_order = false;     // see DeviceConfig
   std::map<FindingId, double> costs;           // in place of FindingPolicy::cost
 };
 

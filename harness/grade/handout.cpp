@@ -26,10 +26,11 @@ void compile_solution(const Toolchain& toolchain, const Lesson& lesson, const fs
        {Target{}, Target{.optimised = true}, Target{fmt::format("sm_{}", oldest)}}) {
     Strings flags = lesson.manifest.nvcc_flags;
     for (const int card : {80, 90}) {
-      if (target.simulated() || card <= oldest) continue;
+      if (target.simulated() || card <= oldest || lesson.manifest.is_for_hopper) continue;
       flags.push_back(fmt::format("-gencode=arch=compute_{0},code=sm_{0}", card));
     }
-    LessonBuild build(toolchain, lesson.reference(), target, Language::kCuda, flags);
+    LessonBuild build(toolchain, lesson.reference(), target_for(lesson.manifest, target),
+                      Language::kCuda, flags);
     fs::copy_file(build.compile_own(), withheld_object(to / "solution.cu", target));
   }
 }

@@ -33,7 +33,8 @@ const work::Kernel* kernel_in(const command::Any& body) {
 
 bool is_same_kind(const work::Kernel& a, const work::Kernel& b) {
   return a.function == b.function && a.blocks == b.blocks && a.threads == b.threads &&
-         a.dynamic_shared == b.dynamic_shared && a.is_cooperative == b.is_cooperative;
+         a.dynamic_shared == b.dynamic_shared && a.is_cooperative == b.is_cooperative &&
+         a.cluster == b.cluster;
 }
 
 bool holds(const std::map<Address, Address>& ranges, Address start, Address end) {

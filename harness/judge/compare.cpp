@@ -9,6 +9,7 @@
 #include "judge/patterns.h"
 #include "os/error.h"
 #include "schema/config.h"
+#include "warpschool/half.h"
 
 namespace warpschool {
 namespace {
@@ -31,6 +32,8 @@ long double load_whole(const char* bytes, NumberKind kind) {
 long double number_at(const char* element, const OutputField& field) {
   const char* bytes = element + field.offset;
   if (field.kind == NumberKind::kFloat) {
+    if (field.size == sizeof(Half))
+      return from_half({static_cast<std::uint16_t>(load<std::uint16_t>(bytes))});
     return field.size == sizeof(float) ? load<float>(bytes) : load<double>(bytes);
   }
   if (field.size == 1) return load_whole<std::int8_t>(bytes, field.kind);
@@ -42,7 +45,7 @@ long double number_at(const char* element, const OutputField& field) {
 std::string number_text(long double value, const OutputField& field) {
   if (field.kind == NumberKind::kSigned) return std::to_string(static_cast<std::int64_t>(value));
   if (field.kind == NumberKind::kUnsigned) return std::to_string(static_cast<std::uint64_t>(value));
-  return field.size == sizeof(float) ? fmt::format("{}", static_cast<float>(value))
+  return field.size <= sizeof(float) ? fmt::format("{}", static_cast<float>(value))
                                      : fmt::format("{}", static_cast<double>(value));
 }
 

@@ -78,6 +78,11 @@ Run run_own(LessonBuild& build, std::uint64_t seed, bool large_cases = false) {
 }
 
 Device fit_for(const Manifest& manifest, Device device) {
+  constexpr int kHopper = 90;
+  if (device.gpu && manifest.is_for_hopper && device.gpu->capability != kHopper)
+    return {.why_no_gpu = fmt::format(
+                "this lesson needs a Hopper card, such as an H100, and the {} is not one",
+                device.gpu->name)};
   const int needed = manifest.compute_capability;
   if (!device.gpu || device.gpu->capability >= needed) return device;
   return {.why_no_gpu =
@@ -95,8 +100,11 @@ Examiner::Examiner(const Toolchain& toolchain, const Lesson& lesson, Device devi
       seed_(seed) {}
 
 std::unique_ptr<LessonBuild> Examiner::build_of(const Source& source, const Target& target) const {
-  return std::make_unique<LessonBuild>(toolchain_, source, target, Language::kCuda,
-                                       lesson_.manifest.nvcc_flags);
+  auto build =
+      std::make_unique<LessonBuild>(toolchain_, source, target_for(lesson_.manifest, target),
+                                    Language::kCuda, lesson_.manifest.nvcc_flags);
+  build->hold_to(lesson_.manifest);
+  return build;
 }
 
 Run Examiner::run_optimised(LessonBuild& build, double seconds, const Run* reference) const {

@@ -47,6 +47,13 @@ fs::path withheld_object(fs::path source, const Target& target) {
   return source.replace_extension(target.optimised ? ".optimised.o" : ".sim.o");
 }
 
+Target target_for(const Manifest& manifest, Target target) {
+  if (!manifest.is_for_hopper) return target;
+  target.simulated_architecture = "90a";
+  if (!target.simulated()) target.gpu_architecture = "sm_90a";
+  return target;
+}
+
 LessonBuild::LessonBuild(const Toolchain& toolchain, const Source& source, Target target,
                          Language language, Strings nvcc_flags)
     : toolchain_(toolchain),
@@ -140,7 +147,13 @@ std::optional<Diagnosis> LessonBuild::link(const fs::path& cases_object) {
 Run LessonBuild::run(CaseOptions options) {
   options.target = target_;
   options.host_only = language_ == Language::kHost;
-  return run_cases(toolchain_, program_, options, files_);
+  if (manifest_ == nullptr) return run_cases(toolchain_, program_, options, files_);
+  options.starts_blocks_in_any_order = manifest_->starts_blocks_in_any_order;
+  Run run = run_cases(toolchain_, program_, options, files_);
+  for (Diagnosis& finding : run.findings) {
+    if (std::ranges::count(manifest_->errors, finding.id) != 0) finding.severity = Severity::kError;
+  }
+  return run;
 }
 
 Run LessonBuild::predict(CasePrediction::Size size, TimingConfig timing, unsigned architecture,

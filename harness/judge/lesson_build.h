@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <optional>
 
+#include "course/manifest.h"
 #include "course/source.h"
 #include "runner/run.h"
 #include "toolchain/compile.h"
@@ -15,6 +16,9 @@ enum class Language : std::uint8_t { kCuda, kHost };
 
 // Where a hand-out has the object file that stands in for `source`.
 fs::path withheld_object(fs::path source, const Target& target);
+
+// With the architecture that the lesson asks for.
+Target target_for(const Manifest& manifest, Target target);
 
 class LessonBuild {
  public:
@@ -35,6 +39,8 @@ class LessonBuild {
   // For one of the lesson's own files: cached, and an Error if it does not compile.
   const fs::path& compile_own();
 
+  // Its runs are then as strict as the manifest asks, which must outlive this.
+  void hold_to(const Manifest& manifest) { manifest_ = &manifest; }
   // The options' target is this build's own.
   Run run(CaseOptions options);
   // Asks ptxas about the kernels of a run.
@@ -46,6 +52,7 @@ class LessonBuild {
               const Strings& optimised_ptx = {});
   Listing listing(unsigned architecture);
 
+  const Target& target() const { return target_; }
   const fs::path& program() const { return program_; }
   const UserFile& file() const { return file_; }
   const fs::path& object() const { return object_; }
@@ -54,6 +61,7 @@ class LessonBuild {
   Built compile_file(bool with_blanks);
 
   const Toolchain& toolchain_;
+  const Manifest* manifest_ = nullptr;
   fs::path origin_;
   UserFile file_;
   Target target_;

@@ -110,6 +110,7 @@ Verdict profile_program(Toolchain toolchain, const Program& program,
                         config.checks = false;
                         config.is_whole_program = true;
                         config.timing = std::move(timing);
+                        config.timing.card.architecture = presented_architecture(target);
                         const DryRun dry_run(toolchain);
                         Run run = build.run_with(dry_run.adjust(next_command()), config, on_card);
                         dry_run.explain_end(run.findings, false);
@@ -135,8 +136,8 @@ Verdict profile_lesson(const Toolchain& toolchain, const Lesson& lesson, const S
   LessonBuild cases(toolchain, read_source(lesson.cases()), {}, Language::kHost);
   const fs::path cases_object = cases.compile_own();
   const auto build_of = [&](const Source& source) {
-    return LessonBuild(toolchain, source, {.optimised = true}, Language::kCuda,
-                       lesson.manifest.nvcc_flags);
+    return LessonBuild(toolchain, source, target_for(lesson.manifest, {.optimised = true}),
+                       Language::kCuda, lesson.manifest.nvcc_flags);
   };
   const auto predict = [&](LessonBuild& build) {
     return run_enough(request, kLessonsRunningEffort, [&](TimingConfig timing) {

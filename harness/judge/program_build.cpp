@@ -5,11 +5,11 @@
 
 #include "course/lexer.h"
 #include "judge/arch_on_host.h"
-#include "schema/processes.h"
 #include "os/cores.h"
 #include "os/encoding.h"
 #include "os/error.h"
 #include "os/interrupt.h"
+#include "schema/processes.h"
 #include "toolchain/architecture.h"
 #include "toolchain/clash.h"
 #include "toolchain/diagnostics.h"
@@ -96,10 +96,11 @@ bool ProgramBuild::reads_clocks() const {
 
 // By code that was compiled elsewhere, or by what the compiler turns into no call.
 bool ProgramBuild::may_threads_meet_unseen() const {
-  return sources_.size() < program_.files.size() || std::ranges::any_of(sources_, [](const auto& source) {
-    const std::string code = strip_to_code(source.second.text).text;
-    return contains(code, "__sync_") || contains(code, "volatile");
-  });
+  return sources_.size() < program_.files.size() ||
+         std::ranges::any_of(sources_, [](const auto& source) {
+           const std::string code = strip_to_code(source.second.text).text;
+           return contains(code, "__sync_") || contains(code, "volatile");
+         });
 }
 
 void ProgramBuild::count_in(const ProgramBuild& optimised) {
@@ -155,6 +156,7 @@ std::optional<DeviceConfig> ProgramBuild::simulator() const {
   if (!target_.simulated()) return std::nullopt;
   DeviceConfig config = program_.simulator;
   config.is_whole_program = true;
+  config.timing.card.architecture = presented_architecture(target_);
   if (!counted_->target_.optimised || counted_->failure_) return config;
   config.counts = program_.counters;
   if (reads_clocks()) config.timing.use = Predicting::kForClocks;

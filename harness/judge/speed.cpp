@@ -72,7 +72,7 @@ void show_counters(const std::vector<Rule>& rules, const Run& answer, const Run&
 Strings ptx_to_predict(const Toolchain& toolchain, LessonBuild& optimised) {
   Strings modules = optimised.compile_device_half();
   // Its answer is cached, and would otherwise be waited for in the run.
-  resources_of(toolchain, modules, as_on_card({.optimised = true}, usual_card().architecture));
+  resources_of(toolchain, modules, as_on_card(optimised.target(), usual_card().architecture));
   return modules;
 }
 

@@ -21,6 +21,7 @@ struct CounterColumn {
 
 constexpr CounterColumn kColumns[] = {{"global", "requests", kGlobalLoadRequests, true},
                                       {"global", "sectors", kGlobalLoadSectors, true},
+                                      {"global", "waits", kGlobalLoadWaits, false},
                                       {"shared", "requests", kSharedLoadRequests, true},
                                       {"shared", "conflicts", kSharedLoadConflicts, true},
                                       {"global", "atomics", kGlobalAtomics, false},

@@ -15,6 +15,7 @@
 #include "runner/results.h"
 #include "runner/sites.h"
 #include "schema/processes.h"
+#include "toolchain/architecture.h"
 #include "toolchain/confinement.h"
 
 namespace warpschool {
@@ -93,7 +94,8 @@ DeviceConfig device_for(const CaseOptions& options) {
           .traces = options.traced,
           .digests_order = !options.target.optimised,
           .follows_data = true,
-          .reset_hides_no_leak = true};
+          .reset_hides_no_leak = true,
+          .starts_blocks_in_any_order = options.starts_blocks_in_any_order};
 }
 
 Command case_command(const fs::path& program, const fs::path& folder, const CaseOptions& options) {
@@ -152,7 +154,10 @@ Run run_cases(const Toolchain& toolchain, const fs::path& program, const CaseOpt
           options.target.simulated() ? Sandbox::Guest::kProgram : Sandbox::Guest::kGpuProgram);
   if (command.confinement.sandbox) command.confinement.sandbox->readable.push_back(program);
   Setting setting{.reference = options.reference, .tool = options.tool};
-  if (options.target.simulated()) setting.simulator = device_for(options);
+  if (options.target.simulated()) {
+    setting.simulator = device_for(options);
+    setting.simulator->timing.card.architecture = presented_architecture(options.target);
+  }
   if (options.prediction) setting.find_resources = options.prediction->find_resources;
   Run run = run_and_listen(toolchain, std::move(command), setting, files);
   for (Diagnosis& finding : run.findings) finding.circumstances = {Circumstance::kLimitsAreFixed};

@@ -74,6 +74,7 @@ struct CaseOptions {
   std::uint64_t seed_count = 1;
   Strings tool;  // a command that runs the program, such as a sanitizer
   std::optional<CasePrediction> prediction;
+  bool starts_blocks_in_any_order = false;  // see DeviceConfig
 };
 
 // Runs a lesson's program under the limits of a check. A run that stopped short has an error.

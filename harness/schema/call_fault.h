@@ -116,6 +116,9 @@ enum class CallFault : std::uint8_t {
   kUnwritableFile,
   kUnknownHandle,
   kBadArgument,
+  kNotWholePieces,
+  kOutOfRange,
+  kWiderThanSwizzle,
   kLeadingDimensionTooSmall,
 };
 

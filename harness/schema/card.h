@@ -25,6 +25,10 @@ struct Dim {
   }
 };
 
+// In blocks. The larger needs cudaFuncAttributeNonPortableClusterSizeAllowed.
+inline constexpr unsigned kLargestPortableCluster = 8;
+inline constexpr unsigned kLargestCluster = 16;
+
 struct Card {
   static constexpr unsigned kWarp = 32;
 

@@ -82,7 +82,7 @@ struct DescribeKernel {  // answer::Kernel
   bool wants_registers = false;  // which are slow to find out
 };
 struct SetKernelAttribute {
-  enum Attribute : std::uint8_t { kMaxDynamicShared, kCarveOut };
+  enum Attribute : std::uint8_t { kMaxDynamicShared, kCarveOut, kLargeClusters };
 
   Address function = 0;
   Attribute attribute = kMaxDynamicShared;

@@ -55,6 +55,9 @@ struct DeviceConfig {
   bool follows_data = false;
   // A whole program may leave its memory to cudaDeviceReset, and a function under test may not.
   bool reset_hides_no_leak = false;
+  // Only a few blocks are resident at once, and `order` chooses them from the whole grid. CUDA
+  // allows that, though no GPU does it.
+  bool starts_blocks_in_any_order = false;
   // It has no tests to measure, and somebody to tell of a launch that will take minutes.
   bool is_whole_program = false;
   bool shows_progress = false;

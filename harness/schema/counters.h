@@ -26,6 +26,8 @@ enum Counter : std::uint8_t {
   kLocalLoadBytes,
   kLocalStoreBytes,
   kDivergentBranches,
+  kGlobalLoadWaits,
+  kGlobalLoadsOverlapped,
   kCounterCount,
 };
 
@@ -43,7 +45,9 @@ inline constexpr std::array<std::string_view, kCounterCount> kCounterNames = {
     "shared_atomics",
     "local_load_bytes",
     "local_store_bytes",
-    "divergent_branches"};
+    "divergent_branches",
+    "global_load_waits",
+    "global_loads_overlapped"};
 
 using Counters = std::array<std::int64_t, kCounterCount>;
 

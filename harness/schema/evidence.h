@@ -15,7 +15,8 @@ using Any = OneOf<
     OutOfBounds, Misaligned, FreedAccess, HostPointer, InvalidPointer, PaddingAccess, Race,
     SharedAlias, BarrierSplit, BarrierSkipped, EarlyReturn, WrongMask, UndefinedValue,
     KernelStopped, ThreadAborted, MissingFence, ReadOnlyWritten, BadArithmetic, StateNotStored,
-    WrapIgnored,
+    WrapIgnored, UnmetWait, PhaseEndedEarly, AgentRace, NoProxyFence, NoWarpgroupFence,
+    SwizzleMismatch, AbsentBlock,
     // On the host
     CallRefused, BadFree, FreedInCall, WrongSide, CopyOverrun, HostCopyOverrun, RowsIgnored,
     UnorderedAccess, EarlyElapsedTime, UndefinedOnHost, PinnedOverrun, HostFault, HostCrash, Leak,

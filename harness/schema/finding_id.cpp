@@ -13,8 +13,10 @@ constexpr auto make_policies() {
   using enum FindingPolicy::Rank;
   using enum FindingPolicy::Trait;
   return std::to_array<FindingPolicy>({
+      {kAbsentBlock, "absent-block"},
       {kAbsentLane, "absent-lane", kFails, kUsuallyFollows},
       {kArchOnHost, "arch-on-host"},
+      {kAsyncRace, "async-race"},
       {kBarrierDivergence, "barrier-divergence", kFails, kCause},
       {kBlank, "blank", kBlanks, kOrdinary, kKeptFromGpu},
       {kCaptureEscape, "capture-escape"},
@@ -54,6 +56,7 @@ constexpr auto make_policies() {
       {kPitchMismatch, "pitch-mismatch"},
       {kPitchPadding, "pitch-padding"},
       {kProgramFailed, "program-failed"},
+      {kProxyFence, "proxy-fence", kFails, kOftenFollows},
       {kRandomState, "random-state"},
       {kRestrictAlias, "restrict-alias"},
       {kRuntimeError, "runtime-error"},
@@ -62,9 +65,11 @@ constexpr auto make_policies() {
       {kSharedAlias, "shared-alias", kFails, kCause},
       {kStackOverflow, "stack-overflow"},
       {kStreamRace, "stream-race", kFails, kCause},
+      {kSwizzleMismatch, "swizzle-mismatch", kFails, kCause},
       {kTextureAddressing, "texture-addressing"},
       {kTimeout, "timeout", kAtLimit, kOrdinary,
        kKeptFromGpu | kMayBeSimulatorsAlone | kMayBeMachines},
+      {kTransactionCount, "transaction-count", kFails, kCause},
       {kUninitialisedRead, "uninitialised-read", kFails, kUsuallyFollows},
       {kUnsupported, "unsupported", kUnjudged, kOrdinary,
        kMayBeSimulatorsAlone | kResultsMayBeRight},

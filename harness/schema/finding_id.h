@@ -10,8 +10,10 @@
 namespace warpschool {
 
 enum class FindingId : std::uint8_t {
+  kAbsentBlock,
   kAbsentLane,
   kArchOnHost,
+  kAsyncRace,
   kBarrierDivergence,
   kBlank,
   kCaptureEscape,
@@ -51,6 +53,7 @@ enum class FindingId : std::uint8_t {
   kPitchMismatch,
   kPitchPadding,
   kProgramFailed,
+  kProxyFence,
   kRandomState,
   kRestrictAlias,
   kRuntimeError,
@@ -59,8 +62,10 @@ enum class FindingId : std::uint8_t {
   kSharedAlias,
   kStackOverflow,
   kStreamRace,
+  kSwizzleMismatch,
   kTextureAddressing,
   kTimeout,
+  kTransactionCount,
   kUninitialisedRead,
   kUnsupported,
   kUseAfterFree,

@@ -207,7 +207,7 @@ struct WrongMask {
 };
 
 struct UndefinedValue {
-  enum Source : std::uint8_t { kUnwritten, kAbsentLane, kPendingCopy, kUpload };
+  enum Source : std::uint8_t { kUnwritten, kAbsentLane, kPendingCopy, kUpload, kPendingProduct };
 
   Source source = kUnwritten;
   SiteRef read_at;               // or where it was uploaded
@@ -215,6 +215,72 @@ struct UndefinedValue {
   std::uint64_t position = 0;    // the offset in that, or the lane
   Use use = Use::kResult;
   SiteRef effect_at;
+};
+
+// Of an mbarrier's present phase.
+struct PhaseCounts {
+  std::uint64_t arrivals_needed = 0;
+  std::uint64_t arrivals_missing = 0;
+  std::uint64_t bytes_expected = 0;
+  std::uint64_t bytes_copied = 0;  // by all the copies that name it
+  SiteRef initialised_at;
+  SiteRef expected_at;
+};
+
+struct UnmetWait {
+  Awaited awaited = Awaited::kMbarrier;
+  PhaseCounts counts;
+};
+
+// An mbarrier's phase has ended with a copy still on its way.
+struct PhaseEndedEarly {
+  PhaseCounts counts;
+};
+
+// An access that nothing orders with the work of the copy engine or the tensor cores.
+struct AgentRace {
+  enum Party : std::uint8_t { kThread, kCopy, kProduct };
+  enum Gap : std::uint8_t {
+    kThreadsAccess,  // the other party is a thread, and nothing says that it has finished
+    kNeverAwaited,   // so far
+    kAwaitedByOther,
+    kOlderPhase,  // this warp has passed the mbarrier, but for an earlier phase
+  };
+
+  Party party = kThread;
+  bool writes = false;
+  Party other_party = kCopy;
+  bool other_writes = false;
+  bool other_has_mbarrier = false;
+  SiteRef other_at;
+  Memory memory;
+  std::uint64_t offset = 0;
+  Gap gap = kNeverAwaited;
+  SiteRef waited_at;
+};
+
+struct NoProxyFence {
+  AgentRace::Party party = AgentRace::kCopy;
+  SiteRef written_at;
+  Memory memory;
+};
+
+struct NoWarpgroupFence {};
+
+// In bytes, with 0 for no swizzle.
+struct SwizzleMismatch {
+  unsigned written = 0;
+  unsigned read = 0;
+  SiteRef written_at;
+  Memory memory;
+};
+
+// Shared memory is reached when its block need not be there.
+struct AbsentBlock {
+  enum When : std::uint8_t { kBeforeStart, kAfterExit, kOwnCopyAfterExit };
+
+  When when = kAfterExit;
+  unsigned rank = 0;
 };
 
 struct KernelStopped {
@@ -227,11 +293,21 @@ struct KernelStopped {
 
 // Why a GPU would refuse a launch.
 struct BadShape {
-  enum Fault : std::uint8_t { kGrid, kBlock, kThreads, kLaunchBounds, kSharedMemory, kRegisters };
+  enum Fault : std::uint8_t {
+    kGrid,
+    kBlock,
+    kThreads,
+    kLaunchBounds,
+    kSharedMemory,
+    kRegisters,
+    kClusterTooLarge,
+    kClusterUneven,
+    kOtherCluster
+  };
 
   Fault fault = kGrid;
-  Dim shape;  // of the grid or the block
-  Dim largest;
+  Dim shape;                // of the grid, the block or the cluster
+  Dim largest;              // or what a cluster must fit
   std::uint64_t bound = 0;  // on threads, or on bytes of shared memory
   std::uint64_t static_bytes = 0;
   std::uint64_t dynamic_bytes = 0;

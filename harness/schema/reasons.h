@@ -44,15 +44,19 @@ struct FaultReasons {
 // How an undefined value came to matter.
 enum class Use : std::uint8_t { kBranch, kAddress, kResult, kPrinted };
 
-// Why a kernel was stopped. The first four are proofs that it would never end.
+// Why a kernel was stopped. The first five are proofs that it would never end.
 enum class Stall : std::uint8_t {
   kBlocked,    // every thread waits at a barrier or a collective
   kSpinning,   // threads poll memory that nobody will change
   kTrapped,    // a thread has no way to the end of the kernel
+  kUnmet,      // every thread waits for an mbarrier, its cluster or its warpgroup
   kRepeating,  // threads go round the same states without polling
   kInstructionLimit,
   kTimeIsUp
 };
+
+// What a thread can wait for without leaving its cluster.
+enum class Awaited : std::uint8_t { kMbarrier, kCluster, kWarpgroup };
 
 struct MaskReasons {
   enum Reason : std::uint8_t { kOmitsCaller, kDisagrees, kNeverJoined, kSkipped };
@@ -70,6 +74,11 @@ struct AbortReasons {
     kStackFull,
     kBadTexture,
     kOutsideSurface,
+    kNoTensorMap,
+    kMisalignedBox,
+    kBoxBeforeStart,
+    kOddBulkSize,
+    kTooManyRegisters,
   };
 };
 

@@ -38,6 +38,8 @@ struct Kernel {
   std::uint64_t max_threads = 0;
   int carve_out = -1;
   unsigned registers = 0;  // 0 if they are not known
+  Dim cluster;             // from __cluster_dims__
+  unsigned largest_cluster = kLargestPortableCluster;
 };
 
 struct Stream {

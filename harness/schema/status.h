@@ -19,7 +19,7 @@
   X(LaunchOutOfResources, 701) X(StreamCaptureWrongThread, 908)                                    \
   X(StreamCaptureUnsupported, 900) X(StreamCaptureInvalidated, 901) X(StreamCaptureUnmatched, 903) \
   X(StreamCaptureUnjoined, 904) X(StreamCaptureIsolation, 905) X(StreamCaptureImplicit, 906)       \
-  X(CapturedEvent, 907) X(GraphExecUpdateFailure, 910)
+  X(CapturedEvent, 907) X(GraphExecUpdateFailure, 910) X(InvalidClusterSize, 912)
 // clang-format on
 
 namespace warpschool {

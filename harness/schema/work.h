@@ -30,6 +30,7 @@ struct Kernel {
   std::uint64_t dynamic_shared = 0;
   bool is_cooperative = false;
   Bytes arguments;
+  std::optional<Dim> cluster;  // if the launch gives its shape
 };
 
 // Every copy and memset is a box: slices of rows of bytes.

@@ -14,6 +14,10 @@ std::string simulated_architecture(const Flags& flags) {
   return std::ranges::any_of(flags.architectures, is_newer) ? "90" : "80";
 }
 
+unsigned presented_architecture(const Target& simulated) {
+  return simulated.simulated_architecture.starts_with("90") ? 90 : 80;
+}
+
 Target as_on_card(Target simulated, unsigned architecture) {
   const int nearest = static_cast<int>(std::min(architecture, 90U));
   if (nearest > std::stoi(simulated.simulated_architecture))

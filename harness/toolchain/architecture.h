@@ -19,4 +19,7 @@ std::string gpu_architecture(const Flags& flags, const std::string& of_card);
 // for that code, or newer than sm_90, is stood in for by the nearest.
 Target as_on_card(Target simulated, unsigned architecture);
 
+// The compute capability that the simulator says that it has, as in sm_90.
+unsigned presented_architecture(const Target& simulated);
+
 }  // namespace warpschool

@@ -166,8 +166,15 @@ Strings nvcc_call(const Toolchain& toolchain, const Scratch& scratch, const Targ
   Strings arguments = {toolchain.nvcc, "-ccbin", host};
   // Code for a virtual architecture is PTX alone, and skips ptxas: see ptxas.h.
   const std::string ptx = "compute_" + target.simulated_architecture;
-  append(arguments, target.simulated() ? Strings{"-arch=" + ptx, "-code=" + ptx}
-                                       : Strings{"-arch=" + target.gpu_architecture});
+  const std::string& real = target.gpu_architecture;
+  if (target.simulated()) {
+    append(arguments, {"-arch=" + ptx, "-code=" + ptx});
+  } else if (real.ends_with('a')) {
+    // -arch alone would also build PTX for the name without its letter, which lacks wgmma.
+    append(arguments, {"-arch=" + replace_all(real, "sm_", "compute_"), "-code=" + real});
+  } else {
+    arguments.push_back("-arch=" + real);
+  }
   return arguments;
 }
 

@@ -10,14 +10,21 @@ FindingId id_of(const Abort& abort) {
     case Abort::kTrap:
       return FindingId::kDeviceAssert;
     case Abort::kOutsideSurface:
+    case Abort::kBoxBeforeStart:
       return FindingId::kOutOfBounds;
     case Abort::kStackOverflow:
     case Abort::kStackFull:
       return FindingId::kStackOverflow;
     case Abort::kBadCall:
     case Abort::kBadTexture:
+    case Abort::kNoTensorMap:
     case Abort::kSharedForChild:
       return FindingId::kInvalidPointer;
+    case Abort::kMisalignedBox:
+    case Abort::kOddBulkSize:
+      return FindingId::kMisalignedAccess;
+    case Abort::kTooManyRegisters:
+      return FindingId::kDeadlock;
     case Abort::kBadLaunch:
       return FindingId::kInvalidLaunch;
     case Abort::kBadFree:

@@ -95,11 +95,16 @@ void Findings::add(FindingBuilder builder, Evidence evidence) {
 
 // Reading padding, or what another thread has yet to write, is not a second mistake.
 bool Findings::is_consequence(const Pending& pending) const {
-  return pending.builder.finding.id == FindingId::kUninitialisedRead &&
+  using enum FindingId;
+  const FindingId own = pending.builder.finding.id;
+  return (own == kUninitialisedRead || own == kProxyFence || own == kDataRace) &&
          std::ranges::any_of(pending_, [&](const Pending& other) {
            const FindingId id = other.builder.finding.id;
-           return (id == FindingId::kDataRace || id == FindingId::kPitchPadding) &&
-                  other.subject == pending.subject;
+           if (id == kAbsentBlock && own != kProxyFence)
+             return other.subject == evidence::AbsentBlock::kBeforeStart;
+           const bool explains = id == kAsyncRace || (own == kUninitialisedRead &&
+                                                      (id == kDataRace || id == kPitchPadding));
+           return explains && own != kDataRace && other.subject == pending.subject;
          });
 }
 

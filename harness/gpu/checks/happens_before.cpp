@@ -276,22 +276,25 @@ void HappensBefore::synchronise_lane(const Access& access, unsigned lane) {
   const unsigned warp = access.place.warp->index;
   const std::uint64_t address = (*access.addresses)[lane];
   const bool block_only = access.allocation->is_shared() || access.ordering.scope == Scope::kBlock;
+  // A flag in shared memory may be another block's.
+  const std::uint32_t home =
+      access.allocation->is_shared() ? access.allocation->owner->serial : serial_;
   auto& objects = objects_->by_address_and_block;
   if (access.kind != AccessKind::kStore && !objects.empty()) {
-    for (const std::uint32_t block : {serial_, SyncObjects::kEveryBlock}) {
+    for (const std::uint32_t block : {home, SyncObjects::kEveryBlock}) {
       const auto object = objects.find({address, block});
       if (object != objects.end()) acquire_from(object->second, warp, lane, level_of(access));
     }
   }
   if (access.kind == AccessKind::kLoad) return;
-  const std::uint32_t widest = block_only ? serial_ : SyncObjects::kEveryBlock;
+  const std::uint32_t widest = block_only ? home : SyncObjects::kEveryBlock;
   if (access.ordering.releases) return release_to(objects[{address, widest}], warp, lane);
   if (block_fence_ && !access.allocation->is_shared())
     objects[{address, widest}].release(*block_fence_);
   if (!warps_[warp].threads) return;
   const auto& [narrow, wide] = (*warps_[warp].threads)[lane].fences;
   if (wide) objects[{address, widest}].release(*wide);
-  if (narrow != wide) objects[{address, serial_}].release(*narrow);
+  if (narrow != wide && home == serial_) objects[{address, serial_}].release(*narrow);
 }
 
 void HappensBefore::release_to(SyncObject& object, unsigned warp, unsigned lane) {
@@ -301,6 +304,21 @@ void HappensBefore::release_to(SyncObject& object, unsigned warp, unsigned lane)
 void HappensBefore::acquire_from(const SyncObject& object, unsigned warp, unsigned lane,
                                  Level level) {
   object.acquire_into(thread(warp, lane).acquired, level);
+}
+
+void HappensBefore::take_part(const PhaseEvent& event) {
+  SyncObject& object = objects_->by_address_and_block[{event.barrier, event.owner->serial}];
+  if (event.kind == PhaseEvent::kEnd) return object.end_phase();
+  if (event.kind == PhaseEvent::kTaskEnd)
+    return object.release({{{key(end_of(event.task).block), 1}}});
+  const unsigned warp = event.place.warp->index;
+  for (const unsigned lane : each(event.place.lanes)) {
+    if (event.kind == PhaseEvent::kArrive) release_to(object, warp, lane);
+    if (event.kind == PhaseEvent::kPass) object.acquire_phase_into(thread(warp, lane).acquired);
+    if (event.kind != PhaseEvent::kRelaxedArrive) continue;
+    if (const auto& fenced = thread(warp, lane).fences[index(Scope::kDevice)])
+      object.release(*fenced);
+  }
 }
 
 // No memory has so low an address.

@@ -57,6 +57,9 @@ class SyncObject {
  public:
   void release(const Snapshot& snapshot);
   void acquire_into(VectorClock& acquired, Level level = kAcquired) const;
+  // For a barrier with phases. A wait takes in only what was released before its phase ended.
+  void end_phase() { ended_version_ = version_; }
+  void acquire_phase_into(VectorClock& acquired) const { acquired[this].fill(ended_version_); }
   // Whether `acquired` leads to a release that covers `stamp`.
   static bool covers(const VectorClock& acquired, const Stamp& stamp, Level level);
 
@@ -68,6 +71,7 @@ class SyncObject {
   static std::uint32_t value_at(const Log& log, std::uint32_t version);
 
   std::uint32_t version_ = 0;
+  std::uint32_t ended_version_ = 0;
   std::unordered_map<std::uint64_t, Log> times_;
   std::map<const SyncObject*, Log> inherited_;
 };
@@ -125,6 +129,9 @@ class HappensBefore {
   void acquire_from(const SyncObject& object, unsigned warp, unsigned lane,
                     Level level = kAcquired);
   SyncObject& barrier_object(unsigned barrier);
+  void take_part(const PhaseEvent& event);
+  // Whoever is ordered after this is ordered after the end of a task that reports to an mbarrier.
+  static Stamp end_of(TaskId task) { return {task | 1U << 31U}; }
 
  private:
   // For each lane, the time up to which it is ordered after each other lane.

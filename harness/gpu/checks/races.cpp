@@ -10,8 +10,12 @@
 // and cannot invent one.
 //
 // This file follows the machine's events. happens_before.h keeps the order, shadow_check.h compares
-// an access with the cells, and race_pairs.h says which unordered pairs are reported.
+// an access with the cells, and race_pairs.h says which unordered pairs are reported. agent_races.h
+// and lifetimes.h use the same order for Hopper's agents and clusters.
+#include "gpu/checks/agent_races.h"
 #include "gpu/checks/checkers.h"
+#include "gpu/checks/lifetimes.h"
+#include "gpu/checks/phase_counts.h"
 #include "gpu/checks/shadow_check.h"
 
 namespace warpschool::sim {
@@ -44,12 +48,14 @@ class RaceChecker : public Recorder {
   void on_operation_resume(const Operation& operation) override {
     running_ = &operation;
     global_history_.forget();
+    agents_.forget();
   }
 
   void on_grid_start(const Grid& grid) override {
     if (grid.parent != nullptr) return family().children.add(grid);
     family() = {};
     global_history_.forget();
+    agents_.forget();
   }
 
   void on_child_launch(const Place& place, const Launch& child) override {
@@ -69,16 +75,20 @@ class RaceChecker : public Recorder {
         (!access.writes() && !synchronises && !grid.may_write(*access.allocation)))
       return;
     BlockState& block = state(access.place.block());
-    if (access.allocation->is_shared() && !synchronises && defer(block, access)) return;
-    if (synchronises || (access.allocation->is_shared() && access.writes())) catch_up(block);
+    const Allocation& allocation = *access.allocation;
+    if (grid.facts().has_agents) agents_.on_thread_access(access, block.happens_before);
+    if (allocation.is_remote_to(access.place.block()))
+      check_visit(findings_, access.place, *allocation.owner, block.happens_before, true);
+    const bool is_blocks_own = is_one_blocks(allocation);
+    if (is_blocks_own && !synchronises && defer(block, access)) return;
+    if (synchronises || (is_blocks_own && access.writes())) catch_up(block);
     block.synchronises |= synchronises;
-    if (synchronises) block.happens_before.synchronise(access);
-    if (access.allocation->is_shared() && access.writes()) {
-      access.allocation->attachments.get<SharedUse>().written_since =
-          block.shared_history.epoch_start();
-    }
-    check_against_shadow(findings_, access, block,
-                         access.allocation->is_shared() ? block.shared_history : global_history_);
+    // An mbarrier orders by its phases.
+    if (synchronises && !access.place.instruction->is_on_mbarrier())
+      block.happens_before.synchronise(access);
+    if (is_blocks_own && access.writes())
+      allocation.attachments.get<SharedUse>().written_since = block.shared_history.epoch_start();
+    check_against_shadow(findings_, access, block, history_of(allocation, block));
     if (access.writes() && grid.facts().orders_finely) block.happens_before.note_write(access);
   }
 
@@ -110,7 +120,64 @@ class RaceChecker : public Recorder {
       order(place).fence(place.warp->index, lane, scope);
   }
 
+  void on_agent_access(const AgentAccess& access) override {
+    const Place& place = access.place;
+    const Allocation& allocation = *access.allocation;
+    if (place.grid().error != DeviceError::kNone) return;
+    agents_.on_agent_access(access, order(place), history_of(allocation, state(place.block())));
+    if (allocation.is_remote_to(place.block()))
+      check_visit(findings_, place, *allocation.owner, order(place), false);
+    if (allocation.is_shared() && place.instruction->opcode != Opcode::kWgmma)
+      note_task_in(*allocation.owner, place, access.task);
+  }
+
+  void on_task_awaited(const Place& place, TaskId task, bool has_ended) override {
+    agents_.on_task_awaited(place, task, has_ended, order(place));
+    note_task_gone(place.block(), task);
+  }
+
+  void on_phase(const PhaseEvent& event) override {
+    if (event.kind == PhaseEvent::kFail) return;
+    order(event.place).take_part(event);
+    agents_.on_phase(event);
+    if (event.kind == PhaseEvent::kTaskEnd) note_task_gone(*event.owner, event.task);
+    if (event.kind == PhaseEvent::kPass && event.barrier == PhaseEvent::kClusterBarrier)
+      note_cluster_met(event.place.block());
+  }
+
+  void on_phase_too_short(const Place& place, const MbarrierLog& log) override {
+    for (const MbarrierLog::Copy& copy : log.in_flight) agents_.excuse(copy.task);
+    const Instruction copying{.site = log.in_flight.front().site};
+    findings_.add(FindingId::kTransactionCount, {place.warp, place.frame, &copying, place.lanes}, 0,
+                  [&](FindingBuilder& builder) {
+                    builder.at(copying.site, "copy");
+                    return evidence::PhaseEndedEarly{counts_in(builder, log)};
+                  });
+  }
+
+  void on_proxy_fence(const Place& place) override { agents_.on_proxy_fence(place, order(place)); }
+
+  void on_unfenced_product(const Place& place) override {
+    findings_.add(FindingId::kAsyncRace, place, 0, [&](FindingBuilder& builder) {
+      builder.at(place.site(), "access");
+      return evidence::NoWarpgroupFence{};
+    });
+  }
+
+  void on_block_exit(const Block& block) override {
+    if (block.grid->error == DeviceError::kNone)
+      check_exit(findings_, block, state(block).happens_before);
+  }
+
  private:
+  // In a cluster, a block's barrier does not order all who can reach its shared memory.
+  static bool is_one_blocks(const Allocation& allocation) {
+    return allocation.is_shared() && allocation.owner->cluster.empty();
+  }
+  History& history_of(const Allocation& allocation, BlockState& block) {
+    return is_one_blocks(allocation) ? block.shared_history : global_history_;
+  }
+
   // Of one launch and its children.
   struct Family {
     SyncObjects objects;
@@ -158,6 +225,7 @@ class RaceChecker : public Recorder {
   }
 
   History global_history_;
+  AgentRaces agents_{findings_};
   const Operation* running_ = nullptr;
 };
 

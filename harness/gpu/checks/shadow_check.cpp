@@ -45,7 +45,7 @@ class ShadowCheck {
     epoch_start_ = history.epoch_start();
     const bool is_child = access.place.grid().parent != nullptr;
     if (!is_child) sole_barrier_ = block.happens_before.sole_barrier();
-    lists_all_ = facts_.orders_finely || is_child;
+    lists_all_ = facts_.orders_finely || is_child || !access.place.block().cluster.empty();
     if (lists_all_) return;
     if (!access.allocation->is_shared()) {
       two_suffice_below_ = block.first_global_cell;
@@ -59,7 +59,7 @@ class ShadowCheck {
     shadow.prepare(access_.allocation->size, history_.generation());
     Mask left = access_.place.lanes;
     if (access_.kind == AccessKind::kUpdate && access_.place.is_result_used() &&
-        !entry_.is(HistoryEntry::kBlockScope)) {
+        !access_.place.instruction->is_on_mbarrier() && !entry_.is(HistoryEntry::kBlockScope)) {
       sees_earlier_atomics_ = true;
       for (unsigned i = 0; i < kWarpSize; ++i) {
         const unsigned lane = access_.place.block().atomic_turns[i];
@@ -377,6 +377,30 @@ HistoryEntry entry_of(const Access& access, const HappensBefore& order) {
   }
   return {place.block().serial, order.now(), place.site(),
           static_cast<std::uint16_t>(place.warp->index), static_cast<std::uint16_t>(flags)};
+}
+
+void for_each_remembered(const Allocation& allocation, const History& history, ByteRun run,
+                         bool with_reads, const std::function<void(Cell, std::uint64_t)>& visit) {
+  auto& shadow = allocation.attachments.get<Shadow>();
+  shadow.prepare(allocation.size, history.generation());
+  for (std::uint64_t at = run.offset, end = at + run.size; at < end;) {
+    const Shadow::Page& page = shadow.page(at);
+    const std::uint64_t page_end = std::min(end, at - at % Shadow::kPageBytes + Shadow::kPageBytes);
+    const Cell newest = with_reads ? std::max(page.last_write, page.last_weak) : page.last_write;
+    for (; newest >= history.epoch_start() && at < page_end; at += 1U << page.shift) {
+      const std::size_t i = at % Shadow::kPageBytes >> page.shift;
+      const auto offer = [&](Cell cell) {
+        if (cell >= history.epoch_start() &&
+            (with_reads || history[cell].is(HistoryEntry::kWrites)))
+          visit(cell, at);
+      };
+      for (const Shadow::Plane plane : {Shadow::kWrite, Shadow::kAtomic, Shadow::kOtherAtomic,
+                                        Shadow::kRead, Shadow::kOtherRead})
+        offer(page.get(plane, i));
+      if (with_reads) history.for_each_listed(page.get(Shadow::kMoreReads, i), offer);
+    }
+    at = page_end;
+  }
 }
 
 void check_against_shadow(Findings& findings, const Access& access, BlockOrder& block,

@@ -52,6 +52,11 @@ struct BlockOrder {
 
 HistoryEntry entry_of(const Access& access, const HappensBefore& order);
 
+// Calls visit(cell, offset) for the writes, and perhaps the reads, that are remembered of some
+// bytes.
+void for_each_remembered(const Allocation& allocation, const History& history, ByteRun run,
+                         bool with_reads, const std::function<void(Cell, std::uint64_t)>& visit);
+
 // A read that was put off is entered as the `cell` that it was given when it was made.
 void check_against_shadow(Findings& findings, const Access& access, BlockOrder& block,
                           History& history, Cell cell = 0);

@@ -170,6 +170,13 @@ void StreamChecker::check_lane(const Access& access, unsigned lane, InFlight& in
                 });
 }
 
+void StreamChecker::on_agent_access(const AgentAccess& access) {
+  if (access.allocation->is_shared()) return;
+  for (const ByteRun& run : access.runs)
+    on_transfer({access.allocation, run.offset, run.size, access.writes(), false,
+                 access.kind == AccessKind::kUpdate});
+}
+
 void StreamChecker::on_transfer(const Transfer& transfer) {
   const auto& [allocation, offset, size, writes, is_kernels, is_atomic] = transfer;
   Way way = writes ? (is_kernels ? kStores : kCopiesTo) : kLoads;

@@ -36,6 +36,7 @@ class StreamChecker : public Recorder {
     return kind < Allocation::kStaticShared;
   }
   void on_access(const Access& access) override;
+  void on_agent_access(const AgentAccess& access) override;
   void on_fence(const Place& place, Scope scope) override;
   void on_transfer(const Transfer& transfer) override;
 

@@ -23,6 +23,8 @@ Evidence undefined_value(FindingBuilder& builder, const Place& place, Use use,
   if (origin.upload) found.source = evidence::UndefinedValue::kUpload;
   if (origin.kind == Origin::kAbsentLane) {
     found.source = evidence::UndefinedValue::kAbsentLane;
+  } else if (origin.kind == Origin::kPendingProduct) {
+    found.source = evidence::UndefinedValue::kPendingProduct;
   } else if (origin.kind == Origin::kPendingCopy) {
     found.source = evidence::UndefinedValue::kPendingCopy;
   } else if (const Allocation* memory = memory_of(place, origin)) {
@@ -49,8 +51,9 @@ class UninitialisedChecker : public Recorder {
     // After a fault, threads read what the ones that were stopped would have written.
     if (origin.excused || place.grid().error != DeviceError::kNone) return;
     if (place.trusted() && origin.kind == Origin::kVariable) return;
-    const FindingId id =
-        origin.kind == Origin::kAbsentLane ? FindingId::kAbsentLane : FindingId::kUninitialisedRead;
+    FindingId id = FindingId::kUninitialisedRead;
+    if (origin.kind == Origin::kAbsentLane) id = FindingId::kAbsentLane;
+    if (origin.kind == Origin::kPendingProduct) id = FindingId::kAsyncRace;
     findings_.add(id, place, subject_of(memory_of(place, origin)), [&](FindingBuilder& builder) {
       if (is_held) builder.held_for = origin;
       return undefined_value(builder, place, use, origin);

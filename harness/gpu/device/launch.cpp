@@ -44,6 +44,10 @@ void require_shape_fits(DeviceState& device, const Launch& launch) {
     device.refuse(Status::kLaunchOutOfResources,
                   {.fault = CallFault::kBadLaunchShape, .shape = *bad}, FindingId::kInvalidLaunch);
   }
+  if (bad->fault >= evidence::BadShape::kClusterTooLarge) {
+    device.refuse(Status::kInvalidClusterSize, {.fault = CallFault::kBadLaunchShape, .shape = *bad},
+                  FindingId::kInvalidLaunch);
+  }
   // CUDA 13 has one code for all the rest.
   const bool is_configuration =
       device.runtime_version < 13'000 &&
@@ -75,7 +79,10 @@ void count_optimised_build(DeviceState& device, const Launch& launch, Shuffler s
 
 void accept_kernel(DeviceState& device, const work::Kernel& kernel, Work& work) {
   work.kernel = &kernel_for(device, kernel.function);
-  const Launch shape{work.kernel, kernel.blocks, kernel.threads, kernel.dynamic_shared};
+  if (kernel.cluster && !work.kernel->module->syntax.is_for_hopper)
+    throw Unsupported("clusters in code that is not built for sm_90");
+  Launch shape{work.kernel, kernel.blocks, kernel.threads, kernel.dynamic_shared};
+  shape.cluster = kernel.cluster ? kernel.cluster : cluster_of(*work.kernel);
   // ptxas keeps to a kernel's launch bounds, and never gives a thread more registers than this.
   constexpr unsigned kMostRegisters = 255;
   Machine& machine = device.machine;
@@ -92,8 +99,10 @@ void accept_kernel(DeviceState& device, const work::Kernel& kernel, Work& work) 
 
 Launch launch_of(const Work& work) {
   const auto& kernel = std::get<work::Kernel>(work.given);
-  return {work.kernel,      kernel.blocks,         kernel.threads, kernel.dynamic_shared,
-          kernel.arguments, kernel.is_cooperative, work.call};
+  Launch launch{work.kernel,      kernel.blocks,         kernel.threads, kernel.dynamic_shared,
+                kernel.arguments, kernel.is_cooperative, work.call};
+  launch.cluster = kernel.cluster ? kernel.cluster : cluster_of(*work.kernel);
+  return launch;
 }
 
 std::unique_ptr<LaunchRun> start_kernel(DeviceState& device, const Work& work,
@@ -117,6 +126,8 @@ answer::Kernel handle(DeviceState& device, const command::DescribeKernel& descri
                        .max_threads = syntax.max_threads != 0 ? syntax.max_threads
                                                               : machine.card().threads_per_block,
                        .carve_out = kernel.preferred_carveout};
+  found.cluster = cluster_of(kernel).value_or(Dim{});
+  if (kernel.allows_large_clusters) found.largest_cluster = kLargestCluster;
   if (describe.wants_registers) found.registers = registers_of(machine, kernel);
   found.max_threads = std::min<std::uint64_t>(
       {found.max_threads, machine.card().threads_per_block,
@@ -128,6 +139,10 @@ answer::Kernel handle(DeviceState& device, const command::DescribeKernel& descri
 
 void handle(DeviceState& device, const command::SetKernelAttribute& set) {
   Function& kernel = kernel_for(device, set.function);
+  if (set.attribute == command::SetKernelAttribute::kLargeClusters) {
+    kernel.allows_large_clusters = set.value != 0;
+    return;
+  }
   if (set.attribute == command::SetKernelAttribute::kCarveOut) {
     device.require(set.value >= -1 && set.value <= 100, CallFault::kBadCarveOut);
     kernel.preferred_carveout = set.value;

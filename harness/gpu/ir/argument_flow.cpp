@@ -26,7 +26,9 @@ std::uint32_t set_of_result(const Code& code, const SetsByRow& sets, const Instr
     const std::uint64_t at = code.constant(step.input(0)) + step.offset - kParameterBase;
     return 1U << std::min<std::uint64_t>(at / sizeof(std::uint64_t), ArgumentSet::kWords);
   }
-  if (step.opcode == kLocalAddress) return 0;
+  if (step.opcode == kLocalAddress || step.opcode == kSharedAddress ||
+      step.opcode == kConvertShared || step.opcode == kMapa)
+    return 0;
   if (step.flow() != Flow::kCompute || step.opcode == kPack) return ArgumentSet::kAnyPointer;
   if (step.opcode == kShl) {
     const bool scales_an_index =
@@ -65,7 +67,9 @@ void trace_arguments(Code& code) {
     if (pass == kMostPasses) sets.assign(sets.size(), ~0U);
   }
   for (Instruction& step : code.instructions) {
-    if (step.opcode == Opcode::kWmmaStore || step.opcode == Opcode::kSust)
+    const auto* bulk = std::get_if<BulkForm>(&step.form);
+    if (step.opcode == Opcode::kWmmaStore || step.opcode == Opcode::kSust ||
+        (bulk != nullptr && !bulk->to_shared))
       code.written.bits |= ArgumentSet::kAnyPointer;
     const Operand* address = step.address();
     if (address == nullptr ||

@@ -15,8 +15,8 @@ namespace warpschool::sim {
 namespace {
 
 constexpr std::size_t kMostLocalObjects = 4095;
-// As many as a fragment has registers.
-constexpr std::size_t kMostResults = 8;
+// As many as the widest wgmma has accumulators.
+constexpr std::size_t kMostResults = 128;
 
 struct OpcodeSyntax {
   std::string_view names;  // with spaces between
@@ -280,6 +280,7 @@ Operand Decoder::in(const ptx::Operand& operand, Type type) {
     return value;
   }
   if (bound->kind == Binding::kAddress) {
+    if (bound->space == ptx::Space::kShared) return shared_address(*bound, operand.value, type);
     return names_.constant(bound->address + operand.value, type);
   }
   if (operand.value != 0 || (operand.negated && type != kPred)) refuse();
@@ -327,9 +328,27 @@ Operand Decoder::address_base(std::size_t i, ptx::Space space) {
   if (address.name.empty()) return names_.constant(0, kB64);
   const Binding* bound = binding(address.name);
   if (bound != nullptr && bound->space == ptx::Space::kShared && space == ptx::Space::kGeneric) {
-    return names_.constant(kSharedWindow + bound->address, kB64);
+    return shared_address(*bound, kSharedWindow, kB64);
   }
   return in({.name = address.name}, kB64);
+}
+
+Operand Decoder::shared_address(const Binding& variable, std::uint64_t plus, Type type) {
+  if (!linkage_.lays_shared_out()) return names_.constant(variable.address + plus, type);
+  const Operand address = names_.new_register(type);
+  Instruction& instruction = emit(Opcode::kSharedAddress, {address}, {});
+  instruction.guarded = false;
+  instruction.form = static_cast<SharedVariableId>(variable.address / kSharedSpacing);
+  instruction.offset = variable.address + plus;
+  return address;
+}
+
+Operand Decoder::whole_address(std::size_t i, ptx::Space space) {
+  const Operand base = address_base(i, space);
+  if (syntax(i).value == 0) return base;
+  const Operand sum = names_.new_register(kB64);
+  compute(Opcode::kAdd, kB64, sum, {base, names_.constant(syntax(i).value, kB64)});
+  return sum;
 }
 
 std::optional<Slot> Decoder::frame_variable(std::string_view name) {

@@ -65,6 +65,8 @@ class Decoder {
 
   // The register or constant that an address operand's offset is added to.
   Operand address_base(std::size_t i, ptx::Space space);
+  // The same with the offset added.
+  Operand whole_address(std::size_t i, ptx::Space space);
   // The local variable that `name` is, or that a debug build's stack pointer points at.
   std::optional<Slot> frame_variable(std::string_view name);
   // The address of the bytes [start, end) of the frame.
@@ -88,6 +90,7 @@ class Decoder {
   void begin(const ptx::Statement& statement);
   void locate(const ptx::Statement& statement);
   void dispatch();
+  Operand shared_address(const Binding& variable, std::uint64_t plus, Type type);
 
   Linkage& linkage_;
   bool is_debug_;

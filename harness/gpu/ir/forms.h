@@ -4,9 +4,11 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <variant>
 
 #include "gpu/ir/fragments.h"
+#include "gpu/ir/opcode.h"
 
 namespace warpschool::sim {
 
@@ -41,6 +43,33 @@ struct MatrixForm {
   bool by_columns = false;  // .col, or ldmatrix's .trans
 };
 
+// Of wgmma. An operand that is not transposed has K running along its rows in shared memory.
+struct WarpgroupForm {
+  std::uint16_t n = 0;
+  Type a;
+  Type b;
+  bool has_a_in_registers : 1 = false;
+  bool negates : 1 = false;
+  bool transposes_a : 1 = false;
+  bool transposes_b : 1 = false;
+
+  [[nodiscard]] unsigned k() const { return 256 / a.bits; }
+};
+
+// Of a bulk copy, a tensor copy, or an asynchronous store.
+struct BulkForm {
+  // The positions of its inputs. A tensor copy has its map in the place of the global address.
+  enum Input : std::uint8_t { kTarget, kSource, kBytes, kMbarrier, kRanks, kCoordinates };
+
+  bool to_shared = false;
+  bool from_shared = false;
+  bool multicasts = false;
+  std::optional<Opcode> reduction;  // the atomic that each element gets
+};
+
+// Of isspacep.shared.
+enum class SharedReach : std::uint8_t { kBlock, kCluster };
+
 struct TextureForm {
   enum Layout : std::uint8_t { kPlain, kLayered, kCube, kLayeredCube };
   // What a surface does with a coordinate that is out of range.
@@ -70,9 +99,12 @@ enum class LocalObjectIndex : std::uint32_t {};
 enum class UnsupportedIndex : std::uint32_t {};
 // The Linkage's number for a register such as %tid.x.
 enum class SpecialRegisterId : std::uint32_t {};
+// And for a shared variable.
+enum class SharedVariableId : std::uint32_t {};
 
-using Form = std::variant<std::monostate, ComparisonForm, ConversionForm, FloatClass, PermuteMode,
-                          VideoForm, MatrixForm, CallIndex, LocalObjectIndex, UnsupportedIndex,
-                          SpecialRegisterId, TextureForm, ArgumentSet>;
+using Form =
+    std::variant<std::monostate, ComparisonForm, ConversionForm, FloatClass, PermuteMode, VideoForm,
+                 MatrixForm, CallIndex, LocalObjectIndex, UnsupportedIndex, SpecialRegisterId,
+                 TextureForm, ArgumentSet, WarpgroupForm, BulkForm, SharedReach, SharedVariableId>;
 
 }  // namespace warpschool::sim

@@ -14,6 +14,7 @@ void hoist_launch_invariants(Code& code, Linkage& linkage, std::uint64_t argumen
     return operand.bank == Operand::kConstants || is_hoisted[operand.row];
   };
   const auto is_invariant = [&](const Instruction& step) {
+    if (step.opcode == kSharedAddress) return true;
     if (step.opcode == kReadSpecial)
       return linkage.is_same_for_launch(std::get<SpecialRegisterId>(step.form));
     if (step.opcode == kLdArgument) {

@@ -42,8 +42,7 @@ struct Operand {
 
 enum class Rounding : std::uint8_t { kNearestEven, kNearestAway, kZero, kDown, kUp };
 
-// The threads among which an operation synchronises: PTX's .cta, .cluster, .gpu and .sys. The
-// decoder refuses .cluster, as no launch has clusters.
+// The threads among which an operation synchronises: PTX's .cta, .cluster, .gpu and .sys.
 enum class Scope : std::uint8_t { kBlock, kCluster, kDevice, kSystem };
 
 // How a memory access or a barrier takes part in synchronisation.
@@ -120,6 +119,9 @@ struct Instruction {
   [[nodiscard]] bool is_atomic_update() const {
     return opcode >= Opcode::kAtomAdd && opcode <= Opcode::kAtomExch;
   }
+  [[nodiscard]] bool is_on_mbarrier() const {
+    return opcode >= Opcode::kMbarrierInit && opcode <= Opcode::kMbarrierParity;
+  }
   // The base of its address, if it is a load, a store or an atomic. Otherwise null.
   [[nodiscard]] const Operand* address() const {
     if (opcode == Opcode::kLd || opcode == Opcode::kSt) return &operands.back();
@@ -172,6 +174,7 @@ struct Code {
   std::vector<Operand> unset_registers;  // read on some path before they are written
   std::vector<std::uint32_t> shared_variables;
   std::vector<std::string_view> dynamic_shared_names;
+  std::uint64_t dynamic_shared_alignment = 1;
 
   [[nodiscard]] std::uint64_t constant(const Operand& operand) const {
     const PerLane<std::uint32_t>& words = constants[operand.row].words;

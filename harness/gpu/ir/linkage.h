@@ -35,6 +35,9 @@ class Linkage {
 
   // The code of a function that is short enough to be worth a look for inlining, or null.
   virtual const Code* code_if_small(Function& /*function*/) { return nullptr; }
+  // Whether each kernel lays shared variables out as a GPU does. If not, each starts at the
+  // multiple of kSharedSpacing itself.
+  virtual bool lays_shared_out() { return false; }
   // Whether all threads of a launch read the same value from it.
   virtual bool is_same_for_launch(SpecialRegisterId /*id*/) { return false; }
 

@@ -104,7 +104,10 @@ const Binding* Names::find(std::size_t scope, std::string_view name) {
 Binding Names::bind_shared(const ptx::Variable& variable) {
   const std::uint32_t number = linkage_.shared_variable_number(variable);
   code_.shared_variables.push_back(number);
-  if (variable.is_extern) code_.dynamic_shared_names.push_back(variable.name);
+  if (variable.is_extern) {
+    code_.dynamic_shared_names.push_back(variable.name);
+    code_.dynamic_shared_alignment = std::max(code_.dynamic_shared_alignment, variable.alignment);
+  }
   return {Binding::kAddress, {}, number * kSharedSpacing, ptx::Space::kShared};
 }
 

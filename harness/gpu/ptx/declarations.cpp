@@ -181,7 +181,7 @@ std::optional<Space> parse_space(std::string_view name) {
   if (name == "reg") return Space::kRegister;
   if (name == "param" || name == "param::entry" || name == "param::func") return Space::kParam;
   if (name == "local") return Space::kLocal;
-  if (name == "shared" || name == "shared::cta") return Space::kShared;
+  if (name == "shared" || name == "shared::cta" || name == "shared::cluster") return Space::kShared;
   if (name == "global") return Space::kGlobal;
   if (name == "const") return Space::kConst;
   return std::nullopt;

@@ -47,6 +47,13 @@ void parse_function(Lexer& lexer, bool is_visible, Module& module) {
     const std::string_view word = lexer.next();
     if (word == ";") return;
     if (word == ".pragma") lexer.skip_past(";");
+    if (word == ".reqnctapercluster") {
+      function.cluster = {1, 1, 1};
+      for (std::uint32_t& extent : *function.cluster) {
+        extent = lexer.integer();
+        if (!lexer.accept(",")) break;
+      }
+    }
     if (word == ".maxntid" || word == ".reqntid") {
       function.max_threads = lexer.integer();
       while (lexer.accept(",")) function.max_threads *= lexer.integer();
@@ -81,7 +88,9 @@ Module parse_module(std::string_view text) {
       lexer.next();
     } else if (lexer.accept(".target")) {
       do {
-        module.is_debug |= lexer.next() == "debug";
+        const std::string_view word = lexer.next();
+        module.is_debug |= word == "debug";
+        module.is_for_hopper |= word.starts_with("sm_90");
       } while (lexer.accept(","));
     } else if (lexer.accept(".file")) {
       parse_file(lexer, module);

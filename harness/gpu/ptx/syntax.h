@@ -5,6 +5,7 @@
 // function's body as text: a program that includes Thrust holds thousands that never run.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <map>
@@ -89,12 +90,14 @@ struct Function {
   bool is_visible = false;
   std::vector<Variable> results;
   std::vector<Variable> parameters;
-  std::uint64_t max_threads = 0;  // from __launch_bounds__; 0 if it has none
+  std::uint64_t max_threads = 0;                        // from __launch_bounds__; 0 if it has none
+  std::optional<std::array<std::uint32_t, 3>> cluster;  // from __cluster_dims__
   std::string_view body;
 };
 
 struct Module {
   bool is_debug = false;
+  bool is_for_hopper = false;  // sm_90 or sm_90a
   std::vector<Variable> variables;
   std::vector<Function> functions;  // those that it defines
   std::map<std::uint64_t, std::string> files;

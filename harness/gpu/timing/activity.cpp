@@ -8,9 +8,12 @@ namespace warpschool::sim {
 namespace {
 
 // By Tally.
-constexpr std::array kTallyMeasures = {Measure::kShuffles, Measure::kVotes,
-                                       Measure::kAsyncCopyBytes, Measure::kOverlappedAsyncCopyBytes,
-                                       Measure::kTensorOperations};
+constexpr std::array kTallyMeasures = {
+    Measure::kShuffles,         Measure::kVotes,
+    Measure::kAsyncCopyBytes,   Measure::kOverlappedAsyncCopyBytes,
+    Measure::kTensorOperations, Measure::kWarpgroupProducts,
+    Measure::kMatrixLoads,      Measure::kBulkCopyBytes,
+    Measure::kRemoteSharedBytes};
 // Work that was issued further apart than this is not compared.
 constexpr std::size_t kMostOverlappable = 256;
 
@@ -58,7 +61,8 @@ void Activity::on_grid_start(const Grid& grid) {
             .shared = dynamic_shared +
                       static_cast<std::int64_t>(launch.kernel->facts.static_shared_bytes),
             .is_cooperative = launch.cooperative,
-            .is_child = std::exchange(launched_in_operation_, true)});
+            .is_child = std::exchange(launched_in_operation_, true),
+            .kernel = launch.kernel});
 }
 
 void Activity::on_operation_start(const Operation& operation) {
@@ -86,6 +90,7 @@ void Activity::measure_jobs(const std::vector<Job>& jobs, Measures& measures) {
     if (job.is_child) ++measures[{Measure::kChildLaunches}];
     if (!job.is_child && job.operation->is_from_graph) ++measures[{Measure::kGraphLaunches}];
     if (job.timings > 0) measures[{Measure::kTimedLaunches}] += job.timings;
+    if (job.is_timed_cold) ++measures[{Measure::kColdTimedLaunches}];
   }
   std::vector<bool> overlaps_a_launch(issued.size());
   for (std::size_t later = 0; later < issued.size(); ++later) {
@@ -115,9 +120,15 @@ void Activity::count_copy(std::uint64_t size, bool pageable) {
 }
 
 void Activity::count_timed(const StreamClock& start, const StreamClock& stop) {
-  for (Job& job : std::span(jobs_).last(std::min(jobs_.size(), kMostOverlappable))) {
-    if (!job.is_child && !job.operation->is_before(start) && job.operation->is_before(stop))
+  const std::span<Job> recent = std::span(jobs_).last(std::min(jobs_.size(), kMostOverlappable));
+  std::set<const Function*> warm;
+  for (Job& job : recent) {
+    if (job.operation->is_before(start)) {
+      warm.insert(job.kernel);
+    } else if (!job.is_child && job.operation->is_before(stop)) {
       ++job.timings;
+      job.is_timed_cold |= recent.size() == jobs_.size() && warm.insert(job.kernel).second;
+    }
   }
 }
 
@@ -132,6 +143,15 @@ void Activity::on_access(const Access& access) {
   if (access.writes()) traffic_.count_write(kind, access.size, lanes * access.size);
   if (access.kind == AccessKind::kUpdate)
     traffic_.atomics[access.allocation->is_shared() ? 1 : 0] += lanes;
+  if (access.allocation->is_remote_to(access.place.block()))
+    traffic_.add(Tally::kRemoteSharedBytes, lanes * access.size);
+}
+
+void Activity::on_agent_access(const AgentAccess& access) {
+  const Allocation::Kind kind = access.allocation->kind;
+  const auto bytes = static_cast<std::int64_t>(access.bytes());
+  if (access.kind != AccessKind::kStore) traffic_.bytes_read[kind] += bytes;
+  if (access.writes()) traffic_.count_write(kind, kLargestAccess, bytes);
 }
 
 void Activity::on_block_barrier(const Block& /*block*/, std::span<const Place> /*arrivals*/) {

@@ -23,7 +23,7 @@ struct KernelTraffic {
   std::array<std::int64_t, Allocation::kKinds> bytes_written{};
   std::array<std::int64_t, 5> dynamic_shared_written{};  // by the logarithm of the width
   std::array<std::int64_t, 2> atomics{};                 // global, shared
-  std::array<std::int64_t, 5> tallies{};                 // by Tally
+  std::array<std::int64_t, 9> tallies{};                 // by Tally
 };
 
 class Activity : public Observer {
@@ -34,6 +34,7 @@ class Activity : public Observer {
   void on_grid_start(const Grid& grid) override;
   [[nodiscard]] bool watches(Allocation::Kind /*kind*/) const override { return is_listening; }
   void on_access(const Access& access) override;
+  void on_agent_access(const AgentAccess& access) override;
   void on_block_barrier(const Block& block, std::span<const Place> arrivals) override;
   void on_tally(const Place& place, Tally what, std::uint64_t amount) override;
   void on_operation_start(const Operation& operation) override;
@@ -67,6 +68,8 @@ class Activity : public Observer {
     bool is_cooperative = false;
     bool is_child = false;
     std::int64_t timings = 0;  // between whose two events it ran
+    const Function* kernel = nullptr;
+    bool is_timed_cold = false;  // its kernel had not run when such a timing began
   };
 
   void remember(Job job);

@@ -36,6 +36,13 @@ Profiler::Kernel& Profiler::kernel_of(const Function& function) {
   return kernels_[running_];
 }
 
+LoadSchedule Profiler::schedule_at(const Place& place) {
+  const Code& code = *place.frame->code;
+  std::vector<LoadSchedule>& schedule = schedules_[&code];
+  if (schedule.empty()) schedule = schedule_loads(code);
+  return schedule[place.instruction - code.instructions.data()];
+}
+
 void Profiler::on_grid_start(const Grid& grid) {
   const Launch& launch = *grid.launch;
   KernelCounters& summary = kernel_of(*launch.kernel).summary;
@@ -78,6 +85,10 @@ void Profiler::on_request(const Request& request) {
         request.place.instruction->opcode == Opcode::kCpAsyncCg
             ? count_bypassing_sectors(*request.addresses, lanes)
             : count_sectors(*request.addresses, lanes);
+    if (request.place.instruction->opcode != Opcode::kLd) return;
+    const LoadSchedule schedule = schedule_at(request.place);
+    counters[kGlobalLoadWaits] += schedule.begins_trip ? 1 : 0;
+    counters[kGlobalLoadsOverlapped] += schedule.is_overlapped ? 1 : 0;
   }
 }
 
@@ -98,6 +109,7 @@ std::vector<KernelCounters> Profiler::take(const Program& program) {
     taken.push_back(std::move(kernel.summary));
   }
   kernels_.clear();
+  schedules_.clear();
   return taken;
 }
 

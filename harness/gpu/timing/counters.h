@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "gpu/timing/access_merger.h"
+#include "gpu/timing/load_schedule.h"
 #include "gpu/vm/machine.h"
 #include "schema/counters.h"
 
@@ -32,10 +33,12 @@ class Profiler : public Observer {
     return kernel_of(*place.grid().launch->kernel).lines[place.site()];
   }
   Kernel& kernel_of(const Function& function);
+  LoadSchedule schedule_at(const Place& place);
 
   std::vector<Kernel> kernels_;
   std::size_t running_ = 0;
   AccessMerger merger_;
+  std::map<const Code*, std::vector<LoadSchedule>> schedules_;
 };
 
 }  // namespace warpschool::sim

@@ -60,15 +60,66 @@ void CriticalPath::follow_base(Stores& stores, const Place& place) {
 
 void CriticalPath::follow_copies(WarpClock& warp, const Place& place) {
   const Opcode opcode = place.instruction->opcode;
-  if (opcode == Opcode::kCpAsyncCommit) {
+  if (opcode == Opcode::kCpAsyncCommit || opcode == Opcode::kBulkCommit) {
     warp.copy_groups.push_back(warp.copies);
-  } else if (opcode == Opcode::kCpAsyncWait) {
+  } else if (opcode == Opcode::kCpAsyncWait || opcode == Opcode::kBulkWait ||
+             opcode == Opcode::kBulkWaitRead) {
     const std::uint64_t spared = place.frame->get(place.instruction->input(0), 0);
     for (; warp.copy_groups.size() > spared; warp.copy_groups.pop_front())
       warp.last_branch.raise_to(warp.copy_groups.front());
-  } else if (opcode == Opcode::kCpAsyncWaitAll || opcode == Opcode::kMbarrierTest ||
-             opcode == Opcode::kMbarrierParity) {
+  } else if (opcode == Opcode::kCpAsyncWaitAll) {
     warp.last_branch.raise_to(warp.copies);
+  }
+}
+
+void CriticalPath::follow_products(WarpClock& warp, const Place& place,
+                                   const MachineCost& cost) const {
+  const Opcode opcode = place.instruction->opcode;
+  if (opcode == Opcode::kWgmma) {
+    warp.products.raise_to(warp.started);
+    warp.products = warp.products + cycles_to_issue(cost.demand, speeds_);
+  } else if (opcode == Opcode::kWgmmaCommit) {
+    warp.product_groups.push_back(warp.products + 2 * speeds_[Speed::kTensorLatency]);
+  } else if (opcode == Opcode::kWgmmaWait) {
+    const std::uint64_t spared = place.frame->get(place.instruction->input(0), 0);
+    for (; warp.product_groups.size() > spared; warp.product_groups.pop_front())
+      warp.started.raise_to(warp.product_groups.front());
+  }
+}
+
+void CriticalPath::start_copy(const Place& place, double cycles, Cycles latency) {
+  WarpClock& warp = warps_[place.warp->index];
+  engine_free_.raise_to(warp.started);
+  engine_free_ = engine_free_ + cycles;
+  warp.copies.raise_to(engine_free_ + latency);
+}
+
+void CriticalPath::follow_phase(const PhaseEvent& event) {
+  WarpClock& warp = warps_[event.place.warp->index];
+  Phases& barrier = barriers_[event.barrier];
+  switch (event.kind) {
+    case PhaseEvent::kArrive:
+    case PhaseEvent::kRelaxedArrive:
+      return barrier.last_arrival.raise_to(
+          event.place.instruction->opcode == Opcode::kCpAsyncArrive ? warp.copies : warp.issued);
+    case PhaseEvent::kTaskStart:
+      arrivals_[event.task] = warp.copies;
+      return;
+    case PhaseEvent::kTaskEnd:
+      if (const auto task = arrivals_.extract(event.task))
+        barrier.last_arrival.raise_to(task.mapped());
+      return;
+    case PhaseEvent::kEnd:
+      barrier.last_end = barrier.last_arrival + speeds_[Speed::kSharedLatency];
+      return;
+    case PhaseEvent::kFail:
+      warp.last_branch = warp.issued =
+          warp.waiting_since.emplace(warp.waiting_since.value_or(warp.issued));
+      return;
+    case PhaseEvent::kPass:
+      warp.issued = std::exchange(warp.waiting_since, std::nullopt).value_or(warp.issued);
+      warp.issued.raise_to(barrier.last_end);
+      warp.last_branch = warp.issued;
   }
 }
 
@@ -78,6 +129,8 @@ void CriticalPath::issue(const Place& place, const MachineCost& cost) {
     WarpClock& fresh = warps_[warps_used_];
     fresh.issued = fresh.last_branch = start_;
     fresh.copy_groups.clear();
+    fresh.product_groups.clear();
+    fresh.waiting_since.reset();
   }
   WarpClock& warp = warps_[place.warp->index];
   if (warp.ready.size() <= place.frame->depth) warp.ready.resize(place.frame->depth + 1);
@@ -91,13 +144,16 @@ void CriticalPath::issue(const Place& place, const MachineCost& cost) {
     order_after_stores(warp, step);
     follow_copies(warp, place);
   }
+  const bool is_asynchronous = step.opcode == Opcode::kWgmma;
+  if (step.opcode >= Opcode::kWgmma && step.opcode <= Opcode::kWgmmaWait)
+    follow_products(warp, place, cost);
   follow_base(warp.global_stores, place);
   follow_base(warp.shared_stores, place);
   for (std::size_t i = 0; i < step.results; ++i)
     ready[step.operands[i].row] = warp.started + cost.latency;
   if (cost.demand[Quantity::kInstructions] == 0) return;
   warp.issued.raise_to(warp.started);
-  warp.issued = warp.issued + cycles_to_issue(cost.demand, speeds_);
+  warp.issued = warp.issued + (is_asynchronous ? 1 : cycles_to_issue(cost.demand, speeds_));
   phase_work_[kIssue] += cost.demand[Quantity::kInstructions] / kSchedulers;
   phase_work_[kL1] += cost.demand[Quantity::kSharedPasses];
   phase_work_[kFp64] += cost.demand[Quantity::kFp64Instructions];
@@ -167,6 +223,8 @@ Cycles CriticalPath::finish() {
   constexpr double kGapCycles = 10'000;
   phase_start_ = start_ = end_phase() + kGapCycles;
   warps_used_ = 0;
+  barriers_.clear();
+  arrivals_.clear();
   const double p = speeds_[Speed::kWaitingExponent];
   const double work = std::ranges::max(std::exchange(block_work_, {}).values);
   return std::exchange(time_alone_, {}).changed([&](double time) {

@@ -13,7 +13,7 @@
 #include <vector>
 
 #include "gpu/timing/machine_code.h"
-#include "gpu/vm/threads.h"
+#include "gpu/vm/events.h"
 
 namespace warpschool::sim {
 
@@ -51,6 +51,11 @@ class CriticalPath {
   // Its warp can do nothing else for this long.
   void hold_up(const Place& place, double cycles);
   void meet_at_barrier();
+  // The copy engine takes this long over the instruction just issued, and its bytes then need
+  // `latency`.
+  void start_copy(const Place& place, double cycles, Cycles latency);
+  // Only of the block's own threads, and its own barriers.
+  void follow_phase(const PhaseEvent& event);
   // Returns the block's time.
   Cycles finish();
 
@@ -76,10 +81,19 @@ class CriticalPath {
     Stores shared_stores;
     Cycles copies;                   // when all asynchronous ones so far have arrived
     std::deque<Cycles> copy_groups;  // likewise, for each group that is still awaited
+    Cycles products;                 // these two are the same for wgmma
+    std::deque<Cycles> product_groups;
+    std::optional<Cycles> waiting_since;  // its tries at a barrier take no time of their own
     unsigned turns = 0;
     std::vector<std::vector<Cycles>> ready;  // by depth of call, and register row
   };
 
+  struct Phases {
+    Cycles last_arrival;
+    Cycles last_end;
+  };
+
+  void follow_products(WarpClock& warp, const Place& place, const MachineCost& cost) const;
   static void order_after_stores(WarpClock& warp, const Instruction& step);
   // For an instruction that may change the register that the stores' offsets count from.
   static void follow_base(Stores& stores, const Place& place);
@@ -97,6 +111,9 @@ class CriticalPath {
   Cycles start_;
   std::array<WarpClock, kWarpSize> warps_;
   unsigned warps_used_ = 0;
+  Cycles engine_free_;
+  std::map<Address, Phases> barriers_;
+  std::map<TaskId, Cycles> arrivals_;  // of the copies that report to those
 };
 
 }  // namespace warpschool::sim

@@ -135,12 +135,33 @@ MachineCost tensor_cost(const Instruction& instruction, const Speeds& speeds) {
   return cost;
 }
 
+// One warp's quarter. It goes at the full rate of the H100's data sheet, which mma does not reach.
+MachineCost warpgroup_cost(const Instruction& instruction, const Speeds& speeds) {
+  constexpr double kFlopsPerCycle = 4096;
+  constexpr double kRows = 16;
+  constexpr double kRowBytes = 32;
+  const WarpgroupForm form = std::get<WarpgroupForm>(instruction.form);
+  MachineCost cost = one_instruction(0);
+  cost.demand[Quantity::kFlops] = 2 * kRows * form.n * form.k() / kWarpSize;
+  cost.demand[Quantity::kTensorWork] =
+      2 * kRows * form.n * 16 * speeds[Speed::kTensorFlops] / kFlopsPerCycle;
+  // The four warps read B once between them.
+  const double rows_read = form.n / 4.0 + (form.has_a_in_registers ? 0 : kRows);
+  cost.demand[Quantity::kSharedPasses] = cost.demand[Quantity::kIdealSharedPasses] =
+      rows_read * kRowBytes / 128;
+  return cost;
+}
+
 MachineCost effect_cost(const Instruction& instruction, const Speeds& speeds) {
   switch (instruction.opcode) {
     case kMma:
     case kMmaAnd:
     case kMmaXor:
       return tensor_cost(instruction, speeds);
+    case kWgmma:
+      return warpgroup_cost(instruction, speeds);
+    case kWgmmaWait:
+      return one_instruction(0);
     case kLd:
       // Arithmetic can take a constant at a fixed address as its operand.
       if (instruction.space == ptx::Space::kParam ||
@@ -157,6 +178,8 @@ MachineCost effect_cost(const Instruction& instruction, const Speeds& speeds) {
     case kWmmaStore:
     case kLdArgument:
     case kLocalAddress:
+    case kSharedAddress:
+    case kConvertShared:
     case kBarWarpSync:
       return cost_of_mix({});
     case kBarSync:  // its wait is the whole block's, which CriticalPath adds
@@ -325,7 +348,9 @@ std::vector<MachineCost> machine_costs(const Code& code, const Speeds& speeds) {
 
 // It loads its stack pointer and a descriptor of global memory, and then most of its arguments.
 double starting_instructions(const Code& kernel) {
-  const auto is_work = [](const Instruction& step) { return step.opcode != kMov; };
+  const auto is_work = [](const Instruction& step) {
+    return step.opcode != kMov && step.opcode != kSharedAddress && step.opcode != kConvertShared;
+  };
   return 2 + static_cast<double>(std::ranges::count_if(kernel.prologue, is_work));
 }
 

@@ -81,12 +81,19 @@ void Meter::on_instruction(const Place& place) {
   }
   open_->path.issue(place, cost);
   constexpr double kTensorWorkPerEffort = 32;
-  effort_ += 1 + static_cast<int>(cost.demand[Quantity::kTensorWork] / kTensorWorkPerEffort);
+  // The machine's work on a wgmma is mostly in its vectorised inner loop.
+  const double ease = step.opcode == Opcode::kWgmma ? 4 : 1;
+  effort_ += 1 + static_cast<int>(cost.demand[Quantity::kTensorWork] / kTensorWorkPerEffort / ease);
 }
 
 void Meter::wait(const Place& place, double passes, Cycles latency) {
   open_->path.wait_for_memory(place, passes, latency);
   demand()[Quantity::kWaitCycles] += passes;
+}
+
+void Meter::on_phase(const PhaseEvent& event) {
+  if (event.owner == block_ || event.barrier == PhaseEvent::kClusterBarrier)
+    open_->path.follow_phase(event);
 }
 
 void Meter::on_block_barrier(const Block& block, std::span<const Place> /*arrivals*/) {

@@ -80,6 +80,8 @@ class Meter : public Observer {
   [[nodiscard]] bool watches(Allocation::Kind /*kind*/) const override { return true; }
   void on_access(const Access& access) override;
   void on_request(const Request& request) override;
+  void on_agent_access(const AgentAccess& access) override;
+  void on_phase(const PhaseEvent& event) override;
   void on_tally(const Place& place, Tally what, std::uint64_t amount) override;
   void on_block_barrier(const Block& block, std::span<const Place> arrivals) override;
 
@@ -108,8 +110,9 @@ class Meter : public Observer {
   void measure_constant(const Access& access);
   void measure_global(const Request& request, const Allocation& allocation);
   void measure_global_atomic(const Access& access);
+  void measure_copied_line(const LineRequest& line, const AgentAccess& access);
   void measure_local(const Place& place, bool writes);
-  Usage& note_usage(const Allocation& allocation, const LineRequests& lines, bool writes);
+  Usage& note_usage(const Allocation& allocation, std::span<const LineRequest> lines, bool writes);
   void add_traffic(const L2Cache::Traffic& traffic, const Allocation& allocation);
   void store_line(const LineRequest& line, const Allocation& allocation, Usage& usage);
 

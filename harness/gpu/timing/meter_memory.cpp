@@ -34,6 +34,7 @@ bool only_counts(const Place& place) {
 
 void Meter::on_access(const Access& access) {
   const Allocation& allocation = *access.allocation;
+  if (access.place.instruction->is_on_mbarrier()) return;
   if (access.place.instruction->has(kInPieces)) {
     effort_ += kEffortOfAPiece;
   } else if (allocation.kind == Allocation::kConstant) {
@@ -56,6 +57,45 @@ void Meter::on_request(const Request& request) {
   if (is_shared_address(first)) return measure_shared(request);
   if (const Allocation* allocation = request.place.warp->machine->memory.find(first))
     measure_global(request, *allocation);
+}
+
+// The copy engine's requests pass L1 by, and cost the warps nothing. Luo and others measured its
+// start ("Dissecting the NVIDIA Hopper architecture through microbenchmarking", 2025).
+void Meter::on_agent_access(const AgentAccess& access) {
+  constexpr double kCyclesToStart = 170;
+  if (access.place.instruction->opcode == Opcode::kWgmma) return;
+  const Allocation& allocation = *access.allocation;
+  const auto bytes = static_cast<double>(access.bytes());
+  if (allocation.is_shared()) {
+    demand()[Quantity::kSharedPasses] += bytes / kLineBytes;
+    demand()[Quantity::kIdealSharedPasses] += bytes / kLineBytes;
+    return;
+  }
+  for (const ByteRun& run : access.runs) {
+    for (Address at = allocation.base + run.offset, end = at + run.size; at < end;) {
+      LineRequest line{at / kLineBytes, {}, 1};
+      for (; at < end && at / kLineBytes == line.number; at += kLargestAccess)
+        line.bytes[at % kLineBytes / kSectorBytes] |= 0xffffU << at % kSectorBytes;
+      measure_copied_line(line, access);
+    }
+  }
+  const Cycles fetch{speeds_[Speed::kL2Latency], speeds_[Speed::kDramLatency]};
+  count().accesses.misses += access.writes() ? 0 : 1;
+  open_->path.start_copy(
+      access.place, bytes / speeds_[access.writes() ? Speed::kLinkStoreBytes : Speed::kLinkBytes],
+      (access.writes() ? Cycles{} : fetch) + kCyclesToStart);
+}
+
+void Meter::measure_copied_line(const LineRequest& line, const AgentAccess& access) {
+  Usage& usage = note_usage(*access.allocation, {&line, 1}, access.writes());
+  const double sectors = std::popcount(line.sectors());
+  demand()[Quantity::kSectors] += sectors;
+  demand()[Quantity::kIdealSectors] += sectors;
+  demand()[Quantity::kL2Requests] += 1;
+  if (access.writes()) return store_line(line, *access.allocation, usage);
+  usage.is_read = true;
+  demand()[Quantity::kL2Bytes] += sectors * kSectorBytes;
+  add_traffic(l2_.load(line.number, line.sectors(), block_->serial), *access.allocation);
 }
 
 void Meter::on_tally(const Place& place, Tally what, std::uint64_t /*amount*/) {
@@ -122,15 +162,16 @@ void Meter::measure_local(const Place& place, bool writes) {
   wait(place, passes, Cycles{} + overflow * speeds_[Speed::kL2Latency]);
 }
 
-Usage& Meter::note_usage(const Allocation& allocation, const LineRequests& lines, bool writes) {
+Usage& Meter::note_usage(const Allocation& allocation, std::span<const LineRequest> lines,
+                         bool writes) {
   metered_[running_].allocation = &allocation;
   metered_[running_].writes = writes;
   Usage& usage = usages_[&allocation];
-  for (const LineRequest& line : lines.all()) {
+  for (const LineRequest& line : lines) {
     usage.low = std::min(usage.low, line.number);
     usage.high = std::max(usage.high, line.number);
   }
-  effort_ += lines.all().size();
+  effort_ += lines.size();
   return usage;
 }
 
@@ -158,7 +199,7 @@ void Meter::measure_global(const Request& request, const Allocation& allocation)
   const Place& place = request.place;
   const bool writes = request.kind != AccessKind::kLoad;
   const LineRequests lines(*request.addresses, place.lanes, request.size);
-  Usage& usage = note_usage(allocation, lines, writes);
+  Usage& usage = note_usage(allocation, lines.all(), writes);
   usage.is_read |= !writes;
   double bytes = 0;
   bool has_missed = false;
@@ -213,7 +254,7 @@ void Meter::measure_global_atomic(const Access& access) {
   const double each_turn =
       speeds_[step.type.is_float() ? Speed::kFloatAtomicTime : Speed::kAtomicTime];
   const LineRequests lines(*access.addresses, access.place.lanes, access.size);
-  Usage& usage = note_usage(*access.allocation, lines, true);
+  Usage& usage = note_usage(*access.allocation, lines.all(), true);
   usage.is_read = true;
   double all_turns = 0;
   for (const LineRequest& line : lines.all()) {

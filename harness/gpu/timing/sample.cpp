@@ -106,7 +106,7 @@ class Sampler {
 };
 
 bool Sampler::has_ended_after_round() {
-  const RunState state = run_->run_lone_block();
+  const RunState state = run_->run_lone_cluster();
   idle_rounds_ = state == RunState::kPolling ? idle_rounds_ + 1 : 0;
   if (idle_rounds_ > kMostIdleRounds && grid_.polls > 0) throw NeedsOtherBlocks();
   return state == RunState::kEnded || grid_.cut_short;
@@ -130,7 +130,7 @@ void Sampler::run_block(std::uint64_t index, Reading& reading) {
   meter_.record_in(reading, &reading == &readings_.spread);
   const std::uint64_t effort = meter_.effort();
   const std::uint64_t instructions = grid_.instructions;
-  run_->start_block(index);
+  run_->start_cluster(index);
   while (!has_ended_after_round()) {
     if (meter_.effort() - effort > kEffortsToFollow * machine_.config.timing.sample_effort)
       return count_rest_of_block(instructions);
@@ -139,9 +139,10 @@ void Sampler::run_block(std::uint64_t index, Reading& reading) {
 }
 
 void Sampler::run_chosen_blocks() {
-  const std::uint64_t blocks = launch_.blocks.count();
+  // A cluster is taken whole, as if it were one block.
+  const Dim shape = launch_.clusters();
+  const std::uint64_t blocks = shape.count();
   // At an edge of a grid a block is often idle, or has extra work.
-  const Dim& shape = launch_.blocks;
   const std::uint64_t middle =
       (std::uint64_t{shape.z / 2} * shape.y + shape.y / 2) * shape.x + (shape.x - 1) / 2;
   run_block(middle, readings_.cold);
@@ -223,10 +224,10 @@ std::uint64_t count_steps(Machine& machine, Launch launch) {
   machine.program.prefer_optimised(false);
   Grid grid = make_grid(machine, launch);
   GridRun run(grid, Shuffler{});
-  run.start_block(launch.blocks.count() / 2);
+  run.start_cluster(launch.clusters().count() / 2);
   try {
     for (unsigned idle_rounds = 0; idle_rounds < kMostIdleRounds;) {
-      const RunState state = run.run_lone_block();
+      const RunState state = run.run_lone_cluster();
       if (state == RunState::kEnded || grid.cut_short || grid.instructions > kMostInstructions)
         break;
       idle_rounds = state == RunState::kPolling && grid.polls > 0 ? idle_rounds + 1 : 0;

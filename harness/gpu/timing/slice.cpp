@@ -89,6 +89,8 @@ class ForwardPass {
     std::uint32_t clock = 0;
     bool has_decided = false;
     bool has_inputs = false;
+    bool multiplies = false;
+    std::int64_t fetched_bytes = 0;  // by bulk copies
     PerLane<std::uint32_t> steps{};
   };
   struct LaunchState {
@@ -129,6 +131,8 @@ class ForwardPass {
     const FlowNode& node = graph_[id];
     const Sources sources = sources_of(id, lanes);
     slice_.origins[id] = sources.origin;
+    if (node.feature == FlowNode::kMatrixLoad && node.kind == FlowNode::kMerge)
+      traffic_.add(Tally::kMatrixLoad, 1);
     if (!node.is_instruction()) return;
 
     const bool is_on_inputs = sources.origin != WordOrigin::kKernel;
@@ -181,6 +185,13 @@ class ForwardPass {
       traffic_.add(Tally::kShuffle, 1);
     if (node.kind == FlowNode::kVote) traffic_.add(Tally::kVote, 1);
     if (node.kind == FlowNode::kTensor) traffic_.add(Tally::kTensorOperation, 1);
+    warps_[node.warp].multiplies |= node.kind == FlowNode::kTensor;
+    if (node.feature == FlowNode::kWarpgroupProduct) traffic_.add(Tally::kWarpgroupProduct, 1);
+    if (node.feature == FlowNode::kRemote)
+      traffic_.add(Tally::kRemoteSharedBytes, lanes * node.bytes);
+    if (node.feature != FlowNode::kBulkCopy || node.kind == FlowNode::kLoad) return;
+    traffic_.add(Tally::kBulkCopyBytes, lanes * node.bytes);
+    if (is_shared) warps_[node.warp].fetched_bytes += lanes * node.bytes;
   }
 
   void count_threads();
@@ -211,6 +222,7 @@ void ForwardPass::count_threads() {
     const auto [launch, block] = graph_.warps[i];
     if (warps_[i].has_inputs || !launches_[launch].has_inputs) blocks[launch].insert(block);
     threads[launch] += working;
+    measures[{Measure::kProducersBytes}] += warps_[i].multiplies ? 0 : warps_[i].fetched_bytes;
     measures[{Measure::kBusiestLanesWork}] += std::ranges::max(steps);
     keep_largest(measures, Measure::kWorkingThreads, threads[launch]);
     keep_largest(measures, Measure::kWorkingBlocks, std::ssize(blocks[launch]));

@@ -18,7 +18,9 @@ bool reads_the_clock(const Instruction& step) {
 bool reads_memory(const Instruction& step) {
   return step.flow() == Flow::kEffect && step.results > 0 && step.space != ptx::Space::kParam &&
          step.opcode != Opcode::kReadSpecial && step.opcode != Opcode::kLdArgument &&
-         step.opcode != Opcode::kLocalAddress;
+         step.opcode != Opcode::kLocalAddress && step.opcode != Opcode::kSharedAddress &&
+         step.opcode != Opcode::kConvertShared && step.opcode != Opcode::kMapa &&
+         !step.is_on_mbarrier();
 }
 
 std::vector<bool> tainted_rows(const Code& code, bool (*is_source)(const Instruction&)) {

@@ -11,7 +11,8 @@ namespace warpschool::sim {
 namespace {
 
 // Memory that was never written has no origin until something reads it.
-Taint first_read(const Place& place, Allocation* allocation, std::uint64_t offset, Taint taint) {
+Taint first_read(const Place& place, const Allocation* allocation, std::uint64_t offset,
+                 Taint taint) {
   Origin origin;
   if (allocation != nullptr) {
     origin.kind = Origin::kMemory;
@@ -48,7 +49,9 @@ Taint report_if_result(Step& step, const Place& place, const Region& region, Tai
                        bool can_be_watched) {
   if (taint.bytes == 0 || !is_global(region)) return taint;
   const Origin& origin = step.machine().origins[taint.origin];
-  if (origin.computed_at == 0 && origin.kind != Origin::kAbsentLane) return taint;
+  if (origin.computed_at == 0 && origin.kind != Origin::kAbsentLane &&
+      origin.kind != Origin::kPendingProduct)
+    return taint;
   if (can_be_watched && origin.is_held()) {
     step.machine().notify(&Observer::on_undefined_store, place, origin);
     return taint;
@@ -96,6 +99,18 @@ constexpr std::array kWriters = {write_payload<1>, write_payload<2>, write_paylo
 
 }  // namespace
 
+Taint taint_in(const Place& place, const Allocation& allocation, std::uint64_t offset,
+               unsigned size) {
+  const Taint taint = allocation.definedness.read(offset, size);
+  return taint.bytes == 0 || taint.origin != 0 ? taint
+                                               : first_read(place, &allocation, offset, taint);
+}
+
+Taint taint_to_store(Step& step, const Place& place, Allocation& allocation, Taint taint) {
+  return report_if_result(step, place, {.allocation = &allocation}, taint,
+                          !allocation.host_visible());
+}
+
 WARPSCHOOL_WIDE Addresses addresses_of(Step& step, const Instruction& instruction,
                                        const Operand& base, ptx::Space space,
                                        std::uint64_t offset) {
@@ -118,7 +133,8 @@ WARPSCHOOL_WIDE void load(Step& step, const Instruction& instruction, const Addr
     if (region.allocation == nullptr) {
       local |= region.lanes;
     } else if (flow != nullptr) {
-      flow->load(step, place.with(region.lanes), *region.allocation, addresses, into);
+      flow->load(step, place.with(region.lanes), *region.allocation, resolver.addresses_in(region),
+                 into);
     }
     kReaders[first_lane(into.size)](region, addresses, into);
     if (region.is_defined(addresses, into.size)) continue;
@@ -142,7 +158,9 @@ WARPSCHOOL_WIDE void store(Step& step, const Instruction& instruction, const Add
     const bool follows = flow != nullptr && region.allocation != nullptr;
     if (follows) flow->notice_host_writes(*region.allocation);
     resolver.announce(region, kWriters[first_lane(from.size)](region, addresses, from));
-    if (follows) flow->store(step, place.with(region.lanes), *region.allocation, addresses, from);
+    if (follows)
+      flow->store(step, place.with(region.lanes), *region.allocation, resolver.addresses_in(region),
+                  from);
     if (region.allocation == nullptr) local |= region.lanes;
     if (from.tainted == 0) {
       define_lanes(region, addresses, from.size);
@@ -183,8 +201,8 @@ WARPSCHOOL_WIDE void update_cells(Step& step, const Instruction& instruction,
                       values.bytes.data());
     if (flow == nullptr) continue;
     const Place part = place.with(region.lanes);
-    found =
-        flow->graph.merge(found, flow->update(step, part, *region.allocation, addresses, values));
+    found = flow->graph.merge(
+        found, flow->update(step, part, *region.allocation, resolver.addresses_in(region), values));
   }
   values.producers.fill(found);
   for (const unsigned lane : each(refused)) std::memset(values.of(lane), 0, values.size);

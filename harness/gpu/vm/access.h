@@ -73,6 +73,12 @@ void load(Step& step, const Instruction& instruction, const Addresses& addresses
 void store(Step& step, const Instruction& instruction, const Addresses& addresses,
            const Payload& from);
 
+// For an agent, which moves bytes itself: what is undefined of those that it reads, and what stays
+// so of those that it writes once any use has been reported.
+Taint taint_in(const Place& place, const Allocation& allocation, std::uint64_t offset,
+               unsigned size);
+Taint taint_to_store(Step& step, const Place& place, Allocation& allocation, Taint taint);
+
 // Some lanes of an atomic, and the piece of memory that they have been found to lie in.
 struct Cells {
   Mask lanes;

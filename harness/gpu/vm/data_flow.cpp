@@ -53,9 +53,18 @@ unsigned part_size(const Payload& payload) {
   return payload.size == Payload::kLargest ? kWordBytes : payload.size;
 }
 
-FlowNode access_node(FlowNode::Kind kind, const Allocation& allocation, const Payload& payload) {
+FlowNode::Feature feature_of(Opcode opcode) {
+  if (opcode == Opcode::kWgmma) return FlowNode::kWarpgroupProduct;
+  if (opcode == Opcode::kLdmatrix) return FlowNode::kMatrixLoad;
+  return opcode == Opcode::kBulkCopy || opcode == Opcode::kTensorCopy ? FlowNode::kBulkCopy
+                                                                      : FlowNode::kNone;
+}
+
+FlowNode access_node(FlowNode::Kind kind, const Place& place, const Allocation& allocation,
+                     const Payload& payload) {
   return {kind, allocation.kind, static_cast<std::uint8_t>(part_size(payload)),
-          static_cast<std::uint8_t>(payload.size)};
+          static_cast<std::uint8_t>(payload.size),
+          allocation.is_remote_to(place.block()) ? FlowNode::kRemote : FlowNode::kNone};
 }
 
 // Calls visit(frame, offset, lanes) for each set of lanes whose pointers name the same variable.
@@ -102,6 +111,7 @@ Producer DataFlow::add_node(const Place& place, FlowNode node) {
         {place.grid().attachments.get<LaunchNumber>().value.value_or(0), place.block().serial});
   }
   node.warp = place.warp->number_in_graph;
+  if (const FlowNode::Feature own = feature_of(place.instruction->opcode)) node.feature = own;
   node.is_library_code = place.trusted();
   return graph.add(node, place.lanes);
 }
@@ -168,7 +178,7 @@ void DataFlow::load(const Step& step, const Place& place, Allocation& from,
         }
         if (is_new) graph.depend_on(values, place.lanes);
       }
-      part = add_node(place, access_node(FlowNode::kLoad, from, into));
+      part = add_node(place, access_node(FlowNode::kLoad, place, from, into));
     }
     into.add_producer(graph, start, size, part);
   }
@@ -184,7 +194,7 @@ void DataFlow::store(const Step& step, const Place& place, Allocation& to,
   for (unsigned start = 0; start < from.size; start += size) {
     graph.depend_on(from.producer(graph, start, size).in(place.lanes));
     graph.depend_on(step.address.in(place.lanes));
-    const NodeId node = add_node(place, access_node(kind, to, from)).node;
+    const NodeId node = add_node(place, access_node(kind, place, to, from)).node;
     for (const unsigned lane : each(place.lanes))
       to.producers.set(addresses[lane] - to.base + start, size, value_of(node, lane));
   }
@@ -207,7 +217,7 @@ Producer DataFlow::update(const Step& step, const Place& place, Allocation& cell
     }
   }
   graph.depend_on(before, place.lanes);
-  const Producer result = add_node(place, access_node(FlowNode::kAtomic, cells, operands));
+  const Producer result = add_node(place, access_node(FlowNode::kAtomic, place, cells, operands));
   for (const unsigned lane : each(place.lanes)) {
     const std::uint64_t offset = addresses[lane] - cells.base;
     cells.producers.set(offset, operands.size, value_of(result.node, lane));

@@ -8,7 +8,8 @@ namespace warpschool::sim {
 
 OriginId Origins::intern(const Origin& origin) {
   const Key key{origin.kind,    origin.allocation,  origin.shared_variable,
-                origin.read_at, origin.computed_at, origin.excused};
+                origin.read_at, origin.computed_at, origin.excused,
+                origin.group};
   if (const auto found = ids_.find(key); found != ids_.end()) return found->second;
   // With the table full, a value stays undefined and only loses its history.
   if (origins_.size() > std::numeric_limits<OriginId>::max()) return 0;
@@ -40,6 +41,17 @@ void Definedness::define(std::size_t offset, std::size_t size) {
     const std::size_t count = std::min(end - offset, 64 - offset % 64);
     undefined_[offset / 64] &= ~(low_bits(count) << offset % 64);
     offset += count;
+  }
+}
+
+void Definedness::define_if(const std::function<bool(OriginId)>& test) {
+  OriginId last = 0;
+  bool passes = false;
+  for (const auto& [number, page] : origins_) {
+    for (std::size_t i = 0, at = number * kPage; i < kPage && at < size_; ++i, ++at) {
+      if (page[i] != last) passes = test(last = page[i]);
+      if (passes) undefined_[at / 64] &= ~(1ULL << at % 64);
+    }
   }
 }
 

@@ -6,6 +6,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <memory>
 #include <set>
@@ -31,6 +32,7 @@ struct Origin {
     kVariable,
     kAbsentLane,
     kPendingCopy,
+    kPendingProduct,  // an accumulator of wgmma, until its group has been waited for
     // See bad_arithmetic.h.
     kDivisionByZero,
     kOverflow,
@@ -44,12 +46,14 @@ struct Origin {
   SiteId read_at = 0;
   SiteId computed_at = 0;  // the first arithmetic on it; 0 while it has only been copied
   bool excused = false;    // CUB and Thrust compute on their own spare slots by design
+  std::uint8_t group = 0;  // the low bits of a pending product's
   // The rest are those of the first such value, and no part of an origin's identity.
   std::uint64_t offset = 0;
   bool is_half = false;
   std::shared_ptr<const Call> upload;
 
   [[nodiscard]] bool is_not_finite() const { return kind >= kOverflow; }
+  [[nodiscard]] bool is_only_pending() const { return kind == kPendingProduct && computed_at == 0; }
   // Whether a finding about it may be waiting for it to be read: see Observer::on_undefined_store.
   [[nodiscard]] bool is_held() const {
     return allocation != nullptr && (computed_at != 0 || kind == kLibrary);
@@ -63,7 +67,8 @@ class Origins {
   const Origin& operator[](OriginId id) const { return origins_[id]; }
 
  private:
-  using Key = std::tuple<Origin::Kind, const Allocation*, std::uint32_t, SiteId, SiteId, bool>;
+  using Key = std::tuple<Origin::Kind, const Allocation*, std::uint32_t, SiteId, SiteId, bool,
+                         std::uint8_t>;
 
   std::vector<Origin> origins_{1};
   std::map<Key, OriginId> ids_;
@@ -95,6 +100,8 @@ class Definedness {
   }
 
   void define(std::size_t offset, std::size_t size);
+  // Defines the bytes whose origin passes the test.
+  void define_if(const std::function<bool(OriginId)>& test);
   void copy(std::size_t offset, const Definedness& from, std::size_t from_offset, std::size_t size);
 
   // The first undefined byte in [offset, end), or `end`.

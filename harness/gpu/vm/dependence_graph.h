@@ -35,10 +35,14 @@ struct FlowNode {
     kDecision,  // data steers a branch or a launch
   };
 
+  // What a lesson may ask to see used.
+  enum Feature : std::uint8_t { kNone, kWarpgroupProduct, kMatrixLoad, kBulkCopy, kRemote };
+
   Kind kind = kMerge;
   MemoryKind memory = MemoryKind::kLinear;
   std::uint8_t bytes = 0;  // that each lane moves
   std::uint8_t width = 0;  // of the whole access that they are part of
+  Feature feature = kNone;
   bool is_library_code = false;
   std::uint32_t warp = 0;  // in DependenceGraph::warps
   std::uint32_t end_of_edges = 0;

@@ -73,6 +73,49 @@ struct Request {
   AccessKind kind = AccessKind::kLoad;
 };
 
+struct ByteRun {
+  std::uint64_t offset = 0;
+  std::uint64_t size = 0;
+};
+
+// What one task of an agent touches in one allocation, at some time between now and its end.
+struct AgentAccess {
+  Place place;  // that asks for it
+  TaskId task = 0;
+  const Allocation* allocation = nullptr;
+  std::span<const ByteRun> runs;
+  AccessKind kind = AccessKind::kLoad;
+  std::optional<unsigned> swizzle;  // its span in bytes, where the task has a layout of its own
+
+  [[nodiscard]] bool writes() const { return kind != AccessKind::kLoad; }
+  [[nodiscard]] std::uint64_t bytes() const {
+    std::uint64_t sum = 0;
+    for (const ByteRun& run : runs) sum += run.size;
+    return sum;
+  }
+};
+
+// Of a barrier at which arriving and waiting are separate: an mbarrier, or a cluster's.
+struct PhaseEvent {
+  enum Kind : std::uint8_t {
+    kArrive,
+    kRelaxedArrive,  // it passes on only what its threads' fences have
+    kTaskStart,      // `task` will report to this barrier
+    kTaskEnd,
+    kEnd,
+    kPass,  // a wait for the last phase that has ended
+    kFail,
+  };
+  // No memory has this address, and no barrier of a block this number.
+  static constexpr Address kClusterBarrier = 64;
+
+  Place place;
+  Kind kind = kArrive;
+  const Block* owner = nullptr;
+  Address barrier = 0;
+  TaskId task = 0;
+};
+
 // Work that is counted, but that no checker judges.
 enum class Tally : std::uint8_t {
   kShuffle,
@@ -80,6 +123,10 @@ enum class Tally : std::uint8_t {
   kAsyncCopyBytes,
   kOverlappedCopyBytes,  // that were in flight while their warp read shared memory
   kTensorOperation,
+  kWarpgroupProduct,
+  kMatrixLoad,
+  kBulkCopyBytes,
+  kRemoteSharedBytes,
   // These are frequent, and are told only if DeviceConfig::counts is on.
   kDivergentBranch,
   kLocalLoadBytes,
@@ -179,6 +226,16 @@ class Observer {
   // A shuffle or a vote makes lanes meet; only __syncwarp also orders their memory.
   virtual void on_lanes_meet(const Place& /*place*/, bool /*orders_memory*/) {}
   virtual void on_fence(const Place& /*place*/, Scope /*scope*/) {}
+  virtual void on_proxy_fence(const Place& /*place*/) {}
+  virtual void on_phase(const PhaseEvent& /*event*/) {}
+  // An mbarrier's phase is ending, and the first copy in its log has not.
+  virtual void on_phase_too_short(const Place& /*place*/, const MbarrierLog& /*log*/) {}
+  virtual void on_agent_access(const AgentAccess& /*access*/) {}
+  // These threads have waited for a task's group: until it had read its source, or until its end.
+  virtual void on_task_awaited(const Place& /*place*/, TaskId /*task*/, bool /*has_ended*/) {}
+  virtual void on_unfenced_product(const Place& /*place*/) {}
+  // The last thread has left a block that has agents or a cluster.
+  virtual void on_block_exit(const Block& /*block*/) {}
   virtual void on_mask_mistake(const MaskMistake& /*mistake*/) {}
   virtual void on_stall(Stall /*stall*/, std::span<const Place> /*places*/) {}
   virtual void on_abort(const Abort& /*abort*/) {}

@@ -41,6 +41,21 @@ void Frame::set_taint(const Operand& reg, unsigned lane, Taint taint) {
   taints[reg.row][lane] = taint;
 }
 
+void Frame::define_if(const std::function<bool(OriginId)>& test) {
+  if (code->local_size != 0) local_definedness.define_if(test);
+  if (!tainted) return;
+  OriginId last = 0;
+  bool passes = false;
+  tainted = false;
+  for (std::uint32_t row = 0; row < code->register_rows; ++row) {
+    for (const unsigned lane : each(tainted_lanes[row])) {
+      if (taints[row][lane].origin != last) passes = test(last = taints[row][lane].origin);
+      if (passes) tainted_lanes[row] &= ~bit(lane);
+    }
+    tainted |= tainted_lanes[row] != 0;
+  }
+}
+
 void Frame::replace_producer(std::size_t index, Mask lanes, Producer made_by) {
   if (!std::exchange(has_producers, true))
     producers.assign(code->register_rows + code->local_size / kWordBytes + 1, {});

@@ -23,6 +23,7 @@ struct [[gnu::may_alias]] Lanes {
 };
 
 // As wide as the widest vectors that are used. memcpy would move half as much at a time.
+// Never deduce it with `auto`, which forgets that a Chunk may lie at any address.
 using Chunk [[gnu::vector_size(32), gnu::aligned(1), gnu::may_alias]] = std::uint64_t;
 
 [[gnu::always_inline]] inline bool is_zero(const Chunk& bits) {
@@ -117,6 +118,8 @@ struct Frame {
     if (tainted) tainted_lanes[reg.row] &= ~lanes;
   }
   void set_taint(const Operand& reg, unsigned lane, Taint taint);
+  // Defines the registers and local bytes whose origin passes the test.
+  void define_if(const std::function<bool(OriginId)>& test);
 
   [[nodiscard]] Producer producer(const Operand& operand) const {
     return has_producers && operand.bank == Operand::kRegisters ? producers[operand.row]

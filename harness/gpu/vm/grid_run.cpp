@@ -21,6 +21,8 @@ constexpr std::uint64_t kIdleRoundsBeforeSuspicion = 16;
 constexpr std::uint64_t kPollingRoundsBeforeMoreBlocks = 256;
 // A block that has run this long is tested for an endless loop, and again at each doubling.
 constexpr std::uint64_t kInstructionsBeforeSuspicion = 1U << 19U;
+// A wait that counts its tries never repeats a state. This many rounds of nothing else end it.
+constexpr std::uint32_t kMostVainRounds = 2048;
 constexpr std::uint64_t kMostRoundsInCycle = 32;
 // Several cores pay for a grid with this much left, as judged from this much done.
 constexpr std::uint64_t kInstructionsBeforeSharing = 50'000;
@@ -28,10 +30,6 @@ constexpr std::uint64_t kInstructionsWorthSharing = 2'000'000;
 constexpr std::uint64_t kGridWorkspaceBytes = 8;
 // Blocks that wait for earlier ones must all be held in memory, so a shuffle takes few at a time.
 constexpr std::uint64_t kMostShuffledBlocks = 64;
-
-bool has_ended(const Block& block) {
-  return std::ranges::all_of(block.warps, [](const Warp& warp) { return warp.alive == 0; });
-}
 
 bool is_runnable(const WarpSplit& split) {
   return split.lanes != 0 && split.state <= WarpSplit::kYielded;
@@ -81,12 +79,23 @@ GridRun::GridRun(Grid& grid, Shuffler shuffler)
       launch_(*grid.launch),
       code_(machine_.program.code_of(*launch_.kernel)),
       shuffler_(shuffler),
-      most_resident_(capacity_for(machine_, launch_)),
-      // Workers hand back neither counters nor the history that other children are checked against.
+      most_resident_(std::max<std::size_t>(capacity_for(machine_, launch_) / cluster_size_, 1)),
+      // Workers hand back neither counters nor the history that other children and agents are
+      // checked against.
       may_share_(machine_.config.jobs > 1 && !machine_.config.counts && !machine_.config.traces &&
-                 grid.parent == nullptr && !launch_.cooperative),
+                 grid.parent == nullptr && !launch_.cooperative && cluster_size_ == 1 &&
+                 !machine_.program.facts_of(*launch_.kernel).has_agents),
       suspicious_length_(kInstructionsBeforeSuspicion) {
-  if (launch_.cooperative) grid.workspace = make_workspace(machine_);
+  if (launch_.cooperative) {
+    grid.workspace = make_workspace(machine_);
+  } else if (machine_.config.starts_blocks_in_any_order) {
+    constexpr std::size_t kFewResident = 2;
+    most_resident_ = kFewResident;
+    waiting_.resize(next_index_ = clusters_.count());
+    std::iota(waiting_.begin(), waiting_.end(), 0);
+    shuffler_.arrange(std::span(waiting_));
+    std::ranges::reverse(waiting_);
+  }
   grid.written = written_allocations(grid);
   machine_.notify(&Observer::on_grid_start, grid);
 }
@@ -99,10 +108,10 @@ RunState GridRun::advance(std::uint64_t budget) {
     snapshot_.reset();
   }
   const std::uint64_t pause_at = grid_.instructions + budget;
-  const std::uint64_t done_before = blocks_done();
+  const std::uint64_t done_before = clusters_done();
   const std::uint64_t polls_before = grid_.polls;
   std::uint64_t last_sound = grid_.instructions;
-  while (!started_.empty() || start_blocks(1)) {
+  while (!started_.empty() || start_clusters(1)) {
     run_round();
     if (grid_.error == DeviceError::kNone) last_sound = grid_.instructions;
     if (grid_.cut_short || grid_.instructions - last_sound > kInstructionsAfterFault) {
@@ -112,8 +121,8 @@ RunState GridRun::advance(std::uint64_t budget) {
     if (is_worth_sharing() && share()) break;
     if (is_spinning_) return RunState::kSpinning;
     if (grid_.instructions < pause_at || grid_.error != DeviceError::kNone) continue;
-    machine_.platform.show_progress(grid_, blocks_done());
-    const bool may_be_waiting = blocks_done() == done_before && grid_.polls != polls_before;
+    machine_.platform.show_progress(grid_, clusters_done() * cluster_size_);
+    const bool may_be_waiting = clusters_done() == done_before && grid_.polls != polls_before;
     return may_be_waiting ? RunState::kPolling : RunState::kPaused;
   }
   return end();
@@ -125,20 +134,21 @@ RunState GridRun::end() {
   return RunState::kEnded;
 }
 
-std::uint64_t GridRun::blocks_left() const {
-  return launch_.blocks.count() - next_index_ + waiting_.size();
+std::uint64_t GridRun::clusters_left() const {
+  return clusters_.count() - next_index_ + waiting_.size();
 }
 
-std::uint64_t GridRun::blocks_done() const {
-  return launch_.blocks.count() - blocks_left() - started_.size();
+std::uint64_t GridRun::clusters_done() const {
+  return clusters_.count() - clusters_left() - clusters_running();
 }
 
 std::vector<std::uint64_t> GridRun::next_wave(std::uint64_t first, Shuffler& shuffler) const {
-  std::uint64_t count = launch_.blocks.count() - first;
+  std::uint64_t count = clusters_.count() - first;
   // The last block never comes alone, or it would always run last.
   if (shuffler.order() != Order::kReverse && count > 2 * kMostShuffledBlocks)
     count = kMostShuffledBlocks;
-  std::vector<std::uint64_t> wave(std::min<std::uint64_t>(count, most_resident_ - started_.size()));
+  std::vector<std::uint64_t> wave(
+      std::min<std::uint64_t>(count, most_resident_ - clusters_running()));
   std::iota(wave.begin(), wave.end(), first);
   shuffler.arrange(std::span(wave));
   return wave;
@@ -150,21 +160,36 @@ void GridRun::make_resident() {
   std::ranges::reverse(waiting_);
 }
 
-bool GridRun::start_blocks(std::size_t count) {
-  count = std::min({count, most_resident_ - started_.size(), blocks_left()});
+bool GridRun::start_clusters(std::size_t count) {
+  count = std::min({count, most_resident_ - clusters_running(), clusters_left()});
   for (std::size_t i = 0; i < count; ++i) {
     if (waiting_.empty()) make_resident();
-    start_block(waiting_.back());
+    start_cluster(waiting_.back());
     waiting_.pop_back();
   }
   if (count > 0) snapshot_.reset();
   return count > 0;
 }
 
-void GridRun::start_block(std::uint64_t index) {
+// Ranks count x first.
+void GridRun::start_cluster(std::uint64_t index) {
+  const Dim at = clusters_.position_of(index);
+  if (cluster_size_ == 1) return start_block(at);
+  const Dim shape = launch_.cluster_shape();
+  std::vector<Block*> blocks;
+  for (unsigned rank = 0; rank < cluster_size_; ++rank) {
+    const Dim within = shape.position_of(rank);
+    start_block({at.x * shape.x + within.x, at.y * shape.y + within.y, at.z * shape.z + within.z});
+    blocks.emplace_back(started_.back().get())->rank = rank;
+  }
+  for (Block* block : blocks) block->cluster = blocks;
+}
+
+void GridRun::start_block(Dim position) {
+  const std::uint64_t index =
+      (std::uint64_t{position.z} * launch_.blocks.y + position.y) * launch_.blocks.x + position.x;
   std::unique_ptr<Block> block = spare_block_ ? std::move(spare_block_) : std::make_unique<Block>();
-  block->start(grid_, static_cast<std::uint32_t>(grid_.first_serial + index),
-               launch_.blocks.position_of(index));
+  block->start(grid_, static_cast<std::uint32_t>(grid_.first_serial + index), position);
   block->shuffler = block_seeds_.derive(index);
   const std::uint64_t threads = launch_.threads.count();
   block->warps.resize((threads + kWarpSize - 1) / kWarpSize);
@@ -192,21 +217,21 @@ void GridRun::start_block(std::uint64_t index) {
 bool GridRun::is_worth_sharing() const {
   return may_share_ && started_.empty() && grid_.children.empty() &&
          grid_.error == DeviceError::kNone && grid_.instructions >= kInstructionsBeforeSharing &&
-         blocks_left() > 1 &&
-         grid_.instructions / blocks_done() * blocks_left() >= kInstructionsWorthSharing;
+         clusters_left() > 1 &&
+         grid_.instructions / clusters_done() * clusters_left() >= kInstructionsWorthSharing;
 }
 
 // The blocks are numbered in the order in which one core would have run them.
 bool GridRun::share() {
   may_share_ = false;
   std::vector<std::uint64_t> order(waiting_.rbegin(), waiting_.rend());
-  for (Shuffler shuffler = shuffler_; order.size() < blocks_left();) {
+  for (Shuffler shuffler = shuffler_; order.size() < clusters_left();) {
     const std::vector<std::uint64_t> wave =
         next_wave(next_index_ + order.size() - waiting_.size(), shuffler);
     order.insert(order.end(), wave.begin(), wave.end());
   }
   return machine_.platform.run_in_parallel(grid_, order.size(), [&](std::uint64_t i) {
-    start_block(order[i]);
+    start_cluster(order[i]);
     while (!started_.empty() && grid_.error == DeviceError::kNone) {
       run_round();
       if (started_.size() > 1 || is_spinning_) throw Stalled();
@@ -231,7 +256,7 @@ bool GridRun::run_block(Block& block) {
     enter_kernel(block.warps[w]);
     polling |= run_warp(block.warps[w]);
   }
-  if (!complete_barriers(block) && !has_ended(block) &&
+  if (!complete_barriers(block) && !block.has_ended() &&
       std::ranges::none_of(block.warps, can_run) &&
       std::ranges::none_of(block.warps, force_collective)) {
     stall(Stall::kBlocked, block);
@@ -239,19 +264,55 @@ bool GridRun::run_block(Block& block) {
   return polling;
 }
 
-bool GridRun::remove_ended_blocks() {
-  for (std::unique_ptr<Block>& block : started_) {
-    if (!has_ended(*block)) continue;
-    if (machine_.follower != nullptr) machine_.follower->on_block_end(*block);
-    spare_block_ = std::move(block);
+// Likewise. No other cluster can help with an mbarrier, so waiting for one is not polling.
+bool GridRun::run_cluster(Cluster cluster) {
+  if (cluster_size_ == 1 && !grid_.facts().has_agents) return run_block(*cluster.front());
+  const std::pair before(grid_.changes, grid_.polls);
+  bool polling = false;
+  bool all_wait = true;
+  const Permutation turns = cluster.front()->shuffler.permutation(cluster.size());
+  for (unsigned i = 0; i < turns.size; ++i) {
+    if (turns[i] >= cluster.size() || cluster[turns[i]]->has_ended()) continue;
+    Block& block = *cluster[turns[i]];
+    polling |= run_block(block);
+    if (block.has_ended()) machine_.notify(&Observer::on_block_exit, block);
+    all_wait &= !block.has_ended() && std::ranges::all_of(block.warps, [](const Warp& warp) {
+      return warp.has_failed_wait || !can_run(warp);
+    });
+  }
+  std::uint32_t& vain_rounds = cluster.front()->vain_rounds;
+  vain_rounds = all_wait && before == std::pair(grid_.changes, grid_.polls) ? vain_rounds + 1 : 0;
+  if (vain_rounds == kMostVainRounds) give_up_waiting(cluster);
+  return polling && vain_rounds == 0;
+}
+
+void GridRun::give_up_waiting(Cluster cluster) {
+  std::vector<Place> places;
+  for (const auto& block : cluster) {
+    for (const Warp& warp : block->warps) {
+      const auto split = std::ranges::find_if(warp.splits, is_runnable);
+      if (split != warp.splits.end()) places.push_back(place_of(warp, *split));
+    }
+  }
+  if (!places.empty()) stall(Stall::kUnmet, places);
+}
+
+bool GridRun::remove_ended_clusters() {
+  for (std::size_t first = 0; first < started_.size(); first += cluster_size_) {
+    const Cluster cluster = Cluster(started_).subspan(first, cluster_size_);
+    if (!std::ranges::all_of(cluster, &Block::has_ended)) continue;
+    for (std::unique_ptr<Block>& block : cluster) {
+      if (machine_.follower != nullptr) machine_.follower->on_block_end(*block);
+      spare_block_ = std::move(block);
+    }
   }
   return std::erase(started_, nullptr) > 0;
 }
 
-RunState GridRun::run_lone_block() {
+RunState GridRun::run_lone_cluster() {
   const std::uint64_t changes = grid_.changes;
-  const bool polling = run_block(*started_.front());
-  if (remove_ended_blocks()) return RunState::kEnded;
+  const bool polling = run_cluster(Cluster(started_).first(cluster_size_));
+  if (remove_ended_clusters()) return RunState::kEnded;
   examine_long_block();
   return polling && changes == grid_.changes ? RunState::kPolling : RunState::kPaused;
 }
@@ -266,8 +327,9 @@ std::uint64_t GridRun::steps_of_last_block() const {
 void GridRun::run_round() {
   const std::uint64_t changes = grid_.changes;
   bool polling = false;
-  for (const auto& block : started_) polling |= run_block(*block);
-  const bool some_ended = remove_ended_blocks();
+  for (std::size_t first = 0; first < started_.size(); first += cluster_size_)
+    polling |= run_cluster(Cluster(started_).subspan(first, cluster_size_));
+  const bool some_ended = remove_ended_clusters();
   if (some_ended || changes != grid_.changes) snapshot_.reset();
   if (snapshot_) compare_with_snapshot(polling);
   if (!some_ended) examine_long_block();
@@ -277,7 +339,7 @@ void GridRun::run_round() {
   }
   idle_rounds_ = changes == grid_.changes ? idle_rounds_ + 1 : 0;
   if (++polling_rounds_ % kPollingRoundsBeforeMoreBlocks == 0 || idle_rounds_ > 1) {
-    if (start_blocks(started_.size())) idle_rounds_ = 0;
+    if (start_clusters(clusters_running())) idle_rounds_ = 0;
   }
   if (idle_rounds_ >= kIdleRoundsBeforeSuspicion && std::has_single_bit(idle_rounds_)) {
     take_snapshot(idle_rounds_ / kIdleRoundsBeforeSuspicion);
@@ -285,7 +347,7 @@ void GridRun::run_round() {
 }
 
 void GridRun::examine_long_block() {
-  Block& oldest = *started_.front();
+  Block& oldest = oldest_block();
   if (oldest.instructions < suspicious_length_) return;
   suspicious_length_ = 2 * oldest.instructions;
   look_for_trapped_thread(oldest);
@@ -311,8 +373,8 @@ void GridRun::compare_with_snapshot(bool polling) {
   if (snapshot_->state != steering_state(started_, code_)) {
     if (--snapshot_->rounds_left == 0) snapshot_.reset();
   } else if (!snapshot_->polled) {
-    stall(Stall::kRepeating, *started_.front());
-  } else if (!start_blocks(started_.size())) {
+    stall(Stall::kRepeating, oldest_block());
+  } else if (!start_clusters(clusters_running())) {
     // Only a grid that tests memory can be released by what others do.
     is_spinning_ = grid_.polls > 0 && grid_.error == DeviceError::kNone;
     if (!is_spinning_) give_up();
@@ -341,46 +403,6 @@ void GridRun::stall(Stall reason, std::span<const Place> places) {
   }
   machine_.notify(&Observer::on_stall, reason, places);
   throw Stalled();
-}
-
-void Block::start(Grid& its_grid, std::uint32_t its_serial, Dim its_position) {
-  grid = &its_grid;
-  serial = its_serial;
-  position = its_position;
-  shared.clear();
-  shared_bytes.clear();
-  if (std::exchange(barriers_in_use, 0) != 0) {
-    barrier_threads = {};
-    for (Warp& warp : warps) warp.arrived = {};
-  }
-  instructions = 0;
-  atomic_turns = {};
-  attachments.clear();
-}
-
-void Warp::start(Block& its_block, unsigned its_index, Mask lanes) {
-  static_cast<WarpState&>(*this) = {&its_block, its_index, lanes, its_block.grid->machine};
-  pending_copies.clear();
-  copy_groups.clear();
-  splits.clear();
-  // A running split may divide 32 ways, and must not move while it does.
-  splits.reserve(std::size_t{2} * kWarpSize);
-}
-
-Allocation* Block::shared_variable(std::uint32_t number) {
-  if (number < shared.size() && shared[number]) return shared[number].get();
-  const std::vector<SharedVariable>& variables = grid->machine->program.shared_variables();
-  if (number == 0 || number >= variables.size()) return nullptr;
-  const bool dynamic = number == kDynamicSharedVariable;
-  shared.resize(std::max<std::size_t>(shared.size(), number + 1));
-  Allocation& allocation = *(shared[number] = std::make_unique<Allocation>());
-  allocation.kind = dynamic ? Allocation::kDynamicShared : Allocation::kStaticShared;
-  allocation.base = kSharedWindow + number * kSharedSpacing;
-  allocation.size = dynamic ? grid->launch->dynamic_shared : variables[number].size;
-  allocation.name = variables[number].name;
-  allocation.bytes = shared_bytes.emplace_back(allocation.size, kPoisonByte).data();
-  allocation.definedness.reset(allocation.size, !grid->machine->config.checks);
-  return &allocation;
 }
 
 }  // namespace warpschool::sim

@@ -2,7 +2,8 @@
 //
 // Blocks run one at a time, which keeps memory small. More are started only while those already
 // running wait for something, and never more than the card could hold at once. In a round, each
-// warp of each started block has one turn.
+// warp of each started block has one turn. A cluster's blocks start and are removed together, and a
+// block with no cluster counts as a cluster of one.
 #pragma once
 
 #include <memory>
@@ -34,14 +35,14 @@ class GridRun {
   // Runs about `budget` warp instructions. Throws Stalled for a kernel that will never end.
   RunState advance(std::uint64_t budget);
 
-  // For a sample, in place of advance(): starts this block alone, and runs a round of it at a time.
-  // kPolling then says that the round changed nothing, and so that the block may need another.
-  void start_block(std::uint64_t index);
-  RunState run_lone_block();
+  // For a sample, in place of advance(): starts this cluster alone, and runs a round of it at a
+  // time. kPolling then says that the round changed nothing, and so that it may need another.
+  void start_cluster(std::uint64_t index);
+  RunState run_lone_cluster();
   [[nodiscard]] std::uint64_t steps_of_last_block() const;
 
   // For a spinning grid, when nothing else will change memory: reports it, and throws Stalled.
-  void give_up() { stall(Stall::kSpinning, *started_.front()); }
+  void give_up() { stall(Stall::kSpinning, oldest_block()); }
 
   [[nodiscard]] const Grid& grid() const { return grid_; }
 
@@ -53,19 +54,27 @@ class GridRun {
     bool polled;
   };
 
-  [[nodiscard]] std::uint64_t blocks_left() const;
-  [[nodiscard]] std::uint64_t blocks_done() const;
-  // The blocks from `first` on that become resident together, in the order in which they start.
+  using Cluster = std::span<std::unique_ptr<Block>>;
+
+  [[nodiscard]] std::size_t clusters_running() const { return started_.size() / cluster_size_; }
+  // Of those that have not ended.
+  Block& oldest_block() { return **std::ranges::find_if_not(started_, &Block::has_ended); }
+  [[nodiscard]] std::uint64_t clusters_left() const;
+  [[nodiscard]] std::uint64_t clusters_done() const;
+  // The clusters from `first` on that become resident together, in the order in which they start.
   std::vector<std::uint64_t> next_wave(std::uint64_t first, Shuffler& shuffler) const;
   void make_resident();
-  bool start_blocks(std::size_t count);
+  bool start_clusters(std::size_t count);
+  void start_block(Dim position);
   void enter_kernel(Warp& warp);
   [[nodiscard]] bool is_worth_sharing() const;
   bool share();
   RunState end();
 
   void run_round();
-  bool remove_ended_blocks();
+  bool remove_ended_clusters();
+  bool run_cluster(Cluster cluster);
+  void give_up_waiting(Cluster cluster);
   bool run_block(Block& block);
   void examine_long_block();
   void look_for_trapped_thread(Block& block);
@@ -81,8 +90,10 @@ class GridRun {
   std::uint64_t number_ = ++machine_.grids_started;
   Shuffler shuffler_;
   Shuffler block_seeds_ = shuffler_;
-  std::size_t most_resident_;
-  std::uint64_t next_index_ = 0;        // of the first block that is not yet resident
+  Dim clusters_ = launch_.clusters();
+  std::size_t cluster_size_ = launch_.cluster_shape().count();
+  std::size_t most_resident_;           // this and the next two count clusters
+  std::uint64_t next_index_ = 0;        // of the first that is not yet resident
   std::vector<std::uint64_t> waiting_;  // resident and not started; the last starts next
   std::vector<std::unique_ptr<Block>> started_;
   std::unique_ptr<Block> spare_block_;  // the last to end, for its buffers

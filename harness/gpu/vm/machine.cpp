@@ -9,7 +9,27 @@ bool fits(const Dim& shape, const Dim& largest) {
          shape.y <= largest.y && shape.z <= largest.z;
 }
 
+// Returns the fault, if there is one.
+std::optional<evidence::BadShape> check_cluster(const Launch& launch, const Dim& cluster) {
+  using evidence::BadShape;
+  const std::uint64_t most =
+      launch.kernel->allows_large_clusters ? kLargestCluster : kLargestPortableCluster;
+  if (const std::optional<Dim> own = cluster_of(*launch.kernel); own && *own != cluster)
+    return BadShape{BadShape::kOtherCluster, cluster, *own};
+  if (!fits(cluster, {kLargestCluster, kLargestCluster, kLargestCluster}) || cluster.count() > most)
+    return BadShape{.fault = BadShape::kClusterTooLarge, .shape = cluster, .bound = most};
+  const Dim& grid = launch.blocks;
+  if (grid.x % cluster.x != 0 || grid.y % cluster.y != 0 || grid.z % cluster.z != 0)
+    return BadShape{BadShape::kClusterUneven, cluster, grid};
+  return std::nullopt;
+}
+
 }  // namespace
+
+std::optional<Dim> cluster_of(const Function& kernel) {
+  const auto& given = kernel.syntax->cluster;
+  return given ? std::optional(Dim{(*given)[0], (*given)[1], (*given)[2]}) : std::nullopt;
+}
 
 std::optional<evidence::BadShape> Machine::check_shape(const Launch& launch) {
   using evidence::BadShape;
@@ -43,7 +63,7 @@ std::optional<evidence::BadShape> Machine::check_shape(const Launch& launch) {
                     .bound = most_by_registers,
                     .registers = registers};
   }
-  return std::nullopt;
+  return launch.cluster ? check_cluster(launch, *launch.cluster) : std::nullopt;
 }
 
 void Machine::add_observer(Observer& observer) {

@@ -57,6 +57,9 @@ struct LastAccess {
 
 inline constexpr std::uint64_t kUsualStackBytes = 1024;
 
+// From __cluster_dims__.
+std::optional<Dim> cluster_of(const Function& kernel);
+
 struct Machine {
   Machine(Card card, DeviceConfig chosen, Host& its_host, Platform& its_platform)
       : config(std::move(chosen)),
@@ -112,6 +115,7 @@ struct Machine {
   std::array<LastAccess, 64> last_accesses{};  // by a hash of the instruction
   std::array<Row, 2> spare_rows{};             // for a result on its way to a register
   std::uint64_t grids_started = 0;
+  TaskId tasks_started = 0;
   std::uint64_t stack_limit = kUsualStackBytes;
   std::uint64_t heap_limit = 8U << 20U;
   std::uint64_t heap_in_use = 0;

@@ -21,6 +21,8 @@
 
 namespace warpschool::sim {
 
+struct Block;
+
 // A call that made or freed something: on the host, or in a kernel.
 struct Call {
   std::string_view function;
@@ -45,14 +47,18 @@ struct Allocation {
   Call made_by;
   Call freed_by;
   bool freed = false;
-  bool is_graphs = false;    // a node allocates it, afresh at each launch
-  bool is_lent = false;      // see command::Lend
-  unsigned flags = 0;        // as the program gave them
-  std::uint64_t serial = 0;  // how many were made before it
+  bool is_graphs = false;        // a node allocates it, afresh at each launch
+  bool is_lent = false;          // see command::Lend
+  unsigned flags = 0;            // as the program gave them
+  std::uint64_t serial = 0;      // how many were made before it
+  const Block* owner = nullptr;  // of shared memory
   MemoryProducers producers;
   Attachments attachments;
 
   [[nodiscard]] bool is_shared() const { return kind >= kStaticShared; }
+  [[nodiscard]] bool is_remote_to(const Block& block) const {
+    return owner != nullptr && owner != &block;
+  }
   [[nodiscard]] bool host_visible() const { return kind >= kManaged && kind <= kRegistered; }
   [[nodiscard]] bool holds(std::uint64_t address, std::uint64_t count) const {
     return address - base <= size && count <= size - (address - base);

@@ -48,6 +48,7 @@ class ModuleLinkage : public Linkage {
   const Code* code_if_small(Function& function) override {
     return program_.code_if_small(function);
   }
+  bool lays_shared_out() override { return module_.syntax.is_for_hopper; }
   bool is_same_for_launch(SpecialRegisterId id) override { return gives_launch_shape(id); }
   bool is_in_generator(const ptx::Location& location) override {
     const auto file = module_.syntax.files.find(location.file);
@@ -236,7 +237,16 @@ std::uint32_t Program::shared_variable_number(const ptx::Variable& variable) {
   // The place of its name in the module's text identifies a declaration.
   const auto [entry, is_new] = shared_numbers_.try_emplace(variable.name.data(), shared_.size());
   if (entry->second > kMostSharedVariables) throw Unsupported("over 4000 __shared__ variables");
-  if (is_new) shared_.push_back({plain_name(variable.name), variable.size()});
+  if (is_new)
+    shared_.push_back(
+        {plain_name(variable.name), variable.size(), variable.alignment, variable.name.data()});
+  return entry->second;
+}
+
+std::uint32_t Program::remote_variable_number(std::uint32_t original, std::uint32_t rank) {
+  const auto [entry, is_new] = remote_numbers_.try_emplace({original, rank}, shared_.size());
+  if (entry->second > kMostSharedVariables) throw Unsupported("over 4000 __shared__ variables");
+  if (is_new) shared_.push_back({.original = original, .rank = rank});
   return entry->second;
 }
 

@@ -26,6 +26,12 @@ struct KernelFacts {
   std::uint64_t static_shared_bytes = 0;
   // The extern __shared__ arrays of a function that it calls, if one has several.
   std::vector<std::string_view> aliased_arrays;
+  // For Hopper, where they would lie on a GPU. Descriptors and swizzles depend on that.
+  std::map<std::uint32_t, std::uint32_t> shared_offsets;  // by variable number
+  // It has a wgmma. Programs shift a shared address into a descriptor as it is, so there it leaves
+  // out its variable's number, and is only that offset. Generic addresses keep the number.
+  bool has_bare_addresses = false;
+  bool has_agents = false;  // or else mbarriers, or the barrier of a cluster
   ArgumentSet written;
   ArgumentSet signalled;            // what those stores of `signals_host` go through
   bool signals_host = false;        // it has a store that the host may be polling for
@@ -35,6 +41,11 @@ struct KernelFacts {
   bool reads_read_only = false;
   bool draws_random_numbers = false;
   bool recurses = false;
+
+  [[nodiscard]] std::uint32_t shared_offset(std::uint32_t variable) const {
+    const auto found = shared_offsets.find(variable);
+    return found == shared_offsets.end() ? 0 : found->second;
+  }
 };
 
 struct Function {
@@ -47,6 +58,7 @@ struct Function {
   FunctionResources resources;                      // zeros until Program::ask_for_resources
   std::optional<std::uint64_t> max_dynamic_shared;  // by cudaFuncSetAttribute
   int preferred_carveout = -1;
+  bool allows_large_clusters = false;
   Function* optimised = nullptr;  // the same function in the optimised build, if there is one
 };
 
@@ -76,6 +88,11 @@ struct SourceLine {
 struct SharedVariable {
   std::string name;
   std::uint64_t size = 0;
+  std::uint64_t alignment = 1;
+  const char* declared_at = nullptr;  // in the module's text
+  // An address in another block has a number of its own, which stands for these.
+  std::uint32_t original = 0;
+  std::uint32_t rank = 0;
 };
 
 // "scale(float*, int)" for a mangled name, and just "scale".
@@ -111,6 +128,7 @@ class Program {
   void initialise_all();
 
   std::uint32_t shared_variable_number(const ptx::Variable& variable);
+  std::uint32_t remote_variable_number(std::uint32_t original, std::uint32_t rank);
   [[nodiscard]] const std::vector<SharedVariable>& shared_variables() const { return shared_; }
 
   SiteId site_of(const Module& module, const ptx::Location& location);
@@ -132,6 +150,7 @@ class Program {
   std::size_t functions_asked_about_ = 0;
   std::vector<SharedVariable> shared_;
   std::unordered_map<const char*, std::uint32_t> shared_numbers_;
+  std::map<std::pair<std::uint32_t, std::uint32_t>, std::uint32_t> remote_numbers_;
   std::vector<SourceLine> lines_{1};
   std::map<SourceLine, SiteId> sites_;
 };

@@ -46,9 +46,8 @@ struct Region {
   Chunk off_repeat{};
 #pragma GCC unroll 4
   for (unsigned lane = 0; lane < kWarpSize; lane += kPieceLanes) {
-    const auto* piece = reinterpret_cast<const Chunk*>(&addresses[lane]);
-    const Chunk early = piece[0] - addresses[lane];
-    const Chunk late = piece[1] - addresses[lane];
+    const Chunk early = reinterpret_cast<const Chunk*>(&addresses[lane])[0] - addresses[lane];
+    const Chunk late = reinterpret_cast<const Chunk*>(&addresses[lane])[1] - addresses[lane];
     off_run |= (early ^ first_half) | (late ^ second_half);
     off_repeat |= early | late;
   }
@@ -143,7 +142,15 @@ class Resolver {
 
   [[gnu::always_inline]] void announce(const Region& region, Mask changing,
                                        const std::uint8_t* old_values = nullptr) const {
-    sim::announce(step_, instruction_, addresses_, size_, kind_, region, changing, old_values);
+    sim::announce(step_, instruction_, addresses_in(region), size_, kind_, region, changing,
+                  old_values);
+  }
+
+  // As the region's allocation has them, which for another block's memory is not as they were
+  // given.
+  [[nodiscard, gnu::always_inline]] const Addresses& addresses_in(const Region& region) const {
+    const bool is_remote = region.allocation != nullptr && region.base != region.allocation->base;
+    return is_remote ? owners_addresses_ : addresses_;
   }
 
  private:
@@ -231,26 +238,32 @@ class Resolver {
     return false;
   }
 
-  [[nodiscard]] Mask lanes_within(const Allocation& allocation) const {
+  [[nodiscard]] Mask lanes_within(const Allocation& allocation, Address base) const {
     const std::uint64_t last = allocation.size - size_;
     const std::uint64_t misalignment = size_ - 1;
     Mask within = 0;
     for (const unsigned lane : each(remaining_)) {
       const std::uint64_t address = addresses_[lane];
-      if (address - allocation.base <= last && (address & misalignment) == 0) within |= bit(lane);
+      if (address - base <= last && (address & misalignment) == 0) within |= bit(lane);
     }
     return within;
   }
 
-  [[nodiscard]] Region resolve(unsigned lane) const {
-    Allocation* allocation = nearest(addresses_[lane]);
-    if (const auto reason = objection(allocation, addresses_[lane])) {
+  [[nodiscard]] Region resolve(unsigned lane) {
+    const SharedPlace place = locate_shared(step_.block(), addresses_[lane]);
+    const std::uint64_t shift = addresses_[lane] - place.address;
+    Allocation* allocation = shift == 0 ? nearest(place.address) : place.allocation();
+    if (const auto reason = objection(allocation, place.address)) {
       Fault refused = fault(lane, *reason);
+      refused.address = place.address;
       refused.allocation = allocation;
       return refuse(refused);
     }
-    return {lanes_within(*allocation), allocation, allocation->bytes, &allocation->definedness,
-            allocation->base};
+    const Address base = allocation->base + shift;
+    const Mask lanes = lanes_within(*allocation, base);
+    for (const unsigned other : each(shift == 0 ? 0 : kAllLanes))
+      owners_addresses_[other] = addresses_[other] - shift;
+    return {lanes, allocation, allocation->bytes, &allocation->definedness, base};
   }
 
   [[nodiscard]] Region resolve_local(unsigned lane) const {
@@ -279,6 +292,7 @@ class Resolver {
   unsigned size_;
   AccessKind kind_;
   Mask remaining_;
+  Addresses owners_addresses_;  // set only with a region in another block
 };
 
 }  // namespace warpschool::sim

@@ -37,6 +37,13 @@ struct Step {
     machine().notify(&Observer::on_tally, place(instruction), what, amount);
   }
 
+  [[nodiscard]] WarpAgents& agents() const { return block().agents().warps[warp.index]; }
+  void note_failed_wait(const Instruction& instruction, Awaited awaited,
+                        Address barrier = 0) const {
+    warp.has_failed_wait = true;
+    agents().failed_wait = {awaited, place(instruction).site(), frame.caller_site, barrier};
+  }
+
   // Ends these threads, and the kernel with an error.
   void kill(Mask victims, DeviceError error) const {
     warp.killed |= victims;

@@ -13,6 +13,7 @@
 #include <optional>
 #include <vector>
 
+#include "gpu/vm/agents.h"
 #include "gpu/vm/attachments.h"
 #include "gpu/vm/frame.h"
 #include "gpu/vm/memory.h"
@@ -67,6 +68,9 @@ struct WarpState {
   Mask killed = 0;  // by a fault; the scheduler has yet to take them out of their split
   std::uint32_t shared_loads = 0;
   bool polled = false;  // since its last loop, it looked at what another thread may change
+  // Since its last loop. It then lets the others see that phase, or it could run two ahead of them.
+  bool has_passed_wait = false;
+  bool has_failed_wait = false;  // in its last turn, which was short: see WarpAgents
   std::uint64_t changes_at_loop = 0;
   std::uint64_t executed_in_turn = 0;  // instructions that the machine's clock has yet to count
   std::uint64_t steps = 0;  // before those; at a barrier, those of the warp that has taken most
@@ -99,12 +103,41 @@ struct Block {
   Shuffler shuffler;
   Permutation atomic_turns;  // the order of the lanes in its last atomic
   Attachments attachments;
+  std::vector<Block*> cluster;  // by rank; empty if it is alone
+  unsigned rank = 0;
+  std::uint32_t vain_rounds = 0;  // of its cluster, in a row
+  std::unique_ptr<BlockAgents> own_agents;
 
+  BlockAgents& agents() {
+    if (!own_agents) own_agents = std::make_unique<BlockAgents>();
+    return *own_agents;
+  }
+  [[nodiscard]] bool has_ended() const {
+    return std::ranges::all_of(warps, [](const Warp& warp) { return warp.alive == 0; });
+  }
+  // Null if its cluster has no such block.
+  Block* at_rank(std::uint64_t wanted) {
+    if (wanted == rank) return this;
+    return wanted < cluster.size() ? cluster[wanted] : nullptr;
+  }
   // It may have been another block of the same grid.
   void start(Grid& its_grid, std::uint32_t its_serial, Dim its_position);
-  // Null if there is no such variable.
+  // Null if there is no such variable, or if the number is for another block's.
   Allocation* shared_variable(std::uint32_t number);
 };
+
+// A shared address as the block that owns the memory knows it. That is null for no block.
+struct SharedPlace {
+  Block* owner = nullptr;
+  Address address = 0;
+
+  [[nodiscard]] Allocation* allocation() const {
+    return owner == nullptr || !is_shared_address(address)
+               ? nullptr
+               : owner->shared_variable(shared_variable_at(address));
+  }
+};
+SharedPlace locate_shared(Block& block, Address address);
 
 // How predicted time passes for a launch's threads. Each wave of blocks starts when the one before
 // has ended, and a block's time is spread evenly over the steps of its warps.
@@ -130,6 +163,13 @@ struct Launch {
   // A copy or a memset issued by a kernel takes its turn among the children, with no kernel.
   std::function<void()> transfer;
   std::optional<Pace> pace;
+  std::optional<Dim> cluster;  // as the launch or the kernel gives it
+
+  [[nodiscard]] Dim cluster_shape() const { return cluster.value_or(Dim{}); }
+  [[nodiscard]] Dim clusters() const {
+    const Dim shape = cluster_shape();
+    return {blocks.x / shape.x, blocks.y / shape.y, blocks.z / shape.z};
+  }
 
   // Eight bytes of the arguments, counted as ArgumentSet does. 0 past their end.
   [[nodiscard]] std::uint64_t argument_word(std::size_t number) const {

@@ -14,6 +14,8 @@ namespace {
 
 constexpr unsigned kLoopsPerTurn = 1U << 14U;
 constexpr std::uint64_t kInstructionsPerTurn = 1U << 20U;
+// A longer turn has done more than wait.
+constexpr std::uint64_t kInstructionsOfAWait = 4096;
 constexpr std::uint64_t kFollowedInstructionsPerTurn = 64;
 
 std::uint32_t priority_at(const Frame& frame, std::uint32_t pc) {
@@ -62,6 +64,7 @@ class Turn {
       : warp_(warp), grid_(*warp.block->grid), follower_(warp.machine->follower) {}
 
   bool run() {
+    warp_.has_failed_wait = false;
     for (WarpSplit& split : warp_.splits) {
       if (split.state == WarpSplit::kYielded) split.state = WarpSplit::kReady;
     }
@@ -77,6 +80,7 @@ class Turn {
     // Otherwise a warp whose lanes have only just met would seem to be stuck.
     if (warp_.executed_in_turn >= most) complete_collectives(warp_);
     const std::uint64_t executed = std::exchange(warp_.executed_in_turn, 0);
+    if (executed > kInstructionsOfAWait) warp_.has_failed_wait = false;
     grid_.instructions += executed;
     grid_.machine->instructions += executed;
     grid_.machine->clock += executed * kNanosecondsPerInstruction;
@@ -91,7 +95,7 @@ class Turn {
     warp_.polled = false;
     warp_.changes_at_loop = grid_.changes;
     yielded_polling_ |= waiting;
-    return waiting || ++loops_ > kLoopsPerTurn;
+    return std::exchange(warp_.has_passed_wait, false) || waiting || ++loops_ > kLoopsPerTurn;
   }
 
   // Leaves `lanes` in the split, and sends the rest past its instruction.

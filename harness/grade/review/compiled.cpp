@@ -11,7 +11,8 @@
 namespace warpschool {
 
 ObjectFile solutions_object(const Toolchain& toolchain, const Lesson& lesson) {
-  LessonBuild build(toolchain, lesson.reference(), {}, Language::kCuda, lesson.manifest.nvcc_flags);
+  LessonBuild build(toolchain, lesson.reference(), target_for(lesson.manifest, {}), Language::kCuda,
+                    lesson.manifest.nvcc_flags);
   return read_object_file(read_file(build.compile_own()));
 }
 

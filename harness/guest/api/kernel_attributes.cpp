@@ -1,7 +1,7 @@
 // What a program may ask about a kernel or set for it, and its occupancy.
 #include <algorithm>
 
-#include "guest/api/api.h"
+#include "guest/api/work.h"
 
 using namespace warpschool;
 using namespace warpschool::guest;
@@ -43,6 +43,11 @@ cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, const void* fu
 cudaError_t cudaFuncSetAttribute(const void* function, cudaFuncAttribute attribute, int value) {
   using command::SetKernelAttribute;
   return api(__func__, [&](Caller& caller) {
+    if (attribute == cudaFuncAttributeNonPortableClusterSizeAllowed) {
+      caller.send(
+          SetKernelAttribute{address_of(function), SetKernelAttribute::kLargeClusters, value});
+      return;
+    }
     const bool is_carve_out = attribute == cudaFuncAttributePreferredSharedMemoryCarveout;
     if (!is_carve_out && attribute != cudaFuncAttributeMaxDynamicSharedMemorySize)
       caller.report_unsupported("function attribute " + std::to_string(attribute));
@@ -88,6 +93,29 @@ cudaError_t cudaOccupancyAvailableDynamicSMemPerBlock(size_t* shared, const void
     caller.store(shared, std::min(card.shared_per_multiprocessor / blocks -
                                       card.shared_reserved_per_block - kernel.static_shared,
                                   kernel.max_dynamic_shared));
+  });
+}
+
+// A GPU may give fewer, as each cluster must lie within one group of multiprocessors.
+cudaError_t cudaOccupancyMaxActiveClusters(int* clusters, const void* function,
+                                           const cudaLaunchConfig_t* launch) {
+  return api(__func__, [&](Caller& caller) {
+    caller.require(launch != nullptr, CallFault::kNullParameters);
+    const dim3 block = launch->blockDim;
+    const std::uint64_t size =
+        cluster_in(*launch).value_or(describe_kernel(caller, function).cluster).count();
+    caller.require_argument(size - 1 < kLargestCluster, "launchConfig");
+    caller.store(clusters, caller.description().card.multiprocessors / size *
+                               resident_blocks(caller, function,
+                                               static_cast<int>(block.x * block.y * block.z),
+                                               launch->dynamicSmemBytes));
+  });
+}
+
+cudaError_t cudaOccupancyMaxPotentialClusterSize(int* size, const void* function,
+                                                 const cudaLaunchConfig_t* /*launch*/) {
+  return api(__func__, [&](Caller& caller) {
+    caller.store(size, describe_kernel(caller, function).largest_cluster);
   });
 }
 

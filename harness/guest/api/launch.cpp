@@ -28,12 +28,14 @@ thread_local HostTrace* launch_trace = nullptr;
 Dim dim_of(dim3 shape) { return {shape.x, shape.y, shape.z}; }
 
 cudaError_t launch_kernel(std::string_view function, const cudaKernelNodeParams& parameters,
-                          cudaStream_t stream, bool is_cooperative = false) {
+                          cudaStream_t stream, bool is_cooperative = false,
+                          std::optional<Dim> cluster = {}) {
   const std::unique_ptr<HostTrace> trace(std::exchange(launch_trace, nullptr));
   return api(function, [&](Caller& caller) {
     if (trace) caller.place_at("the launch", std::move(*trace));
     work::Kernel kernel = kernel_work(caller, parameters);
     kernel.is_cooperative = is_cooperative;
+    kernel.cluster = cluster;
     caller.enqueue(stream, std::move(kernel));
   });
 }
@@ -61,6 +63,14 @@ std::span<const std::uint8_t> packed_arguments(void* const* extra) {
 }
 
 }  // namespace
+
+std::optional<Dim> cluster_in(const cudaLaunchConfig_t& launch) {
+  for (const cudaLaunchAttribute& attribute : std::span(launch.attrs, launch.numAttrs)) {
+    if (attribute.id != cudaLaunchAttributeClusterDimension) continue;
+    return Dim{attribute.val.clusterDim.x, attribute.val.clusterDim.y, attribute.val.clusterDim.z};
+  }
+  return std::nullopt;
+}
 
 const answer::Kernel& signature_of(Caller& caller, Address function) {
   static auto& known = *new std::map<Address, answer::Kernel>;
@@ -148,13 +158,11 @@ cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t* launch, const void* ke
   for (const cudaLaunchAttribute& attribute : std::span(launch->attrs, launch->numAttrs)) {
     is_cooperative |=
         attribute.id == cudaLaunchAttributeCooperative && attribute.val.cooperative != 0;
-    if (attribute.id == cudaLaunchAttributeClusterDimension)
-      Caller(__func__).report_unsupported("thread block clusters, which need sm_90");
   }
   return launch_kernel(
       __func__,
       launch_of(kernel, launch->gridDim, launch->blockDim, arguments, launch->dynamicSmemBytes),
-      launch->stream, is_cooperative);
+      launch->stream, is_cooperative, cluster_in(*launch));
 }
 
 cudaError_t cudaLaunchHostFunc(cudaStream_t stream, cudaHostFn_t function, void* data) {

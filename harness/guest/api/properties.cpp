@@ -88,6 +88,7 @@ auto properties_of(const Card& card) {
       {cudaDevAttrComputePreemptionSupported, 1, FIELD(computePreemptionSupported)},
       {cudaDevAttrCanUseHostPointerForRegisteredMem, 1, FIELD(canUseHostPointerForRegisteredMem)},
       {cudaDevAttrCooperativeLaunch, 1, FIELD(cooperativeLaunch)},
+      {cudaDevAttrClusterLaunch, card.architecture >= 90 ? 1 : 0, FIELD(clusterLaunch)},
       {cudaDevAttrHostRegisterSupported, 1, FIELD(hostRegisterSupported)},
       {cudaDevAttrMemoryPoolsSupported, 1, FIELD(memoryPoolsSupported)},
   });

@@ -7,6 +7,7 @@ namespace warpschool::guest {
 
 // launch.cpp
 work::Kernel kernel_work(Caller& caller, const cudaKernelNodeParams& parameters);
+std::optional<Dim> cluster_in(const cudaLaunchConfig_t& launch);
 // The part of its description that never changes.
 const answer::Kernel& signature_of(Caller& caller, Address function);
 

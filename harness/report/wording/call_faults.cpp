@@ -208,6 +208,12 @@ const char* pattern_for(CallFault fault) {
       return "it cannot write {name}";
     case kUnknownHandle:
       return "the handle was never created, or has been destroyed";
+    case kNotWholePieces:
+      return "`{name}` must come to a multiple of 16 bytes, and is {amount} over";
+    case kOutOfRange:
+      return "`{name}` has {amount}, and must be from 1 to {bound}";
+    case kWiderThanSwizzle:
+      return "a row of the box is {amount} bytes, which is more than its swizzle's {bound}";
     case kBadArgument:
       return "its argument `{name}` is not valid";
     case kLeadingDimensionTooSmall:
@@ -234,6 +240,13 @@ std::string shape_fault_text(const evidence::BadShape& found) {
         "each thread takes {} registers, so a block may have {} threads, and this one has {}",
         found.registers, found.bound, found.shape.count());
   }
+  const std::string cluster = "a cluster of " + extents(found.shape) + " blocks";
+  if (found.fault == BadShape::kClusterTooLarge)
+    return fmt::format("{} must have from 1 to {}", cluster, found.bound);
+  if (found.fault == BadShape::kClusterUneven)
+    return cluster + " does not divide the grid of " + extents(found.largest);
+  if (found.fault == BadShape::kOtherCluster)
+    return cluster + " is not the kernel's own, of " + extents(found.largest);
   if (found.fault > BadShape::kBlock) {
     return fmt::format("a block of {} threads is more than the {} allowed{}", found.shape.count(),
                        found.bound,

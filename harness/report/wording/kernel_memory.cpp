@@ -141,6 +141,12 @@ void write(Writer& out, const evidence::UndefinedValue& found) {
     out.note(
         "the shuffle at {} reads lane {}, which has exited, is not in the mask, or does not exist",
         read_at, found.position);
+  } else if (found.source == evidence::UndefinedValue::kPendingProduct) {
+    out.headline("an accumulator is used while the tensor cores may still be working on it");
+    out.cause(
+        "the `wgmma` at {} only starts the work, and no `wgmma.wait_group` had yet covered its "
+        "group",
+        read_at);
   } else if (found.source == evidence::UndefinedValue::kPendingCopy) {
     out.headline("shared memory is used before an asynchronous copy has filled it");
     out.note("the thread that began the copy at {} had not yet waited for it", read_at);

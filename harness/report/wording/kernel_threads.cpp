@@ -154,6 +154,7 @@ void write(Writer& out, const evidence::KernelStopped& found) {
   if (found.others_at) out.note("other threads of the block are at {}", out.line(*found.others_at));
   switch (found.stall) {
     case Stall::kBlocked:
+    case Stall::kUnmet:
       out.headline("every thread of a block of `{}` waits for another", found.kernel);
       return out.label("waits here for threads that will never come");
     case Stall::kSpinning:
@@ -205,6 +206,24 @@ void write(Writer& out, const evidence::ThreadAborted& found) {
     case AbortReasons::kOutsideSurface:
       out.headline("a kernel goes outside a surface");
       return out.note("a surface's x counts bytes, and must be a multiple of the access's size");
+    case AbortReasons::kNoTensorMap:
+      out.headline("a tensor copy is given no tensor map of its number of dimensions");
+      return out.note(
+          "a map must come from cuTensorMapEncodeTiled, and lie in a `const __grid_constant__` "
+          "argument, or in constant or global memory");
+    case AbortReasons::kMisalignedBox:
+      out.headline("a tensor copy's box starts within a 16-byte piece");
+      return out.note(
+          "its first coordinate, times the size of an element, must be a multiple of 16");
+    case AbortReasons::kBoxBeforeStart:
+      out.headline("a tensor copy stores a box at a negative coordinate");
+      return out.note("a load may start outside its tensor, but a store may only end there");
+    case AbortReasons::kOddBulkSize:
+      return out.headline("a bulk copy's size is not a multiple of 16 bytes");
+    case AbortReasons::kTooManyRegisters:
+      out.headline("a block's warps ask for more registers than a multiprocessor has");
+      return out.note(
+          "`setmaxnreg.inc` waits until they are free, and 65,536 is all that there are");
     case AbortReasons::kBadCall:
       out.headline("a kernel calls through a pointer that is not a device function's");
       return out.note(

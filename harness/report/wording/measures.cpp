@@ -27,7 +27,9 @@ constexpr std::array<std::string_view, kCounterCount> kCounterWords = {
     "atomics on shared memory",
     "bytes loaded from local memory",
     "bytes stored to local memory",
-    "branches at which a warp's lanes part"};
+    "branches at which a warp's lanes part",
+    "waits by warps for global memory",
+    "warps' loads from global memory that are on their way while the warp reads shared memory"};
 
 // Measures of one kind share a phrase, and each puts its own word where it has `{}`.
 std::string_view phrase_for(Measure::Kind kind) {
@@ -41,6 +43,8 @@ std::string_view phrase_for(Measure::Kind kind) {
       return "launches that are free to run beside another";
     case kTimedLaunches:
       return "launches between the two timed events";
+    case kColdTimedLaunches:
+      return "timed launches of a kernel that had not run before the clock started";
     case kCooperativeLaunches:
       return "cooperative launches";
     case kChildLaunches:
@@ -81,6 +85,16 @@ std::string_view phrase_for(Measure::Kind kind) {
       return "bytes in flight while their warp works on shared memory";
     case kTensorOperations:
       return "products on tensor cores";
+    case kWarpgroupProducts:
+      return "warps' shares of `wgmma` products";
+    case kMatrixLoads:
+      return "warps' `ldmatrix` instructions";
+    case kBulkCopyBytes:
+      return "bytes moved by the tensor memory accelerator";
+    case kRemoteSharedBytes:
+      return "bytes that threads reach in another block's shared memory";
+    case kProducersBytes:
+      return "bytes fetched for others by warps that multiply nothing";
     case kStreams:
       return "streams that run work";
     case kStreamsLeft:

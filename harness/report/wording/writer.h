@@ -94,6 +94,14 @@ void write(Writer& out, const evidence::EarlyReturn& found);
 void write(Writer& out, const evidence::WrongMask& found);
 void write(Writer& out, const evidence::KernelStopped& found);
 void write(Writer& out, const evidence::ThreadAborted& found);
+// agents.cpp
+void write(Writer& out, const evidence::UnmetWait& found);
+void write(Writer& out, const evidence::PhaseEndedEarly& found);
+void write(Writer& out, const evidence::AgentRace& found);
+void write(Writer& out, const evidence::NoProxyFence& found);
+void write(Writer& out, const evidence::NoWarpgroupFence& found);
+void write(Writer& out, const evidence::SwizzleMismatch& found);
+void write(Writer& out, const evidence::AbsentBlock& found);
 // call_faults.cpp
 void write(Writer& out, const evidence::CallRefused& found);
 // host.cpp

@@ -12,8 +12,9 @@ run_variant() {
   local stem="$results/${source%.cu}.$1" flags
   shift
   flags=$(sed -n '1{s|-arch=sm_80||; s|^// flags:||p}' "$source")
+  [[ $flags == *-gencode* ]] || flags+=" -gencode=arch=compute_80,code=sm_$card"
   # shellcheck disable=SC2086  # The flags are several words.
-  nvcc -std=c++17 -gencode "arch=compute_80,code=sm_$card" $flags "$@" "$source" -o "$stem.exe" \
+  nvcc -std=c++17 $flags "$@" "$source" -o "$stem.exe" \
     2> "$stem.log" || { echo "does not compile" > "$stem"; return; }
   timeout -k 2 15 "$stem.exe" > "$stem" 2>> "$stem.log" || echo "exit status $?" >> "$stem"
   rm "$stem.exe"
@@ -22,9 +23,9 @@ run_variant() {
 record_one() {
   local source=$1 stem="$results/${1%.cu}"
   mkdir -p "$(dirname "$stem")"
-  if [[ $source == mistakes/* ]]; then
+  if [[ $source == mistakes/* || $source == libraries/* ]]; then
     run_variant fixed -DFIXED
-    echo "$source: cure says '$(tail -n 1 "$stem.fixed")'"
+    echo "$source: says '$(tail -n 1 "$stem.fixed")'"
     return
   fi
   run_variant debug -G &

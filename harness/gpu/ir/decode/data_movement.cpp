@@ -82,15 +82,22 @@ void decode_cvta(Decoder& d) {
   const Operand from = d.in(1, type);
   if (!shared) return d.copy(d.out(0, type), from);
   const Operand window = d.names().constant(from_generic ? -kSharedWindow : kSharedWindow, type);
-  d.compute(Opcode::kAdd, type, d.out(0, type), {from, window});
+  if (d.linkage().lays_shared_out()) {
+    d.emit(Opcode::kConvertShared, {d.out(0, type)}, {from, window});
+  } else {
+    d.compute(Opcode::kAdd, type, d.out(0, type), {from, window});
+  }
 }
 
 void decode_isspacep(Decoder& d) {
-  d.emit(Opcode::kIsspacep, {d.out(0, kPred)}, {d.in(1, kB64)}).space = d.take_space();
+  Instruction& instruction = d.emit(Opcode::kIsspacep, {d.out(0, kPred)}, {d.in(1, kB64)});
+  instruction.form = d.has("shared::cluster") ? SharedReach::kCluster : SharedReach::kBlock;
+  instruction.space = d.take_space();
 }
 
 void decode_access(Decoder& d) {
   const bool loads = d.opcode() == Opcode::kLd;
+  if (!loads && d.take("async")) return emit_async_store(d, std::nullopt);
   const std::size_t address_at = loads ? 1 : 0;
   const ptx::Space space = d.take_space();
   Ordering ordering = take_ordering(d);
@@ -131,7 +138,11 @@ void decode_access(Decoder& d) {
 void decode_prefetch(Decoder& d) {
   d.take_space();
   d.take_prefixed("L");
+  d.take("tensormap");
 }
+
+// A prefetch, or leave for the next kernel to start early. A GPU need act on neither.
+void decode_hint(Decoder& d) { d.take_prefixed(""); }
 
 void decode_createpolicy(Decoder& d) {
   d.take_prefixed("");

@@ -18,6 +18,8 @@ std::optional<Rounding> take_rounding(Decoder& d);
 std::uint8_t take_outcomes(Decoder& d);
 // Takes a memory instruction's semantics and scope.
 Ordering take_ordering(Decoder& d);
+// For st.async and red.async, whose value is operand 1 and whose mbarrier operand 2.
+void emit_async_store(Decoder& d, std::optional<Opcode> reduction);
 // Emits the callee's own instructions in the place of a call, if it is small enough for that.
 bool inline_call(Decoder& d, const CallSite& call);
 

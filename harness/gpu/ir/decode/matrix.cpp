@@ -1,4 +1,5 @@
-// Decodes wmma, mma, ldmatrix and movmatrix. Each needs the whole warp, so a __syncwarp goes first.
+// Decodes wmma, mma, wgmma, and the instructions that move their fragments. Each needs the whole
+// warp, so a __syncwarp goes first.
 #include <algorithm>
 #include <cstring>
 #include <string>
@@ -121,6 +122,75 @@ void decode_ldmatrix(Decoder& d) {
   instruction.offset = d.syntax(1).value;
   instruction.form = MatrixForm{.by_columns = d.take("trans")};
   emit_warp_sync(d);
+}
+
+// Inputs: the fragments, and then the address.
+void decode_stmatrix(Decoder& d) {
+  const Type type = take_small_matrix(d);
+  if (d.items(1).size() != 1U << d.need_one_of({"x1", "x2", "x4"})) d.refuse();
+  const ptx::Space space = d.take_space();
+  std::vector<Operand> inputs = fragment_operands(d, 1, type);
+  inputs.push_back(d.address_base(0, space));
+  Instruction& instruction = d.emit(d.opcode(), {}, inputs);
+  instruction.space = space;
+  instruction.offset = d.syntax(0).value;
+  instruction.form = MatrixForm{.by_columns = d.take("trans")};
+  emit_warp_sync(d);
+}
+
+// Inputs: B's descriptor, whether to add to D, A's descriptor or its four registers, and D.
+void decode_wgmma(Decoder& d) {
+  for (const std::string_view modifier : {"sync", "aligned"}) d.need_one_of({modifier});
+  const std::string shape(d.take_prefixed("m64n"));
+  const Type result = d.need_type();
+  WarpgroupForm form{
+      .a = d.need_type(), .b = d.need_type(), .has_a_in_registers = d.items(1).size() == 4};
+  const bool is_of_halves = form.a.is_float() && form.a.bits == 16 && form.a == form.b &&
+                            (result == kF32 || (result == kF16 && form.a == kF16));
+  const bool is_of_tf32 = form.a.kind == Type::kTensorFloat && form.a == form.b && result == kF32;
+  const bool is_of_bytes = form.a.is_integer() && form.b.is_integer() && form.a.bits == 8 &&
+                           form.b.bits == 8 && result == kS32;
+  if (!is_of_halves && !is_of_tf32 && !is_of_bytes) d.refuse();
+  const std::vector<Operand> sums = fragment_operands(d, 0, result);
+  form.n = 2 * sums.size() * Fragment::per_register(result);
+  if (form.n % 8 != 0 || form.n > 256 ||
+      shape != "m64n" + std::to_string(form.n) + "k" + std::to_string(form.k()))
+    d.refuse();
+
+  std::size_t next = 4;
+  const auto take_is = [&](std::int64_t value) {
+    return static_cast<std::int64_t>(d.syntax(next++).value) == value;
+  };
+  if (!is_of_bytes) {
+    const bool negates_a = take_is(-1);
+    form.negates = take_is(-1) != negates_a;
+  }
+  form.transposes_a = is_of_halves && !form.has_a_in_registers && take_is(1);
+  form.transposes_b = is_of_halves && take_is(1);
+
+  std::vector<Operand> inputs = {d.in(2, kB64), d.in(3, kPred)};
+  for (const Operand& a :
+       form.has_a_in_registers ? fragment_operands(d, 1, form.a) : std::vector{d.in(1, kB64)})
+    inputs.push_back(a);
+  inputs.insert(inputs.end(), sums.begin(), sums.end());
+  emit_warp_sync(d);
+  Instruction& instruction = d.emit(d.opcode(), sums, inputs);
+  instruction.type = result;
+  instruction.form = form;
+  instruction.saturate = d.take("satfinite");
+}
+
+// Any operand is a count: of the groups that may stay in flight, or of registers.
+void decode_for_warpgroup(Decoder& d) {
+  for (const std::string_view modifier : {"sync", "aligned"}) d.need_one_of({modifier});
+  if (d.opcode() == Opcode::kSetmaxnreg) {
+    d.need_one_of({"inc", "dec"});
+    d.need_type();
+  }
+  const bool has_count = d.opcode() == Opcode::kWgmmaWait || d.opcode() == Opcode::kSetmaxnreg;
+  emit_warp_sync(d);
+  d.emit(d.opcode(), {}, has_count ? std::vector{d.in(0, kB32)} : std::vector<Operand>{});
+  if (d.opcode() == Opcode::kWgmmaWait) emit_warp_sync(d);
 }
 
 void decode_movmatrix(Decoder& d) {

@@ -1,4 +1,4 @@
-// cp.async and mbarrier.
+// cp.async.
 //
 // A copy is as late as the manual lets it be: its destination is undefined from the moment it is
 // issued until its thread waits for it. So a missing wait is seen on every run.
@@ -7,7 +7,7 @@
 
 #include "gpu/vm/access.h"
 #include "gpu/vm/data_flow.h"
-#include "gpu/vm/ops/ops.h"
+#include "gpu/vm/ops/mbarrier.h"
 #include "gpu/vm/undefined.h"
 
 namespace warpschool::sim {
@@ -106,27 +106,8 @@ void run_wait(Step& step, I instruction) {
 
 void run_wait_all(Step& step, I /*instruction*/) { deliver_copies(step, -1); }
 
-// An mbarrier's 64 bits are opaque to programs, so they hold this.
-struct BarrierState {
-  U64 pending : 21;
-  U64 expected : 21;
-  U64 phase : 22;
-};
+}  // namespace
 
-U64 advance(Opcode opcode, U64 bits, U64 count) {
-  if (opcode == Opcode::kMbarrierInit) return std::bit_cast<U64>(BarrierState{count, count, 0});
-  if (opcode == Opcode::kMbarrierInval || count == 0) return bits;
-  auto state = std::bit_cast<BarrierState>(bits);
-  if (opcode == Opcode::kMbarrierDrop) state.expected -= count;
-  state.pending -= count;
-  if (state.pending == 0) {
-    state.pending = state.expected;
-    ++state.phase;
-  }
-  return std::bit_cast<U64>(state);
-}
-
-// From now on the thread's copies belong to this phase of the barrier.
 void tie_copies(Warp& warp, unsigned lane, U64 barrier, U64 phase) {
   for (PendingCopy& copy : warp.pending_copies) {
     if (copy.lane != lane || copy.barrier != 0) continue;
@@ -135,8 +116,7 @@ void tie_copies(Warp& warp, unsigned lane, U64 barrier, U64 phase) {
   }
 }
 
-// Delivers the whole block's copies of the phases that have ended. The observers heard of each
-// store when it was issued, and it is that which the barrier orders.
+// The observers heard of each store when it was issued, and it is that which the barrier orders.
 void deliver_tied_copies(Step& step, I instruction, U64 barrier, U64 phase) {
   Block& block = step.block();
   for (Warp& warp : block.warps) {
@@ -155,51 +135,12 @@ void deliver_tied_copies(Step& step, I instruction, U64 barrier, U64 phase) {
   }
 }
 
-// Inputs: the barrier's address, and a count or the phase to test.
-void run_mbarrier(Step& step, I instruction) {
-  const Opcode opcode = instruction.opcode;
-  const Addresses addresses =
-      addresses_of(step, instruction, instruction.input(0), instruction.space, instruction.offset);
-  const auto operand = [&](unsigned lane) { return step.frame.get(instruction.input(1), lane); };
-  const bool tests = opcode == Opcode::kMbarrierTest || opcode == Opcode::kMbarrierParity;
-  Payload before(sizeof(U64));
-  if (tests) {
-    load(step, instruction, addresses, before);
-  } else {
-    update<U64>(step, instruction, addresses, before,
-                [&](unsigned lane, U64 bits) { return advance(opcode, bits, operand(lane)); });
-  }
-  step.warp.polled |= tests;
-  U64 delivered = 0;
-  for (const unsigned lane : each(step.lanes)) {
-    U64 result = 0;
-    std::memcpy(&result, before.of(lane), sizeof result);
-    const U64 phase = std::bit_cast<BarrierState>(result).phase;
-    if (opcode == Opcode::kCpAsyncArrive) tie_copies(step.warp, lane, addresses[lane], phase);
-    if (instruction.results == 0) continue;
-    if (opcode == Opcode::kMbarrierTest)
-      result = static_cast<U64>(phase != std::bit_cast<BarrierState>(operand(lane)).phase);
-    if (opcode == Opcode::kMbarrierParity) result = (phase ^ operand(lane)) & 1U;
-    if (tests && result != 0 && std::exchange(delivered, addresses[lane]) != addresses[lane])
-      deliver_tied_copies(step, instruction, addresses[lane], phase);
-    step.frame.set(instruction.operands[0], lane, result);
-    step.frame.set_taint(instruction.operands[0], lane, before.taint(lane));
-  }
-}
-
-U64 pending_count(I /*i*/, In in) { return std::bit_cast<BarrierState>(in[0]).pending; }
-
-}  // namespace
-
 Definitions async_definitions() {
   using enum Opcode;
-  return {{kCpAsyncCa, run_copy},          {kCpAsyncCg, run_copy},
-          {kCpAsyncCommit, run_commit},    {kCpAsyncWait, run_wait},
-          {kCpAsyncWaitAll, run_wait_all}, {kCpAsyncArrive, run_mbarrier},
-          {kMbarrierInit, run_mbarrier},   {kMbarrierInval, run_mbarrier},
-          {kMbarrierArrive, run_mbarrier}, {kMbarrierDrop, run_mbarrier},
-          {kMbarrierTest, run_mbarrier},   {kMbarrierParity, run_mbarrier},
-          {kMbarrierCount, pending_count}};
+  return {
+      {kCpAsyncCa, run_copy},   {kCpAsyncCg, run_copy},          {kCpAsyncCommit, run_commit},
+      {kCpAsyncWait, run_wait}, {kCpAsyncWaitAll, run_wait_all},
+  };
 }
 
 }  // namespace warpschool::sim

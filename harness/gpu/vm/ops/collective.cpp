@@ -63,6 +63,7 @@ class Waiting {
   void perform(Mask group) {
     const Opcode what = kind(first_lane(group));
     const bool only_syncs = what == Opcode::kBarWarpSync;
+    const bool has_values = !only_syncs && what != Opcode::kElect;
     const bool shuffles = has_trait(what, kShuffles);
     PerLane<Outcome> outcomes;
     for (const unsigned lane : each(only_syncs ? 0 : group)) {
@@ -70,7 +71,9 @@ class Waiting {
     }
     for (const unsigned lane : each(only_syncs ? 0 : group)) {
       const bool same_for_all = !shuffles && what != Opcode::kMatchAny && lane != first_lane(group);
-      if (same_for_all) {
+      if (what == Opcode::kElect) {
+        outcomes[lane] = {first_lane(group), lane == first_lane(group)};
+      } else if (same_for_all) {
         outcomes[lane] = outcomes[first_lane(group)];
       } else {
         outcomes[lane] = shuffles ? shuffle(lane, group) : summarise(lane, group);
@@ -78,9 +81,9 @@ class Waiting {
     }
     for (const unsigned lane : each(group)) deliver(lane, outcomes[lane]);
     Machine& machine = *warp_.block->grid->machine;
-    if (machine.data_flow != nullptr && !only_syncs) follow(*machine.data_flow, group, outcomes);
+    if (machine.data_flow != nullptr && has_values) follow(*machine.data_flow, group, outcomes);
     machine.notify(&Observer::on_lanes_meet, place(group), only_syncs);
-    if (!only_syncs) {
+    if (has_values) {
       const bool moves_values = shuffles || has_trait(what, kReduces);
       machine.notify(&Observer::on_tally, place(group),
                      moves_values ? Tally::kShuffle : Tally::kVote, U64{1});
@@ -297,8 +300,8 @@ Definitions collective_definitions() {
   using enum Opcode;
   Definitions definitions = {{kActivemask, run_activemask}};
   for (const Opcode opcode : {kBarWarpSync, kShflUp, kShflDown, kShflBfly, kShflIdx, kVoteAll,
-                              kVoteAny, kVoteUni, kVoteBallot, kMatchAny, kMatchAll, kReduxAdd,
-                              kReduxMin, kReduxMax, kReduxAnd, kReduxOr, kReduxXor}) {
+                              kVoteAny, kVoteUni, kVoteBallot, kElect, kMatchAny, kMatchAll,
+                              kReduxAdd, kReduxMin, kReduxMax, kReduxAnd, kReduxOr, kReduxXor}) {
     definitions.emplace_back(opcode, run_collective);
   }
   return definitions;

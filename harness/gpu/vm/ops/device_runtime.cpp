@@ -86,6 +86,7 @@ U64 launch_child(BuiltinCall& call) {
   launch.arguments.assign(buffer.bytes, buffer.bytes + buffer.size);
   if (machine.data_flow != nullptr) machine.data_flow->steer(call.place(), buffer);
   machine.memory.free(buffer, launch.call);
+  launch.cluster = cluster_of(*launch.kernel);
   if (const std::optional<evidence::BadShape> bad = machine.check_shape(launch)) {
     call.report({.reason = Abort::kBadLaunch, .shape = bad});
     return last_error(call) = kInvalidConfiguration;

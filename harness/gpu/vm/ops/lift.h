@@ -53,12 +53,12 @@ template <class T>
   if constexpr (std::is_floating_point_v<T>) {
     // A number less itself is zero if it is finite, and otherwise NaN.
     using Some [[gnu::vector_size(sizeof(Chunk)), gnu::aligned(1), gnu::may_alias]] = T;
-    const auto* pieces = reinterpret_cast<const Some*>(&values);
     Chunk bits{};
 #pragma GCC unroll 8
-    for (unsigned at = 0; at < sizeof values / sizeof(Some); ++at)
-      bits |=
-          reinterpret_cast<Chunk>(pieces[at] - pieces[at]);  // NOLINT(misc-redundant-expression)
+    for (unsigned at = 0; at < sizeof values / sizeof(Some); ++at) {
+      const Some some = reinterpret_cast<const Some*>(&values)[at];
+      bits |= reinterpret_cast<Chunk>(some - some);  // NOLINT(misc-redundant-expression)
+    }
     return is_zero(bits);
   }
   return true;

@@ -100,20 +100,20 @@ template <class Base>
   if (!step.machine().watchers[allocation.kind].empty())
     tell_watchers(step, instruction, allocation, row.pattern, 0);
   const std::uint8_t* bytes = allocation.bytes;
-  auto* pieces = reinterpret_cast<Chunk*>(&step.row<U32>(instruction, 0));
+  Lanes<U32>& result = step.row<U32>(instruction, 0);
   if (row.pattern == Pattern::kRuns) {
 #pragma GCC unroll 4
     for (unsigned piece = 0; piece < kPieces; ++piece)
-      pieces[piece] = *reinterpret_cast<const Chunk*>(bytes + row.offsets[piece]);
+      reinterpret_cast<Chunk*>(&result)[piece] =
+          *reinterpret_cast<const Chunk*>(bytes + row.offsets[piece]);
   } else {
     std::array<U32, kPieces> words{};
 #pragma GCC unroll 4
     for (unsigned piece = 0; piece < kPieces; ++piece)
       std::memcpy(&words[piece], bytes + row.offsets[piece], kWordBytes);
-    U32* lanes = step.row<U32>(instruction, 0).at;
 #pragma GCC unroll 4
     for (unsigned piece = 0; piece < kPieces; ++piece) {
-      for (unsigned i = 0; i < kPieceLanes; ++i) lanes[piece * kPieceLanes + i] = words[piece];
+      for (unsigned i = 0; i < kPieceLanes; ++i) result.at[piece * kPieceLanes + i] = words[piece];
     }
   }
   if (allocation.is_shared()) {
@@ -135,7 +135,7 @@ template <class Base>
   Lanes<U32> before;
 #pragma GCC unroll 4
   for (unsigned piece = 0; piece < kPieces; ++piece) {
-    auto& target = *reinterpret_cast<Chunk*>(bytes + row.offsets[piece]);
+    Chunk& target = *reinterpret_cast<Chunk*>(bytes + row.offsets[piece]);
     reinterpret_cast<Chunk*>(&before)[piece] = target;
     target = reinterpret_cast<const Chunk*>(&values)[piece];
   }

@@ -37,7 +37,11 @@ void run_isspacep(Step& step, I instruction) {
     const U64 address = step.frame.get(instruction.input(0), lane);
     const Allocation* allocation = step.machine().memory.find(address);
     ptx::Space space = ptx::Space::kGlobal;
-    if (is_shared_address(address)) space = ptx::Space::kShared;
+    if (is_shared_address(address)) {
+      const bool is_in_reach = std::get<SharedReach>(instruction.form) == SharedReach::kCluster ||
+                               locate_shared(step.block(), address).owner == &step.block();
+      space = is_in_reach ? ptx::Space::kShared : ptx::Space::kGeneric;
+    }
     if (LocalAddress::matches(address)) space = ptx::Space::kLocal;
     if (step.grid().parameters.holds(address, 1)) space = ptx::Space::kParam;
     if (allocation != nullptr && allocation->kind == Allocation::kConstant)

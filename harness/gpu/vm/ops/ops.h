@@ -58,12 +58,17 @@ Definitions collective_definitions();
 Definitions async_definitions();
 Definitions tensor_definitions();
 Definitions texture_definitions();
+Definitions mbarrier_definitions();
+Definitions cluster_definitions();
+Definitions bulk_definitions();
+Definitions warpgroup_definitions();
 
 inline constexpr std::array kFamilies = {
-    integer_definitions,    bit_definitions,        video_definitions,   float_definitions,
-    comparison_definitions, conversion_definitions, move_definitions,    load_store_definitions,
-    atomic_definitions,     control_definitions,    barrier_definitions, collective_definitions,
-    async_definitions,      tensor_definitions,     texture_definitions};
+    integer_definitions,    bit_definitions,        video_definitions,    float_definitions,
+    comparison_definitions, conversion_definitions, move_definitions,     load_store_definitions,
+    atomic_definitions,     control_definitions,    barrier_definitions,  collective_definitions,
+    async_definitions,      tensor_definitions,     texture_definitions,  mbarrier_definitions,
+    cluster_definitions,    bulk_definitions,       warpgroup_definitions};
 
 // For a chooser: the low word of one of the first inputs, if that is a constant.
 std::optional<U32> constant_input(I instruction, unsigned k);

@@ -13,6 +13,7 @@ using S = const Step&;
 U64 workspace(S step) { return step.grid().workspace == nullptr ? 0 : step.grid().workspace->base; }
 const Card& card(S step) { return step.machine().card(); }
 const Launch& launch(S step) { return *step.grid().launch; }
+Dim cluster(S step) { return launch(step).cluster_shape(); }
 
 double now(S step) {
   step.warp.polled = true;
@@ -76,6 +77,21 @@ constexpr auto kSpecialRegisters = std::to_array<SpecialRegister>({
     {"%globaltimer", [](S s, unsigned) { return nanoseconds(s); }, kWithTime},
     {"%globaltimer_lo", [](S s, unsigned) { return nanoseconds(s); }, kWithTime},
     {"%globaltimer_hi", [](S s, unsigned) { return nanoseconds(s) >> 32U; }, kWithTime},
+    {"%clusterid.x", [](S s, unsigned) -> U64 { return s.block().position.x / cluster(s).x; }},
+    {"%clusterid.y", [](S s, unsigned) -> U64 { return s.block().position.y / cluster(s).y; }},
+    {"%clusterid.z", [](S s, unsigned) -> U64 { return s.block().position.z / cluster(s).z; }},
+    {"%nclusterid.x", [](S s, unsigned) -> U64 { return launch(s).clusters().x; }},
+    {"%nclusterid.y", [](S s, unsigned) -> U64 { return launch(s).clusters().y; }},
+    {"%nclusterid.z", [](S s, unsigned) -> U64 { return launch(s).clusters().z; }},
+    {"%cluster_ctaid.x", [](S s, unsigned) -> U64 { return s.block().position.x % cluster(s).x; }},
+    {"%cluster_ctaid.y", [](S s, unsigned) -> U64 { return s.block().position.y % cluster(s).y; }},
+    {"%cluster_ctaid.z", [](S s, unsigned) -> U64 { return s.block().position.z % cluster(s).z; }},
+    {"%cluster_nctaid.x", [](S s, unsigned) -> U64 { return cluster(s).x; }},
+    {"%cluster_nctaid.y", [](S s, unsigned) -> U64 { return cluster(s).y; }},
+    {"%cluster_nctaid.z", [](S s, unsigned) -> U64 { return cluster(s).z; }},
+    {"%cluster_ctarank", [](S s, unsigned) -> U64 { return s.block().rank; }},
+    {"%cluster_nctarank", [](S s, unsigned) { return cluster(s).count(); }},
+    {"%is_explicit_cluster", [](S s, unsigned) -> U64 { return launch(s).cluster ? 1 : 0; }},
     {"%dynamic_smem_size", [](S s, unsigned) { return launch(s).dynamic_shared; }},
     {"%total_smem_size",
      [](S s,

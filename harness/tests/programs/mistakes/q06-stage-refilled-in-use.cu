@@ -1,0 +1,35 @@
+// flags: -gencode=arch=compute_90a,code=sm_90a
+// The next row is asked for while the other warp may still be reading this one.
+#include "../hopper.h"
+
+#ifdef FIXED
+#define MEET __syncthreads()
+#else
+#define MEET __syncwarp()
+#endif
+
+__global__ void copy_rows(const int* in, int* out) {
+  __shared__ __align__(128) int tile[68];
+  __shared__ u64 full;
+  if (threadIdx.x == 0) init(full, 1);
+  __syncthreads();
+  for (int row = 0; row < 4; row++) {
+    if (threadIdx.x == 0) {
+      expect(full, 256);
+      BULK_LOAD(tile, in + 64 * row, 256, full); // <-- here
+    }
+    wait(full, row % 2);
+    out[64 * row + threadIdx.x] = tile[threadIdx.x];
+    MEET;
+  }
+}
+
+int main() {
+  const std::vector<int> in = numbers<int>(256, 1, 99);
+  int *d_in = upload(in), *d_out = zeros<int>(256);
+  copy_rows<<<1, 64>>>(d_in, d_out);
+  const std::vector<int> out = take(d_out, 256);
+  CK(cudaFree(d_in));
+  printf("result: %s\n", out == in ? "ok" : "wrong");
+}
+// finding: async-race
