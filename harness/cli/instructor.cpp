@@ -78,7 +78,7 @@ Subcommand grade_command() {
 Subcommand new_command() {
   return {"new",
           "Start a lesson of your own, from a small one that works",
-          "warpschool new 41-prefix-sums --course ~/my-course",
+          "warpschool new 90-prefix-sums --course ~/my-course",
           {{"name", "Its folder's name; without a number, it gets the next", Option::kRequired},
            course_option()},
           [](const Arguments& arguments) { return hand_over("new", arguments); }};

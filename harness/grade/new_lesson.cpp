@@ -36,7 +36,7 @@ int new_lesson(const Arguments& arguments) {
   const fs::path course = trusted_course(arguments, layout);
   const std::string given = arguments.get("name").substr(0, 200);
   const auto parts = Pattern(R"(^(?:(\d{1,4})-)?([a-z][a-z0-9]*(?:-[a-z0-9]+)*)$)").search(given);
-  if (!parts) throw Error("a lesson's name is like prefix-sums or 41-prefix-sums, not `{}`", given);
+  if (!parts) throw Error("a lesson's name is like prefix-sums or 90-prefix-sums, not `{}`", given);
   const std::map<int, std::string> taken = numbers_taken(course);
   const int next = taken.empty() ? 1 : taken.rbegin()->first + 1;
   const int number = parts->groups[1].empty() ? next : std::stoi(parts->groups[1]);

@@ -24,8 +24,8 @@ constexpr std::size_t kMostCases = 100;
 constexpr int kLinesAround = 8;
 
 // In the order in which they need one another.
-constexpr const char* kScripts[] = {"dom.js",     "trace.js", "source.js",  "memory.js",
-                                    "request.js", "race.js",  "streams.js", "app.js"};
+constexpr const char* kScripts[] = {"dom.js",  "trace.js",   "source.js", "memory.js", "request.js",
+                                    "race.js", "streams.js", "tiles.js",  "app.js"};
 
 // With no `<`, nothing in the data can end the element that holds it.
 std::string embedded(const PageData& data) { return replace_all(data.dump(), "<", "\\u003c"); }

@@ -109,7 +109,25 @@ PageData data_of(const trace::Launch& launch) {
 PageData data_of(const trace::Block& block) {
   PageData rows = PageData::array();
   for (const trace::Request& request : block.requests) rows.push_back(data_of(request));
+  PageData uses = PageData::array();
+  for (const trace::TileUse& use : block.tile_uses) {
+    uses.push_back({{"fills", use.fills},
+                    {"warp", use.warp},
+                    {"site", use.line},
+                    {"memory", use.memory},
+                    {"kibibytes", use.kibibytes}});
+  }
+  PageData layouts = PageData::array();
+  for (const trace::TileLayout& layout : block.tile_layouts) {
+    layouts.push_back({{"kind", static_cast<int>(layout.kind)},
+                       {"site", layout.line},
+                       {"swizzle", layout.swizzle},
+                       {"columns", layout.columns},
+                       {"offsets", layout.offsets}});
+  }
   return {{"kind", "block"},
+          {"tile_uses", std::move(uses)},
+          {"tile_layouts", std::move(layouts)},
           {"launch", block.launch},
           {"index", block.index},
           {"has_finding", block.has_finding},

@@ -33,6 +33,7 @@ enum class Quantity : std::uint8_t {
   kIdealSectors,
   kL2Bytes,
   kL2StoredBytes,  // those of them that are written
+  kL2SharedBytes,  // those that many blocks copy at about the same time
   kL2Requests,
   kDramBytes,
   kDramVisits,  // requests that DRAM serves, each for some part of one cache line
@@ -64,6 +65,7 @@ inline constexpr std::array<std::string_view, static_cast<std::size_t>(Quantity:
                       "ideal_sectors",
                       "l2_bytes",
                       "l2_stored_bytes",
+                      "l2_shared_bytes",
                       "l2_requests",
                       "dram_bytes",
                       "dram_visits",

@@ -59,6 +59,26 @@ struct Request {
   std::vector<Stride> strides;
 };
 
+// What one warp did to tiles in shared memory, between two of its waits or arrivals.
+struct TileUse {
+  bool fills = false;  // by asynchronous copies; otherwise ldmatrix, wgmma or a bulk store reads
+  Number warp = 0;
+  Number line = 0;
+  std::string memory;
+  std::vector<Number> kibibytes;  // of that variable
+};
+
+// How one instruction takes a tile to be laid out.
+struct TileLayout {
+  enum Kind : std::uint8_t { kMatrices, kTransposedMatrices, kCopy, kProduct };
+
+  Kind kind = kMatrices;
+  Number line = 0;
+  Number swizzle = 0;           // its span in bytes
+  Number columns = 0;           // of a wgmma's sums
+  std::vector<Number> offsets;  // within a kibibyte-aligned window: each row's, or only the first
+};
+
 struct Block {
   Number launch = 0;
   Number index = 0;
@@ -67,6 +87,8 @@ struct Block {
   Number requests_made = 0;
   std::vector<Number> barriers;   // their lines
   std::vector<Request> requests;  // the first of those that it made
+  std::vector<TileUse> tile_uses;
+  std::vector<TileLayout> tile_layouts;
 };
 
 // The `tick`th operation of a stream, counting from 1.

@@ -120,7 +120,7 @@ TEST_CASE("types and modifiers choose the opcode, in any order") {
 TEST_CASE("a statement that is not wholly understood is unsupported, by its spelling") {
   for (const std::string spelling :
        {"add.wobble.s32", "wobble.s32", "add.NaN.f32", "rem.f32", "mul.s32", "mul.wide.sat.s32",
-        "index.s32", "fence.sc.cluster"}) {
+        "index.s32", "tensormap.replace"}) {
     INFO(spelling);
     const Code code = decoded(spelling + " %r0, %r1, %r2;");
     CHECK(code.instructions.at(0).opcode == kUnsupported);

@@ -4,6 +4,7 @@ struct Notice {
   int status;
   int own_sum;
   int prefix;
+  int padding[5];
 };
 
 void test_look_back(Notice* notices, const int* late_sums, int tile, int* before_tile);

@@ -30,5 +30,5 @@ void define_cases(warpschool::Cases& cases) {
   cases.add(cases.name("tall %dx8x136", m), product_of, m, 8, 136);
   const int k = 8 * cases.size(34, 39);
   cases.add(cases.name("deep 128x104x%d", k), product_of, 128, 104, k);
-  cases.add_large("512x1024x16384", product_of, 512, 1024, 16384);
+  cases.add_large("512x768x16384", product_of, 512, 768, 16384);
 }

@@ -30,6 +30,7 @@ void define_cases(warpschool::Cases& cases) {
   const int n = 8 * cases.size(17, 19);
   cases.add(cases.name("tall %dx8x8", m), product_of, m, 8, 8);
   cases.add(cases.name("wide 3x%dx8", n), product_of, 3, n, 8);
+  cases.add("128x128x8", product_of, 128, 128, 8);
   const int k = 8 * cases.size(49, 55);
   cases.add(cases.name("deep 70x72x%d", k), product_of, 70, 72, k);
   cases.add_medium("2048x2048x128", product_of, 2048, 2048, 128);

@@ -32,8 +32,9 @@ enum Status { kNothing, kOwnSum, kPrefix };
 // A tile's notice to the tiles after it. All are zeros when the kernel starts.
 struct Notice {
   int status;
-  int own_sum;  // Of this tile alone. It may be read once the status is kOwnSum.
-  int prefix;   // Of this tile and all before it. It may be read once the status is kPrefix.
+  int own_sum;     // Of this tile alone. It may be read once the status is kOwnSum.
+  int prefix;      // Of this tile and all before it. It may be read once the status is kPrefix.
+  int padding[5];  // A sector for each notice, so that neighbours do not queue for the same one.
 };
 
 // One thread of each block calls this. It returns the number of the tile that the block is to scan.
@@ -154,10 +155,10 @@ void test_look_back(Notice* notices, const int* late_sums, int tile, int* before
 template <int kQuads>
 void launch_scan(const int* payments, int* balances, int n, int* scratch) {
   const int tiles = (n / 4 - 1) / (kBlockSize * kQuads) + 1;
-  CHECK(cudaMemsetAsync(scratch, 0, sizeof(int) + tiles * sizeof(Notice)));
+  CHECK(cudaMemsetAsync(scratch, 0, (tiles + 1) * sizeof(Notice)));
   scan<kQuads><<<tiles, kBlockSize>>>(reinterpret_cast<const int4*>(payments),
                                       reinterpret_cast<int4*>(balances), n / 4, scratch,
-                                      reinterpret_cast<Notice*>(scratch + 1));
+                                      reinterpret_cast<Notice*>(scratch) + 1);
   CHECK(cudaGetLastError());
 }
 

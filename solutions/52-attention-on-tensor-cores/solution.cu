@@ -272,13 +272,13 @@ __global__ void __launch_bounds__(kBlockSize, 2)
            int length) {
   extern __shared__ __align__(128) Shared dynamic_shared[];
   Shared& shared = dynamic_shared[0];
-  const size_t head = size_t{blockIdx.y} * length * kDim;
+  const size_t head = size_t{blockIdx.x} * length * kDim;
   const Matrix queries = {all_queries + head, length, kDim};
   const Matrix keys = {all_keys + head, length, kDim};
   const Matrix values = {all_values + head, length, kDim};
 
   // The last queries see most keys. They go first, so that short blocks fill the gaps at the end.
-  const int block_top = (gridDim.x - 1 - blockIdx.x) * kQueries;
+  const int block_top = (gridDim.y - 1 - blockIdx.y) * kQueries;
   const int warp_top = threadIdx.x / 32 * kDown * 16;
   const int first_query = block_top + warp_top;
   const int end = min(length, block_top + kQueries);
@@ -313,7 +313,7 @@ __global__ void __launch_bounds__(kBlockSize, 2)
 void attention(const half* queries, const half* keys, const half* values, half* out, int heads,
                int length) {
   CHECK(cudaFuncSetAttribute(attend, cudaFuncAttributeMaxDynamicSharedMemorySize, sizeof(Shared)));
-  const dim3 blocks((length + kQueries - 1) / kQueries, heads);
+  const dim3 blocks(heads, (length + kQueries - 1) / kQueries);
   attend<<<blocks, kBlockSize, sizeof(Shared)>>>(queries, keys, values, out, length);
   CHECK(cudaGetLastError());
 }

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "gpu/checks/diagrams.h"
+#include "gpu/checks/tile_log.h"
 
 namespace warpschool::sim {
 namespace {
@@ -65,6 +66,7 @@ struct BlockLog {
   std::uint64_t requests_seen = 0;
   std::vector<HeldRequest> requests;
   std::vector<SiteId> barriers;
+  TileLog tiles;  // only of a launch's first block
 };
 
 std::shared_ptr<LaunchLog>& log_of(const Grid& grid) {
@@ -114,6 +116,7 @@ class Tracer : public Observer {
 
   void on_access(const Access& access) override {
     BlockLog& block = log(access.place.block());
+    if (block.index == 0) block.tiles.note(access);
     const bool is_piece = access.place.instruction->has(kInPieces);
     if (!is_piece && !has_room(block, false)) return;
     HeldRequest request =
@@ -121,6 +124,15 @@ class Tracer : public Observer {
     request.addresses = *access.addresses;
     if (is_piece) return add_piece(block, request);
     block.requests.push_back(request);
+  }
+
+  void on_agent_access(const AgentAccess& access) override {
+    if (BlockLog& block = log(access.place.block()); block.index == 0) block.tiles.note(access);
+  }
+
+  void on_phase(const PhaseEvent& event) override {
+    if (event.kind == PhaseEvent::kPass || event.kind == PhaseEvent::kArrive)
+      log(event.place.block()).tiles.note_wait(event.place.warp->index);
   }
 
   void on_fault(const Fault& fault) override {
@@ -132,6 +144,7 @@ class Tracer : public Observer {
   }
 
   void on_block_barrier(const Block& block, std::span<const Place> arrivals) override {
+    log(block).tiles.note_barrier();
     std::vector<SiteId>& barriers = log(block).barriers;
     if (barriers.size() < kBlockRequests)
       barriers.push_back(arrivals.empty() ? 0 : arrivals.front().site());
@@ -224,6 +237,12 @@ class Tracer : public Observer {
                                  held.kind, held.refusal, held.size, held.warp, held.lanes});
       add_offsets(record.requests.back(), held);
     }
+    record.tile_uses = std::move(block.tiles.uses);
+    record.tile_layouts = std::move(block.tiles.layouts);
+    for (trace::TileUse& use : record.tile_uses)
+      use.line = number_of(static_cast<SiteId>(use.line));
+    for (trace::TileLayout& layout : record.tile_layouts)
+      layout.line = number_of(static_cast<SiteId>(layout.line));
     launch.requests_sent += block.requests.size();
     requests_sent_ += block.requests.size();
     emit(std::move(record));

@@ -69,11 +69,13 @@ Bounds unit_bounds(const Card& card, const Demand& demand) {
       demand[kGlobalPasses] + demand[kSharedPasses] + demand[kLocalPasses] + demand[kEmptyPasses];
   const double stored = demand[kL2StoredBytes];
   const double loaded = demand[kL2Bytes] - stored;
+  const double shared = std::min(loaded, demand[kL2SharedBytes]);
   Bounds nanoseconds;
   nanoseconds[Limiter::kDram] = std::max(demand[kDramBytes] / speeds[Speed::kDramBytes],
                                          demand[kDramVisits] / speeds[Speed::kDramVisits]);
   nanoseconds[Limiter::kL2] =
-      std::max(loaded / speeds[Speed::kL2Bytes] + stored / speeds[Speed::kL2StoreBytes],
+      std::max((loaded - shared) / speeds[Speed::kL2Bytes] +
+                   shared / speeds[Speed::kL2SharedBytes] + stored / speeds[Speed::kL2StoreBytes],
                demand[kL2Requests] / speeds[Speed::kL2Requests]);
   nanoseconds[Limiter::kAtomics] = demand[kAtomicQueueNanoseconds];
   nanoseconds[Limiter::kBus] = demand[kBusBytes] / speeds[Speed::kPinnedBytes];

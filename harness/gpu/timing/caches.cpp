@@ -32,7 +32,10 @@ unsigned L1Cache::load(const LineRequest& request, std::uint32_t block) {
 L2Cache::Line& L2Cache::use(std::uint64_t number, std::uint32_t block) {
   Line& line = known_[number];
   const double distance = (filled_ - line.last_use) * (line.block == block ? blocks_at_once_ : 1);
-  if (distance > bytes_) line = {};
+  if (distance > bytes_) {
+    evictions_ += line.fetched != 0 ? 1 : 0;
+    line = {};
+  }
   line.last_use = filled_;
   line.block = block;
   return line;

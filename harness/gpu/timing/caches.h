@@ -6,6 +6,7 @@
 // the others is taken to have brought in as much as that one.
 #pragma once
 
+#include <algorithm>
 #include <unordered_map>
 
 #include "gpu/timing/memory_model.h"
@@ -48,6 +49,10 @@ class L2Cache {
 
   Traffic load(std::uint64_t line, unsigned sectors, std::uint32_t block);
   Traffic store(const LineRequest& request, std::uint32_t block);
+  // How often the mean line has had to be brought in.
+  [[nodiscard]] double fills_per_line() const {
+    return 1 + 1.0 * evictions_ / std::max<std::size_t>(known_.size(), 1);
+  }
 
  private:
   struct Line {
@@ -63,6 +68,7 @@ class L2Cache {
   double bytes_;
   double blocks_at_once_;
   std::uint64_t filled_ = 0;
+  std::uint64_t evictions_ = 0;
   std::unordered_map<std::uint64_t, Line> known_;
 };
 

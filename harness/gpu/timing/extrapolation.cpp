@@ -45,6 +45,9 @@ struct Moved {
   double near_bytes = 0;  // if it found what its neighbours had
   double span = 0;        // of the addresses that the launch can be taken to touch
   double partial_share = 0;
+  double asked = 0;  // of L2
+  double sampled_asked = 0;
+  double sampled_bytes = 0;
 };
 using Transfers = std::map<std::pair<std::uint64_t, bool>, Moved>;
 
@@ -65,8 +68,19 @@ Transfers transfers_of(const Meter& meter, const Readings& readings, const Entri
     const double bytes = demand[kDramBytes] + demand[kBusBytes];
     moved.bytes += bytes;
     moved.near_bytes += bytes * share_left_by_neighbours(readings.warm, i, demand);
+    moved.asked += demand[kL2Bytes];
+    for (const Reading* reading : {&readings.cold, &readings.warm, &readings.spread}) {
+      if (i >= reading->entries.size()) continue;
+      moved.sampled_asked += reading->entries[i].demand[kL2Bytes];
+      moved.sampled_bytes += reading->entries[i].demand[kDramBytes];
+    }
+    // Blocks that filled a range side by side, and shared none of it, have not shown where the
+    // grid's range ends. So it is when they take their places from a counter.
+    constexpr double kNearlyAll = 0.95;
+    const double seen = 1.0 * (usage.high - usage.low + 1) * kLineBytes;
+    const bool is_packed = moved.sampled_bytes >= kNearlyAll * std::max(seen, moved.sampled_asked);
     moved.span = std::min<double>(instruction.allocation->size + kLineBytes,
-                                  (usage.high - usage.low + 1) * kLineBytes * allowance);
+                                  is_packed ? INFINITY : seen * allowance);
     // An atomic both fetches and writes back.
     if (entries[i].demand[kAtomicQueueNanoseconds] > 0) moved.span *= 2;
     moved.partial_share = std::clamp(ratio(usage.partial_bytes, usage.dirtied_bytes), 0.0, 1.0);
@@ -76,9 +90,9 @@ Transfers transfers_of(const Meter& meter, const Readings& readings, const Entri
 
 // Each byte is moved once at least. Where neighbours do not explain why it seems to be moved more
 // often, distant blocks must share it. They find it in L2 as often as L2 has room for all that is
-// so shared.
+// so shared. `most_times` is how often a byte can be moved at the most.
 void allow_for_reuse(const Meter& meter, const Transfers& transfers, double l2_bytes,
-                     Entries& entries) {
+                     double most_times, Entries& entries) {
   double shared = 0;
   for (const auto& [key, moved] : transfers)
     shared += std::clamp(moved.near_bytes - moved.span, 0.0, moved.span);
@@ -88,7 +102,19 @@ void allow_for_reuse(const Meter& meter, const Transfers& transfers, double l2_b
     const Moved& moved = transfers.at(transfer_of(meter.instructions()[i]));
     if (moved.bytes <= moved.span) continue;
     const double again = std::max(0.0, moved.near_bytes - moved.span) * miss_share;
-    scale_traffic(entries[i].demand, (moved.span + again) / moved.bytes);
+    scale_traffic(entries[i].demand,
+                  std::min(moved.span + again, moved.span * most_times) / moved.bytes);
+  }
+}
+
+// Where each wave's blocks copy the same tiles several times over, they are taken to do it in step.
+void find_shared_copies(const Meter& meter, const Transfers& transfers, double waves,
+                        Entries& entries) {
+  for (std::size_t i = 0; i < entries.size(); ++i) {
+    if (!meter.instructions()[i].copies) continue;
+    const Moved& moved = transfers.at(transfer_of(meter.instructions()[i]));
+    const double first_share = std::min(1.0, ratio(moved.span * waves, moved.asked));
+    entries[i].demand[kL2SharedBytes] = entries[i].demand[kL2Bytes] * (1 - first_share);
   }
 }
 
@@ -186,7 +212,13 @@ void extrapolate(const Card& card, const Launch& launch, const Meter& meter,
   Entries entries = scaled_entries(readings, rest, times, meter.instructions().size());
   const double l2_bytes = card.speeds[Speed::kL2Size] * (1U << 20U);
   const Transfers transfers = transfers_of(meter, readings, entries);
-  if (times > 1) allow_for_reuse(meter, transfers, l2_bytes, entries);
+  // A block too long to follow has shown nothing of its neighbours. Those of one wave go through
+  // what they share together, and so fetch it once between them.
+  const double waves = std::ceil(sample.occupancy.waves);
+  const double most_times =
+      warm.blocks + spread.blocks == 0 ? waves * stretch * meter.l2().fills_per_line() : INFINITY;
+  if (times > 1) allow_for_reuse(meter, transfers, l2_bytes, most_times, entries);
+  find_shared_copies(meter, transfers, waves, entries);
   const double dram_share = add_memory_waits(card.speeds, entries);
   allow_for_write_back(meter, transfers, l2_bytes, entries);
   keep_longest_queue(meter, readings, times, entries);

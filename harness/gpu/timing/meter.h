@@ -26,6 +26,7 @@ struct MeteredInstruction {
   SiteId site = 0;
   const Allocation* allocation = nullptr;  // the global memory that it last touched
   bool writes = false;
+  bool copies = false;  // asynchronously, to shared memory
 };
 
 // The sum of some blocks.
@@ -71,6 +72,7 @@ class Meter : public Observer {
   [[nodiscard]] std::uint64_t effort() const { return effort_; }
   [[nodiscard]] const std::vector<MeteredInstruction>& instructions() const { return metered_; }
   [[nodiscard]] const std::map<const Allocation*, Usage>& usages() const { return usages_; }
+  [[nodiscard]] const L2Cache& l2() const { return l2_; }
   [[nodiscard]] const auto& atomic_queues() const { return atomic_queues_; }
   // Of all the functions that have run; without `holds_data`.
   [[nodiscard]] const Steering& steering() const { return steering_; }

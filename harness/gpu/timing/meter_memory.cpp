@@ -93,7 +93,7 @@ void Meter::measure_copied_line(const LineRequest& line, const AgentAccess& acce
   demand()[Quantity::kIdealSectors] += sectors;
   demand()[Quantity::kL2Requests] += 1;
   if (access.writes()) return store_line(line, *access.allocation, usage);
-  usage.is_read = true;
+  usage.is_read = metered_[running_].copies = true;
   demand()[Quantity::kL2Bytes] += sectors * kSectorBytes;
   add_traffic(l2_.load(line.number, line.sectors(), block_->serial), *access.allocation);
 }
@@ -201,6 +201,7 @@ void Meter::measure_global(const Request& request, const Allocation& allocation)
   const LineRequests lines(*request.addresses, place.lanes, request.size);
   Usage& usage = note_usage(allocation, lines.all(), writes);
   usage.is_read |= !writes;
+  metered_[running_].copies = is_async_copy(*place.instruction);
   double bytes = 0;
   bool has_missed = false;
   for (const LineRequest& line : lines.all()) {

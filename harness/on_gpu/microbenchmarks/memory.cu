@@ -63,6 +63,33 @@ __global__ void add_atomically(T* cells, unsigned sectors) {
   if (threadIdx.x % kLanes == 0) atomicAdd(&cells[thread_number() / kLanes % sectors * 8], T(1));
 }
 
+constexpr unsigned kLoads = 8;
+
+// Neighbouring blocks read the same lines at the same time, as those of a tiled product do. From
+// Hopper on, a coalescer in front of L2 answers such requests together.
+__global__ void read_together(const float4* data, unsigned count, int turns, float* sink) {
+  constexpr unsigned kNeighbours = 16;
+  const unsigned rounds = count / (kThreads * kLoads);
+  float sum = 0;
+  for (int turn = 0; turn < turns; ++turn) {
+    const unsigned round = (blockIdx.x / kNeighbours * 37 + turn) % rounds;
+#pragma unroll
+    for (unsigned i = 0; i < kLoads; ++i) {
+      const float4 four = __ldcg(data + (round * kLoads + i) * kThreads + threadIdx.x);
+      sum += four.x + four.y + four.z + four.w;
+    }
+  }
+  keep(sum, sink);
+}
+
+double bytes_read_together(const Bench& bench, size_t bytes) {
+  const int blocks = 4 * attribute(cudaDevAttrMultiProcessorCount);
+  return 1.0 * kLoads * sizeof(float4) * kThreads * blocks / nanoseconds_each(64, [&](int turns) {
+           read_together<<<blocks, kThreads>>>(bench.as<float4>(), bytes / sizeof(float4), turns,
+                                               bench.sink);
+         });
+}
+
 double bytes_read_round(const Bench& bench, size_t bytes) {
   return kBytesOfABlock / nanoseconds_each(1 << 15, [&](int blocks) {
            read_round<<<blocks, kThreads>>>(bench.as<float4>(), bytes / sizeof(float4), bench.sink);
@@ -89,6 +116,7 @@ void measure_dram_and_l2(const Bench& bench) {
       std::max<size_t>(attribute(cudaDevAttrL2CacheSize) / 8 / kBytesOfABlock, 1) * kBytesOfABlock;
   const double l2 = bytes_read_round(bench, 2 * eighth);
   print("l2_bytes_per_ns", l2);
+  print("l2_shared_bytes_per_ns", std::max(l2, bytes_read_together(bench, 2 * eighth)));
   print("l2_store_bytes_per_ns", kBytesOfABlock / nanoseconds_each(1 << 15, [&](int blocks) {
                                    write_round<<<blocks, kThreads>>>(bench.as<float4>(),
                                                                      2 * eighth / sizeof(float4));

@@ -25,6 +25,7 @@ const VIEWS = [
   {id: 'streams', name: 'Streams', draw: streamsView, exists: () => state.run.timeline.length > 0},
   {id: 'output', name: 'Output', draw: outputView,
    exists: () => data.output || data.findings.some((finding) => finding.map)},
+  {id: 'tiles', name: 'Tiles', draw: tilesView, exists: () => state.launch?.blocks[0].tile_uses.length > 0},
 ];
 
 const viewsOnOffer = () => VIEWS.filter((view) => view.exists());

@@ -303,6 +303,17 @@ class PageTest(unittest.TestCase):
         self.assertIn("nothing to draw", browser.text("#view"))
         browser.press("]", ".", "1", "n", "Escape")
 
+    def test_tiles_show_stages_swizzles_and_fragments(self):
+        browser.open(lesson_page("unswizzled", 47, "(column ^ (row % 8 * 8))", "column"))
+        browser.click("#tab-tiles")
+        self.assertIn("share 1 group of banks: a conflict", browser.text("#view"))
+        self.assertIn("ldmatrix.trans", browser.text("#view"))
+        self.assertGreater(len(browser.each("#view .filled")), 2)
+        browser.open(lesson_page("wgmma", 50, "wgmma_wait<0>(sums);", "wgmma_wait<0>(sums);"))
+        browser.click("#tab-tiles")
+        self.assertIn("With the 128-byte swizzle", browser.text("#view"))
+        self.assertIn("64 × 256 sums", browser.text("#view"))
+
     def test_narrow_window(self):
         browser.open(racing(), width=420, height=1400)
         for view in "2341":
