@@ -71,7 +71,7 @@ __device__ void start_panel(Panel& panel, Matrix matrix, int top, int left) {
     const int y = done + threadIdx.x / 8;
     const int x = threadIdx.x % 8 * 8;
     const bool is_inside = top + y < matrix.rows && left + x < matrix.columns;
-    const half* from = matrix.elements + (top + y) * matrix.columns + left + x;
+    const half* from = &matrix.elements[(top + y) * matrix.columns + left + x];
     copy_chunk(&panel[swizzled(y, x)], from, is_inside);
   }
 }
@@ -159,11 +159,11 @@ __device__ void multiply_part(Shared& shared, Matrix a, Matrix b, int first, int
   for (int step = first; step < end; ++step) {
     __pipeline_wait_prior(kStages - 2);
     __syncthreads();
+    const Stage& stage = shared.stages[step % kStages];
+    accumulate(sums, stage.a[down], stage.b[across]);
     const int ahead = step + kStages - 1;
     if (ahead < end) start_stage(shared.stages[ahead % kStages], a, b, ahead);
     __pipeline_commit();
-    const Stage& stage = shared.stages[step % kStages];
-    accumulate(sums, stage.a[down], stage.b[across]);
   }
   __syncthreads();
 

@@ -82,7 +82,7 @@ __device__ void start_panel(Panel& panel, Matrix matrix, int top, int left) {
     const int y = done + threadIdx.x / 8;
     const int x = threadIdx.x % 8 * 8;
     const bool is_inside = top + y < matrix.rows && left + x < matrix.columns;
-    const half* from = matrix.elements + (top + y) * matrix.columns + left + x;
+    const half* from = &matrix.elements[(top + y) * matrix.columns + left + x];
     copy_chunk(&panel[swizzled(y, x)], from, is_inside);
   }
 }

@@ -69,7 +69,7 @@ __device__ void start_panel(Panel& panel, Matrix matrix, int top, int left) {
     const int y = done + threadIdx.x / 8;
     const int x = threadIdx.x % 8 * 8;
     const bool is_inside = top + y < matrix.rows && left + x < matrix.columns;
-    const half* from = matrix.elements + (top + y) * matrix.columns + left + x;
+    const half* from = &matrix.elements[(top + y) * matrix.columns + left + x];
     copy_chunk(&panel[swizzled(y, x)], from, is_inside);
   }
 }
@@ -179,11 +179,11 @@ __global__ void __launch_bounds__(kBlockSize, 2) product(Matrix a, Matrix b, hal
   for (int step = 0; step < steps; ++step) {
     __pipeline_wait_prior(kStages - 2);
     __syncthreads();
+    const Stage& stage = stages[step % kStages];
+    accumulate(sums, stage.a[down], stage.b[across]);
     const int ahead = step + kStages - 1;
     if (ahead < steps) start_stage(stages[ahead % kStages], a, b, ahead);
     __pipeline_commit();  // Even an empty group, so that the count above holds to the end.
-    const Stage& stage = stages[step % kStages];
-    accumulate(sums, stage.a[down], stage.b[across]);
   }
 
   // A fragment's row is only half a sector. Going by way of a panel lets the warp store whole ones.

@@ -118,8 +118,8 @@ __device__ void start_stage(Stage& stage, Mbarrier& full, const Maps& maps, int 
   for (int p = 0; p < kAcross; ++p) start_load(stage.b[p], maps.b, start, left + p * kPanel, full);
 }
 
-// A thread's share of its warpgroup's 64 x 256 sums: four of each fragment of 16 x 8, as in
-// lesson 46. Warp w of the group has rows 16w to 16w + 15.
+// A thread's share of its warpgroup's 64 x 256 sums: four of each fragment of 16 x 8, as in lesson
+// 46. Warp w of the group has rows 16w to 16w + 15.
 using Sums = float[kAcross * kPanel / 8][4];
 
 // An asm statement must list its registers one by one.

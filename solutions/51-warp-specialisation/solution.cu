@@ -123,8 +123,8 @@ __device__ void start_stage(Stage& stage, Mbarrier& full, const Maps& maps, int 
   for (int p = 0; p < kAcross; ++p) start_load(stage.b[p], maps.b, start, left + p * kPanel, full);
 }
 
-// A thread's share of its warpgroup's 64 x 256 sums: four of each fragment of 16 x 8, as in
-// lesson 46. Warp w of the group has rows 16w to 16w + 15.
+// A thread's share of its warpgroup's 64 x 256 sums: four of each fragment of 16 x 8, as in lesson
+// 46. Warp w of the group has rows 16w to 16w + 15.
 using Sums = float[kAcross * kPanel / 8][4];
 
 // An asm statement must list its registers one by one.
@@ -258,8 +258,7 @@ __device__ void produce(Shared& shared, const Maps& maps, Plan plan) {
 
 // A whole warpgroup calls this. `down` is its row of panels.
 __device__ void consume(Shared& shared, const Maps& maps, Plan plan, int down) {
-  // TODO: For each of this block's tiles, multiply the stages, hand each one back, and send the
-  // sums.
+  // TODO: For each of this block's tiles, multiply the stages, hand them back, and send the sums.
   unsigned turn = 0;
   for (int tile = blockIdx.x; tile < plan.tiles; tile += gridDim.x) {
     Sums sums = {};
