@@ -114,7 +114,7 @@ PageData data_of(const trace::Block& block) {
     uses.push_back({{"fills", use.fills},
                     {"warp", use.warp},
                     {"site", use.line},
-                    {"memory", use.memory},
+                    {"memory", page_text(use.memory)},
                     {"kibibytes", use.kibibytes}});
   }
   PageData layouts = PageData::array();

@@ -80,7 +80,7 @@ inline constexpr std::array<SpeedRow, kSpeedCount> kSpeedTable = {{
     {"dram_bytes_per_ns",           { 3059,  4272,  1790,   250,   920}},
     {"dram_visits_per_ns",          { 32.7,  44.6,    19,     3,   9.5}},
     {"l2_bytes_per_ns",             { 8062,  8816,  5000,  1270,  5200}},
-    {"l2_shared_bytes_per_ns",      {17500, 19118,  5000,  1270,  5200}},
+    {"l2_shared_bytes_per_ns",      {18406, 19118,  5000,  1270,  5200}},
     {"l2_store_bytes_per_ns",       { 4173,  4871,  2700,   700,  2800}},
     {"l2_requests_per_ns",          {  137,   161,   100,    45,    85}},
     {"l2_usable_mebibytes",         { 37.5,  37.5,    32,     4,    64}},

@@ -38,8 +38,10 @@ void define_cases(warpschool::Cases& cases) {
   cases.add("roofline of a product", roofline_of, 680.0);
   cases.add("3 entries", ledger_of, 3);
   cases.add("2053 entries", ledger_of, 2053);
-  cases.add("timing 5 sums", timing_of, 5);
-  const int n = 4 * cases.size(16000, 17000) + 2;
+  const int repeats = cases.size(4, 9);
+  cases.add(cases.name("timing %d sums", repeats), timing_of, repeats);
+  cases.add("timing 12 sums", timing_of, 12);
+  const int n = 4 * cases.size(32000, 33000) + 2;
   cases.add(cases.name("long, %d entries", n), ledger_of, n);
   cases.add_medium("4194304 entries", ledger_of, 1 << 22);
   cases.add_large("67108864 entries", ledger_of, 1 << 26);

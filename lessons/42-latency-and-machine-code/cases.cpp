@@ -16,7 +16,7 @@ void define_cases(warpschool::Cases& cases) {
   cases.add("1 order", orders_of, 1, 3);
   cases.add("300 orders", orders_of, 300, 50);
   const int n = cases.size(8200, 9000);
-  cases.add(cases.name("ragged, %d orders", n), orders_of, n, 500);
+  cases.add(cases.name("ragged, %d orders", n), orders_of, n, 70000);
   cases.add("16384 orders", orders_of, 16384, 8);  // One sector of prices, for the rules.
   cases.add_medium("2097152 orders", orders_of, 1 << 21, 4096);
   cases.add_large("33554432 orders", orders_of, 1 << 25, 4096);

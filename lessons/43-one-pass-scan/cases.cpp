@@ -7,7 +7,7 @@ struct Notice {
   int padding[5];
 };
 
-void test_look_back(Notice* notices, const int* late_sums, int tile, int* before_tile);
+void test_look_back(Notice* notices, const int* late_sums, int tile);
 void find_balances(const int* payments, int* balances, int n, int* scratch);
 
 enum Status { kNothing, kOwnSum, kPrefix };
@@ -28,8 +28,10 @@ static void notices_of(warpschool::Case& c, int tile, int prefix_every, int late
       notices.data()[i] = {kOwnSum, sum, 0};
     }
   }
-  test_look_back(c.on_device("notices", notices), c.on_device("late_sums", late_sums), tile,
-                 c.on_device("before_tile", c.output<int>("before_tile", 1)));
+  using warpschool::field;
+  c.in_place_structs("notices", notices, tile + 1,
+                     {field("status", &Notice::status), field("prefix", &Notice::prefix)});
+  test_look_back(c.on_device("notices", notices), c.on_device("late_sums", late_sums), tile);
 }
 
 static void account_of(warpschool::Case& c, int n) {
@@ -45,8 +47,8 @@ void define_cases(warpschool::Cases& cases) {
   cases.add("look back 5 tiles", notices_of, 5, kNever, kNever);
   cases.add("look back past several prefixes", notices_of, 30, 8, kNever);
   cases.add("look back at late tiles", notices_of, 20, kNever, 3);
-  const int tile = cases.size(140, 158);
-  cases.add(cases.name("look far back from tile %d", tile), notices_of, tile, tile - 67, 7);
+  const int tile = cases.size(300, 400);
+  cases.add(cases.name("look far back from tile %d", tile), notices_of, tile, kNever, 7);
   cases.add("look back to a near prefix", notices_of, 400, 390, kNever);
   cases.add("8 payments", account_of, 8);
   const int n = 4 * cases.size(2100, 2500);

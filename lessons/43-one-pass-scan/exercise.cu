@@ -115,12 +115,12 @@ __global__ void __launch_bounds__(kBlockSize)
   }
 }
 
-// A test of look_back by itself, on notices that the case has made. The second warp plays the tiles
-// that have published nothing yet.
-__global__ void rehearse(Notice* notices, const int* late_sums, int tile, int* before_tile) {
+// A test by itself of a tile whose own sum is zero, on notices that the case has made. The second
+// warp plays the tiles that have published nothing yet.
+__global__ void rehearse(Notice* notices, const int* late_sums, int tile) {
   if (threadIdx.x < 32) {
     const int sum = look_back(notices, tile);
-    if (threadIdx.x == 0) *before_tile = sum;
+    if (threadIdx.x == 0) publish(notices[tile], kPrefix, sum);
     return;
   }
   for (int late = threadIdx.x - 32; late < tile; late += 32) {
@@ -128,8 +128,8 @@ __global__ void rehearse(Notice* notices, const int* late_sums, int tile, int* b
   }
 }
 
-void test_look_back(Notice* notices, const int* late_sums, int tile, int* before_tile) {
-  rehearse<<<1, 64>>>(notices, late_sums, tile, before_tile);
+void test_look_back(Notice* notices, const int* late_sums, int tile) {
+  rehearse<<<1, 64>>>(notices, late_sums, tile);
   CHECK(cudaGetLastError());
 }
 

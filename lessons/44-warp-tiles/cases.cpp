@@ -24,7 +24,7 @@ void define_cases(warpschool::Cases& cases) {
   const int m = cases.size(129, 140);
   const int n = 4 * cases.size(33, 36);
   cases.add(cases.name("tall %dx4x4", m), product_of, m, 4, 4);
-  cases.add(cases.name("wide 3x%dx12", n), product_of, 3, n, 12);
+  cases.add(cases.name("wide 3x%dx20", n), product_of, 3, n, 20);
   cases.add("128x128x8", product_of, 128, 128, 8);  // Whole tiles, for the rules.
   cases.add_medium("2048x2048x64", product_of, 2048, 2048, 64);
   cases.add_large("4096x4096x4096", product_of, 4096, 4096, 4096);

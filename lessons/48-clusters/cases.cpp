@@ -28,7 +28,8 @@ void define_cases(warpschool::Cases& cases) {
   cases.add("5x8x8", product_of, 5, 8, 8);
   const int m = cases.size(129, 140);
   cases.add(cases.name("tall %dx8x136", m), product_of, m, 8, 136);
-  const int k = 8 * cases.size(34, 39);
-  cases.add(cases.name("deep 128x104x%d", k), product_of, 128, 104, k);
+  cases.add("wide 3x136x8", product_of, 3, 136, 8);
+  const int k = 8 * cases.size(82, 87);
+  cases.add(cases.name("deep 128x40x%d", k), product_of, 128, 40, k);
   cases.add_large("512x768x16384", product_of, 512, 768, 16384);
 }

@@ -26,10 +26,11 @@ static void product_of(warpschool::Case& c, int m, int n, int k, int sms) {
 // A case is named m x n x k.
 void define_cases(warpschool::Cases& cases) {
   cases.add("16x64x16", product_of, 16, 64, 16, 1);
-  const int k = 8 * cases.size(34, 39);
-  cases.add(cases.name("deep 70x8x%d", k), product_of, 70, 8, k, 1);
   const int m = cases.size(257, 270);
-  cases.add(cases.name("3 tiles on 2 SMs, %dx8x136", m), product_of, m, 8, 136, 2);
+  cases.add(cases.name("3 tiles on 2 SMs, %dx8x8", m), product_of, m, 8, 8, 2);
+  // Two tiles of five steps, so the block goes into the third round of its ring.
+  const int k = 8 * cases.size(33, 39);
+  cases.add(cases.name("deep 3x264x%d", k), product_of, 3, 264, k, 1);
   constexpr int kAllSms = 132;  // of an H100
   cases.add_medium("2048x2048x128", product_of, 2048, 2048, 128, kAllSms);
   cases.add_large("4096x4096x4096", product_of, 4096, 4096, 4096, kAllSms);

@@ -41,8 +41,8 @@ static void heads_of(warpschool::Case& c, int heads, int length) {
 }
 
 // One key scores near +200, and the others near -200. A lane that does not hold that key must still
-// learn of it, and what came before it must be scaled away.
-static void late_winner(warpschool::Case& c, int length, int winner) {
+// learn of it, and the next tile must not forget it.
+static void one_winner(warpschool::Case& c, int length, int winner) {
   const Rows queries = eighths(c, length, 2, 48);
   Rows keys = eighths(c, length, 2, -48);
   keys.data()[winner * kDim] = warpschool::to_half(48);
@@ -51,7 +51,7 @@ static void late_winner(warpschool::Case& c, int length, int winner) {
 
 void define_cases(warpschool::Cases& cases) {
   cases.add("2 heads of 5 tokens", heads_of, 2, 5);
-  cases.add("a late winner", late_winner, 70, 67);
+  cases.add("one clear winner", one_winner, 70, 61);
   const int length = cases.size(130, 142);  // Two blocks, and three tiles.
   cases.add(cases.name("a text of %d tokens", length), heads_of, 1, length);
   cases.add_large("32 heads of 4096 tokens", heads_of, 32, 4096);

@@ -184,7 +184,8 @@ struct Shared {
   Mbarrier full[kStages];  // A phase ends each time that its stage has been filled.
 };
 
-// One thread starts to fill the stage that the given step along k will use.
+// One thread starts to fill the stage that the given step along k will use. The block's tile of c
+// has its corner at (blockIdx.y * kTile, blockIdx.x * kTile).
 __device__ void start_stage(Shared& shared, const Maps& maps, int step) {
   // TODO: Tell the stage's barrier what to expect, and start the four loads.
   Stage& stage = shared.stages[step % kStages];

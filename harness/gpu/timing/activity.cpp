@@ -17,6 +17,19 @@ constexpr std::array kTallyMeasures = {
 // Work that was issued further apart than this is not compared.
 constexpr std::size_t kMostOverlappable = 256;
 
+// Kept with a block: the bytes of its bulk loads that have not ended.
+struct LoadsInFlight {
+  std::unordered_map<TaskId, std::int64_t> bytes;  // until it has multiplied beside them
+};
+
+// Returns those that had not been counted.
+std::int64_t overlap_loads(const Block& block) {
+  std::int64_t sum = 0;
+  for (const auto& [task, bytes] : std::exchange(block.attachments.get<LoadsInFlight>().bytes, {}))
+    sum += bytes;
+  return sum;
+}
+
 // Registered memory is pinned, to a program.
 Measure of_memory(Measure::Kind kind, std::size_t memory) {
   return {kind, static_cast<unsigned>(
@@ -132,7 +145,9 @@ void Activity::count_timed(const StreamClock& start, const StreamClock& stop) {
   }
 }
 
-void Activity::on_tally(const Place& /*place*/, Tally what, std::uint64_t amount) {
+void Activity::on_tally(const Place& place, Tally what, std::uint64_t amount) {
+  if (what == Tally::kTensorOperation)
+    measures_[{Measure::kOverlappedBulkCopyBytes}] += overlap_loads(place.block());
   traffic_.add(what, static_cast<std::int64_t>(amount));
 }
 
@@ -152,6 +167,13 @@ void Activity::on_agent_access(const AgentAccess& access) {
   const auto bytes = static_cast<std::int64_t>(access.bytes());
   if (access.kind != AccessKind::kStore) traffic_.bytes_read[kind] += bytes;
   if (access.writes()) traffic_.count_write(kind, kLargestAccess, bytes);
+  if (access.writes() && access.allocation->is_shared())
+    access.allocation->owner->attachments.get<LoadsInFlight>().bytes[access.task] += bytes;
+}
+
+void Activity::on_phase(const PhaseEvent& event) {
+  if (event.kind == PhaseEvent::kTaskEnd)
+    event.owner->attachments.get<LoadsInFlight>().bytes.erase(event.task);
 }
 
 void Activity::on_block_barrier(const Block& /*block*/, std::span<const Place> /*arrivals*/) {

@@ -35,6 +35,7 @@ class Activity : public Observer {
   [[nodiscard]] bool watches(Allocation::Kind /*kind*/) const override { return is_listening; }
   void on_access(const Access& access) override;
   void on_agent_access(const AgentAccess& access) override;
+  void on_phase(const PhaseEvent& event) override;
   void on_block_barrier(const Block& block, std::span<const Place> arrivals) override;
   void on_tally(const Place& place, Tally what, std::uint64_t amount) override;
   void on_operation_start(const Operation& operation) override;

@@ -372,6 +372,8 @@ void GridRun::compare_with_snapshot(bool polling) {
   snapshot_->polled |= polling;
   if (snapshot_->state != steering_state(started_, code_)) {
     if (--snapshot_->rounds_left == 0) snapshot_.reset();
+  } else if (!snapshot_->polled && started_.front()->vain_rounds > 0) {
+    give_up_waiting(Cluster(started_).first(cluster_size_));
   } else if (!snapshot_->polled) {
     stall(Stall::kRepeating, oldest_block());
   } else if (!start_clusters(clusters_running())) {

@@ -91,6 +91,8 @@ std::string_view phrase_for(Measure::Kind kind) {
       return "warps' `ldmatrix` instructions";
     case kBulkCopyBytes:
       return "bytes moved by the tensor memory accelerator";
+    case kOverlappedBulkCopyBytes:
+      return "bytes of bulk copies that are on their way while their block multiplies";
     case kRemoteSharedBytes:
       return "bytes that threads reach in another block's shared memory";
     case kProducersBytes:
