@@ -49,7 +49,10 @@ Threads& threads() {
 
 }  // namespace
 
-void expect_hooked_atomics() { threads().can_follow |= threads().live.empty() && std::getenv(kThreadsMeetUnseenVariable) == nullptr; }
+void expect_hooked_atomics() {
+  threads().can_follow |=
+      threads().live.empty() && std::getenv(kThreadsMeetUnseenVariable) == nullptr;
+}
 
 void note_wait(const StreamClock& waited_for) {
   const std::scoped_lock lock(threads().mutex);

@@ -41,7 +41,7 @@ std::future<Result> in_background(Work work) {
 // The same, on a thread that is cancelled along with the calling one.
 template <class Work>
 auto in_background_with_us(Work work) {
-  return in_background([work, flag = cancel_flag_of_this_thread()] {
+  return in_background([work = std::move(work), flag = cancel_flag_of_this_thread()] {
     cancel_this_thread_on(flag);
     return work();
   });

@@ -15,12 +15,14 @@ using warpschool::guest::through;
   int __wrap_##function parameters {                                     \
     return through(object, [&] { return __real_##function arguments; }); \
   }
+// NOLINTBEGIN(bugprone-macro-parentheses): `Type` is a type
 #define WRAP_OF(function, Type) WRAP(function, object, (Type * object), (object))
 #define WRAP_TIMED(function, Type) \
   WRAP(function, object, (Type * object, const timespec* until), (object, until))
 #define WRAP_CLOCKED(function, Type)                                              \
   WRAP(function, object, (Type * object, clockid_t clock, const timespec* until), \
        (object, clock, until))
+// NOLINTEND(bugprone-macro-parentheses)
 
 namespace {
 

@@ -62,7 +62,8 @@ class Mbarrier {
       MbarrierLog::Copy& copy = log_.in_flight.front();
       const U64 bytes =
           state_.bytes > 0 ? std::min<U64>(copy.bytes_left, state_.bytes) : copy.bytes_left;
-      if ((copy.bytes_left -= bytes) == 0) {
+      copy.bytes_left -= bytes;
+      if (copy.bytes_left == 0) {
         tell(PhaseEvent::kTaskEnd, copy.task);
         log_.in_flight.pop_front();
       }
