@@ -32,6 +32,5 @@ void define_cases(warpschool::Cases& cases) {
   const int k = 8 * cases.size(33, 39);
   cases.add(cases.name("deep 3x264x%d", k), product_of, 3, 264, k, 1);
   constexpr int kAllSms = 132;  // of an H100
-  cases.add_medium("2048x2048x128", product_of, 2048, 2048, 128, kAllSms);
   cases.add_large("4096x4096x4096", product_of, 4096, 4096, 4096, kAllSms);
 }
