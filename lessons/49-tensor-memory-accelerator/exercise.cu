@@ -210,8 +210,12 @@ __global__ void __launch_bounds__(kBlockSize, 2)
 static CUtensorMap map_of(const half* matrix, int rows, int columns) {
   // The encoder belongs to the driver. Asking the runtime for it saves linking with -lcuda.
   void* encoder = nullptr;
+#if CUDART_VERSION >= 12050
   CHECK(cudaGetDriverEntryPointByVersion("cuTensorMapEncodeTiled", &encoder, 12000,
                                          cudaEnableDefault));
+#else
+  CHECK(cudaGetDriverEntryPoint("cuTensorMapEncodeTiled", &encoder, cudaEnableDefault));
+#endif
 
   // TODO: Give the sizes, the stride and the box.
   const cuuint64_t sizes[] = {BLANK, BLANK};

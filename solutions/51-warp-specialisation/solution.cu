@@ -303,8 +303,12 @@ __global__ void __launch_bounds__(kBlockSize, 1)
 static CUtensorMap map_of(const half* matrix, int rows, int columns) {
   // The encoder belongs to the driver. Asking the runtime for it saves linking with -lcuda.
   void* encoder = nullptr;
+#if CUDART_VERSION >= 12050
   CHECK(cudaGetDriverEntryPointByVersion("cuTensorMapEncodeTiled", &encoder, 12000,
                                          cudaEnableDefault));
+#else
+  CHECK(cudaGetDriverEntryPoint("cuTensorMapEncodeTiled", &encoder, cudaEnableDefault));
+#endif
 
   const cuuint64_t sizes[] = {cuuint64_t(columns), cuuint64_t(rows)};
   const cuuint64_t strides[] = {columns * sizeof(half)};

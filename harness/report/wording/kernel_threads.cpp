@@ -32,8 +32,8 @@ const char* missing_order(const Race& race) {
     case Race::kBlockScope:
       return "an atomic of block scope is not atomic for other blocks";
     case Race::kOtherBlock:
-      return "no barrier reaches across blocks: only the end of the kernel orders them, or a fence "
-             "followed by an atomic flag";
+      return "__syncthreads holds only one block; blocks are ordered by the end of the kernel, by "
+             "a fence and an atomic flag, or by a barrier of their cluster or grid";
     case Race::kAtomicAndPlain:
       return "an atomic is safe only beside other atomics, and nothing orders the plain access "
              "with it";
