@@ -99,7 +99,8 @@ bool ProgramBuild::may_threads_meet_unseen() const {
   return sources_.size() < program_.files.size() ||
          std::ranges::any_of(sources_, [](const auto& source) {
            const std::string code = strip_to_code(source.second.text).text;
-           return contains(code, "__sync_") || contains(code, "volatile");
+           return contains(code, "__sync_") || contains(code, "volatile") ||
+                  contains(code, "test_and_set");
          });
 }
 

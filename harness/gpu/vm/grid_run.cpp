@@ -249,7 +249,12 @@ bool GridRun::run_block(Block& block) {
     stall(over_limit ? Stall::kInstructionLimit : Stall::kTimeIsUp, block);
   }
   bool polling = false;
-  const Permutation turns = block.shuffler.permutation(block.warps.size());
+  // With mbarriers the warps keep one order. A warp with two turns in a row could end two phases
+  // unseen, and a stage that is refilled too soon would show as a hang, and not as its race.
+  const Permutation turns =
+      grid_.facts().has_agents
+          ? block_seeds_.derive(block.serial - grid_.first_serial).permutation(block.warps.size())
+          : block.shuffler.permutation(block.warps.size());
   for (unsigned i = 0; i < turns.size; ++i) {
     const unsigned w = turns[i];
     if (w >= block.warps.size() || block.warps[w].alive == 0) continue;

@@ -70,9 +70,6 @@ int main() {
   std::atomic<bool> flag{false};
   EXPECT(flag.is_lock_free());
   hand_over([&] { flag = true; }, [&] { while (!flag) {} });
-  std::atomic_flag is_busy = ATOMIC_FLAG_INIT;
-  is_busy.test_and_set();
-  hand_over([&] { is_busy.clear(); }, [&] { while (is_busy.test_and_set()) {} });
   std::atomic<long> arrivals{0};
   hand_over([&] { ++arrivals; }, [&] { for (long one = 1; !arrivals.compare_exchange_weak(one, 0);) one = 1; });
   std::promise<void> promise;
@@ -94,7 +91,7 @@ int main() {
   pthread_create(&thread, nullptr, [](void*) -> void* { work(); return nullptr; }, nullptr);
   pthread_join(thread, nullptr);
   work();
-  EXPECT(*count == 25);
+  EXPECT(*count == 23);
   cudaFree(count);
   return finish();
 }
