@@ -365,9 +365,7 @@ HistoryEntry entry_of(const Access& access, const HappensBefore& order) {
                    flag(ordering.is_volatile, kVolatile) | flag(ordering.tests_flag, kTestsFlag) |
                    flag(ordering.tolerates_stale, kToleratesStale) |
                    flag(ordering.scope == Scope::kBlock, kBlockScope) |
-                   flag(place.instruction->opcode == Opcode::kCpAsyncCa ||
-                            place.instruction->opcode == Opcode::kCpAsyncCg,
-                        kAsyncCopy);
+                   flag(place.instruction->is_async_copy(), kAsyncCopy);
   const HappensBefore::FenceState& state = order.fence_state(place.warp->index);
   const auto all_in = [&](Mask lanes) { return (place.lanes & ~lanes) == 0; };
   flags |= flag(ordering.is_volatile && all_in(state.just_fenced), kSignals);

@@ -46,8 +46,7 @@ void TileLog::add_use(const Place& place, const Allocation& allocation, bool fil
 void TileLog::note(const Access& access) {
   const Instruction& step = *access.place.instruction;
   // A copy stores again when it arrives, as an instruction with no operands.
-  const bool fills = (step.opcode == Opcode::kCpAsyncCa || step.opcode == Opcode::kCpAsyncCg) &&
-                     !step.operands.empty();
+  const bool fills = step.is_async_copy() && !step.operands.empty();
   if (!access.allocation->is_shared() || (!fills && step.opcode != Opcode::kLdmatrix)) return;
   for (const unsigned lane : each(access.place.lanes))
     add_use(access.place, *access.allocation, fills, {access.offset(lane), access.size});

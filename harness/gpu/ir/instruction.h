@@ -119,6 +119,9 @@ struct Instruction {
   [[nodiscard]] bool is_atomic_update() const {
     return opcode >= Opcode::kAtomAdd && opcode <= Opcode::kAtomExch;
   }
+  [[nodiscard]] bool is_async_copy() const {
+    return opcode == Opcode::kCpAsyncCa || opcode == Opcode::kCpAsyncCg;
+  }
   [[nodiscard]] bool is_on_mbarrier() const {
     return opcode >= Opcode::kMbarrierInit && opcode <= Opcode::kMbarrierParity;
   }

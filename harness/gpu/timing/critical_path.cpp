@@ -179,8 +179,7 @@ void CriticalPath::wait_for_memory(const Place& place, double passes, Cycles lat
   warp.issued = warp.issued + std::max(0.0, passes - 1);
   phase_work_[kL1] += passes;
   const Cycles arrival = warp.started + latency + passes;
-  if (step.opcode == Opcode::kCpAsyncCa || step.opcode == Opcode::kCpAsyncCg)
-    warp.copies.raise_to(arrival);
+  if (step.is_async_copy()) warp.copies.raise_to(arrival);
   for (std::size_t i = 0; i < step.results; ++i)
     warp.ready[place.frame->depth][step.operands[i].row].raise_to(arrival);
 }

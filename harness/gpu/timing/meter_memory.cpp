@@ -18,10 +18,6 @@ bool skips_l1(const Instruction& step) {
   return step.opcode == Opcode::kCpAsyncCg || step.ordering.is_volatile || step.ordering.atomic;
 }
 
-bool is_async_copy(const Instruction& step) {
-  return step.opcode == Opcode::kCpAsyncCa || step.opcode == Opcode::kCpAsyncCg;
-}
-
 // From sm_80 on, lanes that add 1 to one word of shared memory are counted, and do not queue.
 bool only_counts(const Place& place) {
   const Instruction& step = *place.instruction;
@@ -53,7 +49,7 @@ void Meter::on_access(const Access& access) {
 void Meter::on_request(const Request& request) {
   if (request.place.lanes == 0) return;
   const std::uint64_t first = (*request.addresses)[first_lane(request.place.lanes)];
-  if (!is_async_copy(*request.place.instruction)) demand()[Quantity::kInstructions] += 1;
+  if (!request.place.instruction->is_async_copy()) demand()[Quantity::kInstructions] += 1;
   if (is_shared_address(first)) return measure_shared(request);
   if (const Allocation* allocation = request.place.warp->machine->memory.find(first))
     measure_global(request, *allocation);
@@ -201,7 +197,7 @@ void Meter::measure_global(const Request& request, const Allocation& allocation)
   const LineRequests lines(*request.addresses, place.lanes, request.size);
   Usage& usage = note_usage(allocation, lines.all(), writes);
   usage.is_read |= !writes;
-  metered_[running_].copies = is_async_copy(*place.instruction);
+  metered_[running_].copies = place.instruction->is_async_copy();
   double bytes = 0;
   bool has_missed = false;
   for (const LineRequest& line : lines.all()) {

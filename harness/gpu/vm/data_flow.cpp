@@ -186,10 +186,8 @@ void DataFlow::load(const Step& step, const Place& place, Allocation& from,
 
 void DataFlow::store(const Step& step, const Place& place, Allocation& to,
                      const Addresses& addresses, const Payload& from) {
-  const FlowNode::Kind kind = place.instruction->opcode == Opcode::kCpAsyncCa ||
-                                      place.instruction->opcode == Opcode::kCpAsyncCg
-                                  ? FlowNode::kAsyncStore
-                                  : FlowNode::kStore;
+  const FlowNode::Kind kind =
+      place.instruction->is_async_copy() ? FlowNode::kAsyncStore : FlowNode::kStore;
   const unsigned size = part_size(from);
   for (unsigned start = 0; start < from.size; start += size) {
     graph.depend_on(from.producer(graph, start, size).in(place.lanes));
