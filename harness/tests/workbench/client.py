@@ -122,9 +122,9 @@ class Client:
 
 
 class Server(AbstractContextManager["Server"]):
-    def __init__(self, course: Path, *options: str) -> None:
+    def __init__(self, course: Path, *options: str, device: str = "sim") -> None:
         self.course = course
-        self.options = options
+        self.options = (f"--device={device}", *options)
         self.port = 0
         self.start()
         self.host = Client(self.port)
@@ -132,7 +132,7 @@ class Server(AbstractContextManager["Server"]):
 
     def start(self) -> None:
         """After a kill it takes the same port again."""
-        command = [str(WARPSCHOOL), "serve", "--course", str(self.course), "--device=sim"]
+        command = [str(WARPSCHOOL), "serve", "--course", str(self.course)]
         self.process = subprocess.Popen([*command, f"--port={self.port}", *self.options],
                                         cwd=self.course, stdout=subprocess.PIPE, text=True)
         assert self.process.stdout is not None
