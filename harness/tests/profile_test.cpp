@@ -131,6 +131,30 @@ TEST_CASE("each kernel gets its limiter, and advice at the line that needs it") 
     CHECK(contains(page, part));
 }
 
+TEST_CASE("instructions are counted as ptxas made them, and spills at their own line") {
+  // Another release of ptxas makes slightly other code.
+  constexpr double kShare = 0.1;
+  const fs::path file = profiled("machine_code.cu");
+  const Profiled found = profile({file});
+  const Strings rows = split(trim(read_file(profiled("machine_code.tsv"))), '\n');
+  const Strings heads = split(rows.at(0), '\t');
+  REQUIRE(rows.size() == found.report["kernels"].size() + 1);
+  for (std::size_t row = 1; row < rows.size(); ++row) {
+    const Strings cells = split(rows[row], '\t');
+    for (std::size_t column = 1; column < heads.size(); ++column) {
+      const double counted = found.kernel(cells[0])["demand"].value(heads[column], 0.0);
+      const double measured = std::stod(cells.at(column));
+      INFO(cells[0] << " has " << counted << " " << heads[column]);
+      CHECK(std::abs(counted - measured) <= kShare * measured);
+    }
+  }
+  const json& advice = found.kernel("spills")["advice"];
+  CHECK(std::ranges::any_of(advice, [&](const json& piece) {
+    return piece["id"] == "local-memory" &&
+           line_of(read_file(file), piece["line"]).ends_with("// spills");
+  }));
+}
+
 TEST_CASE("a launch that depends on another is made sure, or is called unsure") {
   const Scratch scratch;
   const fs::path saved = scratch.path() / "saved.txt";

@@ -1,9 +1,12 @@
 // The quick way to compile makes the code that plain nvcc makes, and gives way where it might not.
 #include "toolchain/steps.h"
 
+#include "judge/lesson_build.h"
 #include "tests/catch.h"
 #include "tests/support.h"
 #include "toolchain/preprocessed.h"
+#include "toolchain/ptxas.h"
+#include "toolchain/unused_declarations.h"
 
 namespace warpschool::testing {
 namespace {
@@ -47,6 +50,72 @@ TEST_CASE("and so for a spread of the solutions, debug and optimised", "[slow]")
     require_same_code(text, {});
     require_same_code(text, {.optimised = true});
   }
+}
+
+// Without the numbers that nvcc gives to headers, and the lines that name those.
+std::string instructions_in(std::string_view ptx) {
+  std::string kept;
+  for (const std::string& line : split(ptx.substr(0, ptx.find(".file")), '\n')) {
+    const std::string text = without_spaces(line.substr(0, line.find("//")));
+    if (!text.empty() && !text.starts_with(".loc")) kept += text + "\n";
+  }
+  return kept;
+}
+
+void require_same_ptx_alone(const std::string& text, const Target& target = {.optimised = true}) {
+  const Scratch scratch;
+  Compilation compilation = compilation_of(scratch, text, target);
+  const auto made = [&] {
+    return instructions_in(embedded_ptx(read_file(compilation.object)).at(0));
+  };
+  REQUIRE(run_process(compilation.command).succeeded());
+  const std::string plain = made();
+  compilation.needs_only_ptx = true;
+  REQUIRE(compile_in_steps(compilation).outcome);
+  CHECK(made() == plain);
+}
+
+TEST_CASE("the declarations that a file never names are not needed for its PTX") {
+  require_same_ptx_alone(R"(#include <cuda_fp16.h>
+#include <cstdio>
+#include <initializer_list>
+#include <string>
+#define PASTE(a, b) a##b
+__device__ float max(float, float, float) { return '}'; }
+__global__ void f(float* p, __half2* h, int n) {
+  const auto [whole, part] = float2{1'000, p[1]};
+  for (const int k : {1, 2}) p[k] = PASTE(ex, pf)(part) + max(n, 2) * whole + fmaxf(p[0], sqrt(p[3]));
+  h[0] = h[1] * h[2] + __float2half2_rn(p[0]);
+  if (n < 0) printf("{ %d", n);
+}
+void launch(float* p) { f<<<1, 1>>>(p, nullptr, 1); })");
+}
+
+TEST_CASE("nor for that of any lesson that is compiled for its prediction alone", "[slow]") {
+  for (const auto& [number, name] : list_lessons(toolchain().checkout)) {
+    const Lesson lesson = find_lesson(toolchain().checkout, name);
+    if (!lesson.manifest.predicts_time) continue;
+    INFO("lesson " << number);
+    require_same_ptx_alone(read_file(lesson.solution()),
+                           target_for(lesson.manifest, {.optimised = true}));
+  }
+}
+
+TEST_CASE("a used name keeps all its overloads, and what those use, on their own lines") {
+  const std::string header = R"(# 1 "/usr/include/made-up.h" 1 3
+namespace n { int inner(int); int unwanted(int a) {
+# 7 "/usr/include/made-up.h" 3
+return a; } }
+extern "C" { template <class T> struct spare : base<T(1) < T(2)> {}; }
+inline int wanted(int a) { return n::inner(a); } float wanted(float); using n::unwanted;
+# 2 "exercise.cu" 2
+int own_and_unused() { return wanted(1); }
+)";
+  const std::string kept = without_unused_declarations(header);
+  for (const char* part : {"int inner(int);", "float wanted(float);", "own_and_unused", "# 7 "})
+    CHECK(contains(kept, part));
+  for (const char* part : {"unwanted", "spare"}) CHECK_FALSE(contains(kept, part));
+  CHECK(std::ranges::count(kept, '\n') == std::ranges::count(header, '\n'));
 }
 
 TEST_CASE("the preprocessed header gives the tokens that the header itself gives") {

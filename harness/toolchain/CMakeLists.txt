@@ -1,10 +1,10 @@
 configure_file(configured.h.in configured.h @ONLY)
 
 add_library(toolchain STATIC architecture.cpp cache.cpp clash.cpp compile.cpp confinement.cpp
-            cxx_library.cpp diagnostics.cpp expansion.cpp file_cache.cpp flags.cpp gpu.cpp
-            includes.cpp layout.cpp link.cpp listing.cpp plan.cpp precompiled.cpp preprocessed.cpp
-            private_names.cpp ptxas.cpp registers.cpp steps.cpp toolchain.cpp toolkits.cpp trial.cpp
-            user_files.cpp)
+            cubin.cpp cxx_library.cpp diagnostics.cpp expansion.cpp file_cache.cpp flags.cpp gpu.cpp
+            includes.cpp layout.cpp line_table.cpp link.cpp listing.cpp plan.cpp precompiled.cpp
+            preprocessed.cpp private_names.cpp ptxas.cpp registers.cpp steps.cpp toolchain.cpp
+            toolkits.cpp trial.cpp unused_declarations.cpp user_files.cpp)
 target_include_directories(toolchain PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
 target_link_libraries(toolchain PUBLIC os schema ${CMAKE_DL_LIBS})
 

@@ -1,43 +1,24 @@
-// Reads the report that `nvcc --resource-usage` prints for each kernel.
+// Reads the report that `nvcc --resource-usage` prints for each kernel, and the cubin of that run.
 #include "toolchain/registers.h"
 
 #include <algorithm>
 
 #include "os/hash.h"
 #include "os/pattern.h"
+#include "schema/codec.h"
+#include "toolchain/architecture.h"
 #include "toolchain/compile.h"
+#include "toolchain/cubin.h"
 #include "toolchain/file_cache.h"
 #include "toolchain/ptxas.h"
 
 namespace warpschool {
 namespace {
 
-// A log starts with this if ptxas had no objection.
-constexpr const char* kAccepted = "accepted\n";
-
-std::string resource_log(const Toolchain& toolchain, std::string_view ptx, const Target& target,
-                         Strings options) {
-  options.emplace_back("--resource-usage");
-  const Outcome whole = run_ptxas(toolchain, ptx, target, options);
-  if (whole.succeeded()) return kAccepted + whole.output;
-  // It calls functions of other files.
-  append(options, {"-rdc=true", "-Xptxas", "-v"});
-  return run_ptxas(toolchain, ptx, target, options).output;
-}
-
-std::string cached_log(const Toolchain& toolchain, std::string_view ptx, const Target& target,
-                       const Strings& options) {
-  // What is not trusted stays out of the cache.
-  if (toolchain.sandboxed()) return resource_log(toolchain, ptx, target, options);
-  const FileCache cache = build_cache(toolchain.cache);
-  const std::string name =
-      "resources-" + content_hash(state_of_tools(toolchain) + target.simulated_architecture +
-                                  join(options, " ") + content_hash(ptx));
-  if (std::optional<std::string> log = cache.read(name)) return *log;
-  std::string log = resource_log(toolchain, ptx, target, options);
-  if (contains(log, " registers")) cache.write(name, log);
-  return log;
-}
+struct Assembled {
+  bool is_accepted = false;  // as a whole program
+  Resources resources;
+};
 
 Strings register_options(const Strings& options) {
   static const Pattern kMost(R"((?:^| )--?maxrregcount[= ](\d+))");
@@ -62,19 +43,54 @@ void read_resources(const std::string& log, Resources& resources) {
   }
 }
 
+Assembled assemble(const Toolchain& toolchain, std::string_view ptx, const Target& target,
+                   Strings options) {
+  const Scratch scratch;
+  append(options, {"--resource-usage", "-lineinfo"});
+  Outcome outcome = run_ptxas(toolchain, ptx, target, options, scratch);
+  Assembled assembled{outcome.succeeded()};
+  if (!assembled.is_accepted) {
+    // It calls functions of other files.
+    append(options, {"-rdc=true", "-Xptxas", "-v"});
+    outcome = run_ptxas(toolchain, ptx, target, options, scratch);
+  }
+  read_resources(outcome.output, assembled.resources);
+  if (!outcome.succeeded()) return assembled;
+  read_machine_code(read_file(scratch.path() / "code.cubin"), presented_architecture(target),
+                    assembled.resources);
+  const std::size_t module = fingerprint_of_ptx(ptx);
+  for (auto& [name, function] : assembled.resources) function.module = module;
+  return assembled;
+}
+
+Assembled assemble_cached(const Toolchain& toolchain, std::string_view ptx, const Target& target,
+                          const Strings& options) {
+  // What is not trusted stays out of the cache.
+  if (toolchain.sandboxed()) return assemble(toolchain, ptx, target, options);
+  const FileCache cache = build_cache(toolchain.cache);
+  const std::string name =
+      "resources-" + content_hash(state_of_tools(toolchain) + target.simulated_architecture +
+                                  join(options, " ") + content_hash(ptx));
+  if (std::optional<Assembled> kept = decode<Assembled>(cache.read(name).value_or("")))
+    return std::move(*kept);
+  Assembled assembled = assemble(toolchain, ptx, target, options);
+  if (!assembled.resources.empty()) cache.write(name, encode(assembled));
+  return assembled;
+}
+
 }  // namespace
 
 Resources resources_of(const Toolchain& toolchain, const Strings& modules, const Target& target,
                        const Strings& options) {
   Resources resources;
   for (const std::string& ptx : modules)
-    read_resources(cached_log(toolchain, ptx, target, register_options(options)), resources);
+    resources.merge(assemble_cached(toolchain, ptx, target, register_options(options)).resources);
   return resources;
 }
 
 bool ptxas_accepts(const Toolchain& toolchain, const Strings& modules, const Target& target) {
   return std::ranges::all_of(modules, [&](const std::string& ptx) {
-    return cached_log(toolchain, ptx, target, {}).starts_with(kAccepted);
+    return assemble_cached(toolchain, ptx, target, {}).is_accepted;
   });
 }
 

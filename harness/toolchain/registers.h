@@ -1,4 +1,5 @@
-// Registers are allotted by ptxas, which a simulated program never goes through. So it is asked.
+// Registers and machine code come from ptxas, which a simulated program never goes through. So it
+// is asked.
 #pragma once
 
 #include "schema/counters.h"

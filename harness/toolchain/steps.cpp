@@ -18,6 +18,7 @@
 #include "toolchain/expansion.h"
 #include "toolchain/precompiled.h"
 #include "toolchain/preprocessed.h"
+#include "toolchain/unused_declarations.h"
 
 namespace warpschool {
 namespace {
@@ -116,6 +117,7 @@ bool make_ptx_alone(Lane& lane, const std::string& stem) {
   constexpr std::uintmax_t kLongSourceBytes = std::uintmax_t{2} << 20U;
   const std::string source = stem + ".cpp1.ii";
   if (!lane.preprocess(kDevicePreprocessor, source)) return false;
+  write_file(source, without_unused_declarations(read_file(source)));
   if (fs::file_size(source) > kLongSourceBytes) wait_for_a_free_core();
   return run_cicc(lane, stem);
 }

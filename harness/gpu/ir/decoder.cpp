@@ -86,9 +86,10 @@ void decode_internal(Decoder& d) { d.refuse(); }
 
 Code decode(Linkage& linkage, const ptx::Function& function, bool is_debug) {
   ptx::Body body = ptx::parse_body(function.body);
-  body.statements.push_back({.spelling = "ret"});
+  body.statements.push_back(
+      {.spelling = "ret", .position = static_cast<std::uint32_t>(function.body.size())});
   linkage.instrument(body);
-  Code code;
+  Code code{function.body};
   code.instructions.reserve(body.statements.size());
   Decoder decoder(linkage, function, body, is_debug, code);
   std::vector<std::uint32_t> first_instruction;
@@ -145,7 +146,7 @@ void Decoder::begin(const ptx::Statement& statement) {
   mnemonic_ = take_word(rest, '.');
   modifiers_.clear();
   while (!rest.empty()) modifiers_.push_back(take_word(rest, '.'));
-  pattern_ = {};
+  pattern_ = {.position = statement.position};
   locate(statement);
   if (statement.guard) {
     pattern_.guard = in(*statement.guard, kPred);

@@ -82,9 +82,9 @@ struct Instruction {
   // Found by the passes.
   bool is_join_point = false;  // lanes that diverged may meet here
   bool returns_early = false;  // the branch of a `return` statement
-  bool is_result_read = false;
-  bool is_plain = false;       // it has no guard, and the next instruction follows it
   std::uint32_t priority = 0;  // for reconvergence: lanes at a lower number run first
+  bool is_result_read = false;
+  bool is_plain = false;  // it has no guard, and the next instruction follows it
 
   Rounding rounding = Rounding::kNearestEven;
   bool flush_subnormals = false;
@@ -94,6 +94,7 @@ struct Instruction {
   Form form;
 
   SiteId site = 0;
+  std::uint32_t position = 0;  // of its statement, in bytes from the start of Code::text
   SourceKind source = SourceKind::kSystem;
   bool is_generators = false;  // it comes from the headers of cuRAND
 
@@ -159,6 +160,7 @@ struct LocalObject {
 };
 
 struct Code {
+  std::string_view text;  // its body, within the PTX of its module
   std::vector<Instruction> instructions;
   // Of a kernel: those whose results are the same in every thread of a launch. They run when a
   // frame is first used in a launch, and their registers then keep their values.

@@ -14,7 +14,9 @@ constexpr std::size_t kDeepestScope = 1000;
 
 class BodyParser {
  public:
-  explicit BodyParser(std::string_view text) : lexer_(text) { body_.scopes.emplace_back(); }
+  explicit BodyParser(std::string_view text) : text_(text), lexer_(text) {
+    body_.scopes.emplace_back();
+  }
 
   Body parse() {
     while (!lexer_.at_end()) parse_item();
@@ -91,11 +93,13 @@ class BodyParser {
       if (!statement.operands.empty()) lexer_.expect(",");
       statement.operands.push_back(parse_operand(lexer_));
     }
+    statement.position = statement.spelling.data() - text_.data();
     statement.locations = locations_;
     statement.passed = std::exchange(passed_, {});
     body_.statements.push_back(std::move(statement));
   }
 
+  std::string_view text_;
   Lexer lexer_;
   Body body_;
   std::size_t scope_ = 0;

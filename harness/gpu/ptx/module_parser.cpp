@@ -81,7 +81,7 @@ void parse_definition(Lexer& lexer, Module& module) {
 }  // namespace
 
 Module parse_module(std::string_view text) {
-  Module module;
+  Module module{text};
   Lexer lexer(text);
   while (!lexer.at_end()) {
     if (lexer.accept(".version") || lexer.accept(".address_size")) {

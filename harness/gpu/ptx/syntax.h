@@ -71,6 +71,7 @@ struct Statement {
   std::vector<Location> locations;     // its own, then each place that it was inlined at
   std::vector<Location> passed;        // those named since the statement before
   std::optional<std::uint32_t> probe;  // never in a text: see vm/instrumentation.h
+  std::uint32_t position = 0;          // in bytes, within its function's body
 };
 
 struct Scope {
@@ -97,6 +98,7 @@ struct Function {
 };
 
 struct Module {
+  std::string_view text;
   bool is_debug = false;
   bool is_for_hopper = false;  // sm_90 or sm_90a
   std::vector<Variable> variables;

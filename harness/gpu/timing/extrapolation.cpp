@@ -4,6 +4,8 @@
 
 #include <cmath>
 
+#include "gpu/timing/instruction_mix.h"
+
 namespace warpschool::sim {
 namespace {
 
@@ -21,10 +23,8 @@ Entries scaled_entries(const Readings& readings, const Reading& rest, double tim
   Entries entries(count);
   for (const Reading* reading : {&readings.cold, &readings.warm, &readings.spread}) {
     const double weight = reading == &rest ? times : 1;
-    for (std::size_t i = 0; i < reading->entries.size(); ++i) {
-      entries[i].demand.add(reading->entries[i].demand, weight);
-      entries[i].misses += reading->entries[i].misses * weight;
-    }
+    for (std::size_t i = 0; i < reading->entries.size(); ++i)
+      entries[i].add(reading->entries[i], weight);
   }
   return entries;
 }
@@ -152,32 +152,19 @@ void keep_longest_queue(const Meter& meter, const Readings& readings, double tim
 double add_memory_waits(const Speeds& speeds, Entries& entries) {
   double misses = 0;
   double from_dram = 0;
-  for (auto& [demand, own_misses] : entries) {
-    if (own_misses == 0) continue;
+  for (Reading::Entry& entry : entries) {
+    Demand& demand = entry.demand;
+    if (entry.misses == 0) continue;
     const double far_requests = demand[kDramVisits] + demand[kBusBytes] / kLineBytes;
     const double line_share = std::min(1.0, ratio(far_requests, demand[kL2Requests]));
-    const double share = 1 - std::pow(1 - line_share, demand[kL2Requests] / own_misses);
+    const double share = 1 - std::pow(1 - line_share, demand[kL2Requests] / entry.misses);
     const Cycles latency{speeds[Speed::kL2Latency], speeds[Speed::kDramLatency]};
-    demand[kMemoryWaitCycles] = own_misses * latency.blend(share);
+    demand[kMemoryWaitCycles] = entry.misses * latency.blend(share);
     demand[kWaitCycles] += demand[kMemoryWaitCycles];
-    misses += own_misses;
-    from_dram += own_misses * share;
+    misses += entry.misses;
+    from_dram += entry.misses * share;
   }
   return ratio(from_dram, misses);
-}
-
-// ptxas says how many words it spills, and not where. Each is taken to be stored and loaded as
-// often as the mean instruction runs.
-void add_spills(const Occupancy& occupancy, Entries& entries) {
-  double instructions = 0;
-  for (const Reading::Entry& entry : entries) instructions += entry.demand[kInstructions];
-  const double accesses = 2.0 * occupancy.spill_bytes / kWordBytes * instructions / entries.size();
-  entries[0].demand[kInstructions] += accesses;
-  entries[0].demand[kLaneInstructions] += accesses * kWarpSize;
-  entries[0].demand[kLocalPasses] += accesses;
-  entries[0].demand[kL2Requests] += accesses / 2;
-  for (const Quantity bytes : {kL2Bytes, kL2StoredBytes})
-    entries[0].demand[bytes] += accesses / 2 * kLineBytes;
 }
 
 // A warp waits for the slowest of the loads that it has in flight, and a block for its slowest
@@ -222,7 +209,7 @@ void extrapolate(const Card& card, const Launch& launch, const Meter& meter,
   const double dram_share = add_memory_waits(card.speeds, entries);
   allow_for_write_back(meter, transfers, l2_bytes, entries);
   keep_longest_queue(meter, readings, times, entries);
-  add_spills(sample.occupancy, entries);
+  count_machine_instructions(card.speeds, *launch.kernel, meter, entries);
 
   LaunchDemand& demand =
       sample.demand = {.blocks = blocks,

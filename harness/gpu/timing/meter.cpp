@@ -19,11 +19,39 @@ double l1_bytes(const Card& card, const Occupancy& occupancy) {
   return std::max(kLeast, card.speeds[Speed::kL1Size] * 1024 - shared * occupancy.resident_blocks);
 }
 
+bool is_within(std::string_view part, std::string_view whole) {
+  const std::less_equal<> at_most;
+  return at_most(whole.data(), part.data()) && at_most(part.data(), whole.data() + whole.size());
+}
+
+std::vector<std::uint32_t> lines_of(const Code& code, std::string_view module) {
+  const auto first = 1 + std::count(module.data(), code.text.data(), '\n');
+  std::vector<std::size_t> line_ends;
+  for (std::size_t at = 0; at < code.text.size(); ++at) {
+    if (code.text[at] == '\n') line_ends.push_back(at);
+  }
+  std::vector<std::uint32_t> lines;
+  lines.reserve(code.instructions.size());
+  for (const Instruction& step : code.instructions)
+    lines.push_back(first +
+                    (std::ranges::lower_bound(line_ends, step.position) - line_ends.begin()));
+  return lines;
+}
+
 }  // namespace
+
+void Reading::Entry::add(const Entry& other, double times) {
+  demand.add(other.demand, times);
+  misses += other.misses * times;
+  runs += other.runs * times;
+  lanes += other.lanes * times;
+  replays += other.replays * times;
+}
 
 Meter::Meter(const Card& card, const Occupancy& occupancy, const Launch& launch, CostTable& table)
     : speeds_(card.speeds),
       table_(table),
+      module_(from_version(launch.kernel->module->syntax.text)),
       starting_instructions_(starting_instructions(*launch.kernel->code)),
       threads_per_block_(launch.threads.count()),
       l1_bytes_per_thread_(l1_bytes(card, occupancy) / blocks_on_multiprocessor(occupancy) /
@@ -47,7 +75,11 @@ void Meter::enter(const Code& code) {
   const auto [first, is_new] = first_numbers_.try_emplace(&code, metered_.size());
   first_number_ = first->second;
   if (!is_new) return;
-  for (const MachineCost& cost : costs_->costs) metered_.push_back({&cost});
+  const bool is_own = is_within(code.text, module_);
+  std::vector<std::uint32_t>& lines = known->second.lines;
+  if (is_own && lines.empty()) lines = lines_of(code, module_);
+  for (std::size_t i = 0; i < code.instructions.size(); ++i)
+    metered_.push_back({&costs_->costs[i], &code, &code.instructions[i], is_own ? lines[i] : 0});
   steering_.by_data |= costs_->steering.by_data;
   steering_.by_clock |= costs_->steering.by_clock;
   steering_.reads_clock |= costs_->steering.reads_clock;
@@ -105,23 +137,24 @@ void Meter::close(OpenBlock& block, double times) {
   Reading& reading = *reading_;
   reading.entries.resize(metered_.size());
   const double warps = std::ceil(threads_per_block_ / kWarpSize);
-  reading.entries[0].demand[Quantity::kInstructions] += starting_instructions_ * warps;
-  reading.entries[0].demand[Quantity::kLaneInstructions] +=
-      starting_instructions_ * threads_per_block_;
+  Reading::Entry start{.runs = warps, .lanes = threads_per_block_};
+  start.demand[Quantity::kInstructions] = starting_instructions_ * start.runs;
+  start.demand[Quantity::kLaneInstructions] = starting_instructions_ * start.lanes;
+  reading.entries[0].add(start, 1);
   constexpr std::uint64_t kEffortOfAStart = 8;  // of the block, and of each of its warps
   effort_ += kEffortOfAStart * (1 + static_cast<std::uint64_t>(warps));
   double instructions = 0;
   for (const std::size_t number : block.touched) {
-    const Count count = std::exchange(block.counts[number], {});
+    Reading::Entry count = std::exchange(block.counts[number], {});
     const MachineCost& cost = *metered_[number].cost;
-    Demand demand = count.accesses.demand;
+    Demand& demand = count.demand;
+    demand[Quantity::kInstructions] += count.replays;
     demand.add(cost.demand, count.runs);
     demand[Quantity::kFlops] = cost.demand[Quantity::kFlops] * count.lanes;
     demand[Quantity::kLaneInstructions] =
         demand[Quantity::kInstructions] * count.lanes / count.runs;
     demand[Quantity::kWaitCycles] += cost.latency * count.runs;
-    reading.entries[number].demand.add(demand, times);
-    reading.entries[number].misses += count.accesses.misses * times;
+    reading.entries[number].add(count, times);
     instructions += demand[Quantity::kInstructions] * times;
   }
   block.touched.clear();

@@ -17,12 +17,16 @@ namespace warpschool::sim {
 struct CodeCosts {
   std::vector<MachineCost> costs;
   Steering steering;
+  std::vector<std::uint32_t> lines;  // of PTX, for each instruction: see from_version()
 };
 using CostTable = std::unordered_map<const Code*, CodeCosts>;
 
 // One instruction that has run.
 struct MeteredInstruction {
-  const MachineCost* cost = nullptr;  // null for a warp's start
+  const MachineCost* cost = nullptr;  // these three are null for a warp's start
+  const Code* code = nullptr;
+  const Instruction* instruction = nullptr;
+  std::uint32_t line = 0;  // of PTX; 0 unless it is in the kernel's own module
   SiteId site = 0;
   const Allocation* allocation = nullptr;  // the largest in global memory that it has touched
   bool writes = false;
@@ -34,6 +38,11 @@ struct Reading {
   struct Entry {
     Demand demand;
     double misses = 0;  // requests that waited for L2
+    double runs = 0;
+    double lanes = 0;
+    double replays = 0;  // instructions that its addresses add, beyond a single pass of its code
+
+    void add(const Entry& other, double times);
   };
 
   std::vector<Entry> entries;  // by the Meter's number for each instruction
@@ -77,6 +86,9 @@ class Meter : public Observer {
   // Of all the functions that have run; without `holds_data`.
   [[nodiscard]] const Steering& steering() const { return steering_; }
 
+  // Of one access to local memory, where a thread has that many bytes of it.
+  [[nodiscard]] Demand local_access(double words, bool writes, double bytes_per_thread) const;
+
   void on_instruction(const Place& place) override;
   void on_block_end(const Block& block) override;
   [[nodiscard]] bool watches(Allocation::Kind /*kind*/) const override { return true; }
@@ -88,22 +100,17 @@ class Meter : public Observer {
   void on_block_barrier(const Block& block, std::span<const Place> arrivals) override;
 
  private:
-  struct Count {
-    double runs = 0;
-    double lanes = 0;
-    Reading::Entry accesses;
-  };
   struct OpenBlock {
     CriticalPath path;
-    std::vector<Count> counts;  // by instruction
+    std::vector<Reading::Entry> counts;  // by instruction, with the demand of its accesses alone
     std::vector<std::size_t> touched;
   };
 
   void enter(const Code& code);
   void enter(const Block& block);
   void close(OpenBlock& block, double times);
-  Count& count() { return open_->counts[running_]; }
-  Demand& demand() { return count().accesses.demand; }
+  Reading::Entry& count() { return open_->counts[running_]; }
+  Demand& demand() { return count().demand; }
   void wait(const Place& place, double passes, Cycles latency);
 
   // meter_memory.cpp
@@ -120,6 +127,7 @@ class Meter : public Observer {
 
   const Speeds& speeds_;
   CostTable& table_;
+  std::string_view module_;  // the kernel's PTX
   double starting_instructions_;
   double threads_per_block_;
   double l1_bytes_per_thread_;

@@ -76,7 +76,7 @@ void Meter::on_agent_access(const AgentAccess& access) {
     }
   }
   const Cycles fetch{speeds_[Speed::kL2Latency], speeds_[Speed::kDramLatency]};
-  count().accesses.misses += access.writes() ? 0 : 1;
+  count().misses += access.writes() ? 0 : 1;
   open_->path.start_copy(
       access.place, bytes / speeds_[access.writes() ? Speed::kLinkStoreBytes : Speed::kLinkBytes],
       (access.writes() ? Cycles{} : fetch) + kCyclesToStart);
@@ -120,7 +120,8 @@ void Meter::measure_shared_atomic(const Access& access) {
     turns = most_lanes_alike(*access.addresses, lanes);
     passes =
         passes * speeds_[Speed::kSwapLoopPasses] + (turns - 1) * speeds_[Speed::kSwapRetryPasses];
-    demand()[Quantity::kInstructions] += kInstructionsInATurn * turns;
+    demand()[Quantity::kInstructions] += kInstructionsInATurn;
+    count().replays += kInstructionsInATurn * (turns - 1);
     open_->path.hold_up(access.place, 2 * turns * speeds_[Speed::kSharedLatency]);
   } else if (!only_counts(access.place)) {
     passes = most_lanes_in_a_bank(*access.addresses, lanes);
@@ -141,21 +142,28 @@ void Meter::measure_constant(const Access& access) {
     for (const std::uint32_t bytes : line.bytes) addresses += std::popcount(bytes);
   }
   const double replays = addresses / access.size - 1;
-  demand()[Quantity::kInstructions] += replays * kCyclesForEach;
+  count().replays += replays * kCyclesForEach;
   wait(access.place, replays * kCyclesForEach, {});
 }
 
 // Lanes' words are interleaved, so the accesses coalesce. Stores go on to L2, as all stores
 // do, and so do loads of what L1 has no room for.
+Demand Meter::local_access(double words, bool writes, double bytes_per_thread) const {
+  const double overflow = writes ? 1 : std::max(0.0, 1 - l1_bytes_per_thread_ / bytes_per_thread);
+  Demand access;
+  access[Quantity::kLocalPasses] = words;
+  access[Quantity::kL2Requests] = overflow * words;
+  access[Quantity::kL2Bytes] = overflow * words * kLineBytes;
+  access[Quantity::kL2StoredBytes] = writes ? words * kLineBytes : 0;
+  return access;
+}
+
 void Meter::measure_local(const Place& place, bool writes) {
-  const double passes = std::ceil(place.instruction->size / double{kWordBytes});
-  const double overflow =
-      writes ? 1 : std::max(0.0, 1 - l1_bytes_per_thread_ / place.frame->code->local_size);
-  demand()[Quantity::kLocalPasses] += passes;
-  demand()[Quantity::kL2Bytes] += overflow * passes * kLineBytes;
-  if (writes) demand()[Quantity::kL2StoredBytes] += passes * kLineBytes;
-  demand()[Quantity::kL2Requests] += overflow * passes;
-  wait(place, passes, Cycles{} + overflow * speeds_[Speed::kL2Latency]);
+  const double words = std::ceil(place.instruction->size / double{kWordBytes});
+  const Demand access = local_access(words, writes, place.frame->code->local_size);
+  demand().add(access);
+  const double overflow = access[Quantity::kL2Requests] / std::max(words, 1.0);
+  wait(place, words, Cycles{} + overflow * speeds_[Speed::kL2Latency]);
 }
 
 Usage& Meter::note_usage(const Allocation& allocation, std::span<const LineRequest> lines,
@@ -232,7 +240,7 @@ void Meter::measure_global(const Request& request, const Allocation& allocation)
   demand()[Quantity::kGlobalPasses] += passes;
   demand()[Quantity::kIdealGlobalPasses] += fewest;
   demand()[Quantity::kIdealSectors] += std::ceil(bytes / kSectorBytes);
-  count().accesses.misses += has_missed ? 1 : 0;
+  count().misses += has_missed ? 1 : 0;
   wait(place, passes,
        has_missed ? Cycles{speeds_[Speed::kL2Latency], speeds_[Speed::kDramLatency]} : Cycles{});
 }
@@ -277,7 +285,7 @@ void Meter::measure_global_atomic(const Access& access) {
   demand()[Quantity::kL2Requests] += all_turns;
   demand()[Quantity::kGlobalPasses] += lines.all().size();
   demand()[Quantity::kIdealGlobalPasses] += lines.all().size();
-  count().accesses.misses += step.is_result_read ? 1 : 0;
+  count().misses += step.is_result_read ? 1 : 0;
   wait(access.place, all_turns, {speeds_[Speed::kL2Latency], speeds_[Speed::kDramLatency]});
 }
 

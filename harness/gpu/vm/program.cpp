@@ -238,7 +238,12 @@ void Program::ask_for_resources() {
     Function& function = functions_[functions_asked_about_];
     const Resources& all = platform_.resources();
     const auto found = all.find(std::string(function.syntax->name));
-    if (found != all.end()) function.resources = found->second;
+    if (found == all.end()) continue;
+    function.resources = found->second;
+    // A debug build has the same names, and other lines.
+    std::optional<std::size_t>& fingerprint = function.module->fingerprint;
+    if (!fingerprint) fingerprint = fingerprint_of_ptx(function.module->syntax.text);
+    if (*fingerprint != function.resources.module) function.resources.machine_code = {};
   }
 }
 

@@ -75,6 +75,7 @@ struct Module {
   std::unordered_map<std::string_view, Symbol*> symbols;
   std::map<std::uint64_t, SourceKind> source_kinds;
   bool is_optimised_build = false;
+  std::optional<std::size_t> fingerprint;  // of its text, worked out when first needed
 };
 
 struct SourceLine {

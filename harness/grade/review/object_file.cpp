@@ -1,13 +1,10 @@
-// The layout is that of elf(5). An answer can have the assembler write anything, so every offset is
-// checked.
+// Symbols and data come from its ELF sections, and kernels from the PTX that it embeds.
 #include "grade/review/object_file.h"
 
-#include <elf.h>
-
 #include <cctype>
-#include <cstring>
 #include <utility>
 
+#include "os/elf.h"
 #include "os/hash.h"
 #include "os/text.h"
 #include "toolchain/ptxas.h"
@@ -15,49 +12,21 @@
 namespace warpschool {
 namespace {
 
-std::string_view part_of(std::string_view bytes, std::size_t offset, std::size_t size) {
-  return offset > bytes.size() ? "" : bytes.substr(offset, size);
-}
-
-// All zeros if it does not lie within the bytes.
-template <class Record>
-Record record_at(std::string_view bytes, std::size_t offset) {
-  Record record{};
-  const std::string_view part = part_of(bytes, offset, sizeof record);
-  if (part.size() == sizeof record) std::memcpy(&record, part.data(), sizeof record);
-  return record;
-}
-
-std::string string_at(std::string_view table, std::size_t offset) {
-  constexpr std::size_t kLongestName = 200;
-  const std::string_view rest = part_of(table, offset, kLongestName);
-  return std::string(rest.substr(0, rest.find('\0')));
-}
-
 void read_sections(std::string_view bytes, ObjectFile& object) {
-  const auto header = record_at<Elf64_Ehdr>(bytes, 0);
-  const auto section = [&](std::size_t index) {
-    return record_at<Elf64_Shdr>(bytes, header.e_shoff + index * sizeof(Elf64_Shdr));
-  };
-  const auto content = [&](std::size_t index) {
-    return part_of(bytes, section(index).sh_offset, section(index).sh_size);
-  };
-  // Numbers that do not fit the header are in the first section's.
-  const std::size_t count = header.e_shnum != 0 ? header.e_shnum : section(0).sh_size;
-  const std::string_view names =
-      content(header.e_shstrndx != SHN_XINDEX ? header.e_shstrndx : section(0).sh_link);
-  for (std::size_t index = 0; index < std::min(count, bytes.size() / sizeof(Elf64_Shdr)); ++index) {
-    const std::string name = string_at(names, section(index).sh_name);
-    if (section(index).sh_type == SHT_PROGBITS &&
-        (name.starts_with(".rodata") || name.starts_with(".data"))) {
-      object.constants += content(index);
+  constexpr std::size_t kLongestName = 200;
+  const std::vector<elf::Section> sections = elf::sections_of(bytes, kLongestName);
+  for (const elf::Section& section : sections) {
+    if (section.header.sh_type == SHT_PROGBITS &&
+        (section.name.starts_with(".rodata") || section.name.starts_with(".data"))) {
+      object.constants += section.content;
     }
-    if (section(index).sh_type != SHT_SYMTAB) continue;
-    for (std::size_t at = 0; at < content(index).size(); at += sizeof(Elf64_Sym)) {
-      const auto symbol = record_at<Elf64_Sym>(content(index), at);
+    if (section.header.sh_type != SHT_SYMTAB) continue;
+    const std::string_view names = elf::linked_content(sections, section);
+    for (std::size_t at = 0; at < section.content.size(); at += sizeof(Elf64_Sym)) {
+      const auto symbol = elf::record_at<Elf64_Sym>(section.content, at);
       if (ELF64_ST_BIND(symbol.st_info) == STB_LOCAL) continue;
       (symbol.st_shndx == SHN_UNDEF ? object.needed : object.defined)
-          .insert(string_at(content(section(index).sh_link), symbol.st_name));
+          .emplace(elf::string_at(names, symbol.st_name, kLongestName));
     }
   }
 }

@@ -25,6 +25,8 @@ add_fuzz_target(commands device)
 target_compile_definitions(fuzz_commands PRIVATE
                            WARPSCHOOL_TEST_KERNELS="${CMAKE_CURRENT_SOURCE_DIR}/../kernels.ptx")
 add_fuzz_target(diagnostics toolchain)
+add_fuzz_target(cubin toolchain timing)
+add_fuzz_target(declarations toolchain)
 add_fuzz_target(names submissions)
 add_fuzz_target(results report)
 add_fuzz_target(recording web)

@@ -56,9 +56,11 @@ bool inline_call(Decoder& d, const CallSite& call) {
     if (original.opcode == Opcode::kRet) break;
     Instruction& copy = d.emit(original.opcode, {}, {});
     const SiteId site = copy.site;
+    const std::uint32_t position = copy.position;
     const bool is_algorithms = copy.source == SourceKind::kAlgorithms;
     copy = original;
     copy.site = site;
+    copy.position = position;
     if (is_algorithms) copy.source = SourceKind::kAlgorithms;
     copy.is_join_point = false;
     if (copy.guarded) copy.guard = moved(copy.guard);
