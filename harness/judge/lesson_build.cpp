@@ -127,26 +127,37 @@ const fs::path& LessonBuild::compile_own() {
   return object_ = built.file;
 }
 
-std::string LessonBuild::object_of_used(const Lesson& used) const {
+SuppliedObject LessonBuild::object_of_used(const Lesson& used) const {
   LessonBuild build(toolchain_, used.reference(), target_, Language::kCuda,
                     used.manifest.nvcc_flags);
-  const fs::path copy = scratch_.path() / fmt::format("lesson-{}.o", used.number);
-  const std::string object = read_file(build.compile_own());
+  std::string object = read_file(build.compile_own());
+  if (!target_.simulated()) return {std::move(object)};
   // It was compiled under the answer's name, and its lines must not be taken for the answer's. A
   // hand-out has only the object, so the name is changed there, to one of the same length.
-  write_file(copy, target_.simulated() ? replace_all(object, copy_name_, "supplied.cu") : object);
-  return copy;
+  return without_ptx(replace_all(std::move(object), copy_name_, "supplied.cu"));
+}
+
+Strings LessonBuild::modules() const {
+  Strings all = embedded_ptx(read_file(object_));
+  for (const SuppliedModule& supplied : supplied_modules_) all.push_back(supplied.ptx);
+  return all;
 }
 
 std::optional<Diagnosis> LessonBuild::link(const fs::path& cases_object) {
   // A confined linker sees this folder alone.
   const fs::path cases = scratch_.path() / "cases.o";
   fs::copy_file(cases_object, cases, fs::copy_options::overwrite_existing);
-  std::vector<Background<std::string>> used;
+  std::vector<Background<SuppliedObject>> used;
   for (const Lesson& lesson : lesson_ == nullptr ? std::vector<Lesson>{} : lesson_->used_lessons())
     used.push_back(in_background_with_us([this, lesson] { return object_of_used(lesson); }));
   Strings objects = {object_, cases};
-  for (Background<std::string>& object : used) objects.push_back(object.get());
+  supplied_modules_.clear();
+  for (const Background<SuppliedObject>& each : used) {
+    const SuppliedObject& supplied = each.get();
+    objects.push_back(scratch_.path() / fmt::format("supplied-{}.o", objects.size()));
+    write_file(objects.back(), supplied.bytes);
+    std::ranges::copy(supplied.modules, std::back_inserter(supplied_modules_));
+  }
   const Built built =
       (trusted_ ? link_cached : link_lesson)(toolchain_, scratch_, objects, target_);
   program_ = built.file;
@@ -161,6 +172,7 @@ std::optional<Diagnosis> LessonBuild::link(const fs::path& cases_object) {
 Run LessonBuild::run(CaseOptions options) {
   options.target = target_;
   options.host_only = language_ == Language::kHost;
+  options.supplied_modules = supplied_modules_;
   if (lesson_ == nullptr) return run_cases(toolchain_, program_, options, files_);
   const Manifest& manifest = lesson_->manifest;
   options.starts_blocks_in_any_order = manifest.starts_blocks_in_any_order;
@@ -177,12 +189,12 @@ bool LessonBuild::has_medium_case() const {
 }
 
 Run LessonBuild::predict(CasePrediction prediction, unsigned architecture, CaseOptions options) {
-  Strings modules = embedded_ptx(read_file(program_));
+  Strings timed = modules();
   if (Strings& ptx = prediction.optimised_ptx; !ptx.empty())
-    modules = ptx = {with_names_of(join(modules, ""), ptx.front())};
+    timed = ptx = {with_names_of(join(timed, ""), ptx.front())};
   // ptxas works while the case makes its inputs.
   const Background<Resources> resources = in_background_with_us(
-      [&] { return resources_of(toolchain_, modules, as_on_card(target_, architecture)); });
+      [&] { return resources_of(toolchain_, timed, as_on_card(target_, architecture)); });
   prediction.timing.use = Predicting::kForProfile;
   prediction.find_resources = [&] { return resources.get(); };
   options.prediction = std::move(prediction);
@@ -190,11 +202,11 @@ Run LessonBuild::predict(CasePrediction prediction, unsigned architecture, CaseO
 }
 
 Listing LessonBuild::listing(unsigned architecture) {
-  return listing_of(toolchain_, program_, as_on_card(target_, architecture), files_);
+  return listing_of(toolchain_, object_, as_on_card(target_, architecture), files_);
 }
 
 void LessonBuild::add_registers(Run& run) const {
-  const Resources resources = resources_of(toolchain_, embedded_ptx(read_file(program_)), target_);
+  const Resources resources = resources_of(toolchain_, modules(), target_);
   for (CaseRun& current : run.cases) {
     for (KernelCounters& kernel : current.kernels) warpschool::add_registers(resources, kernel);
   }

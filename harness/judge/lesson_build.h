@@ -6,6 +6,7 @@
 
 #include "course/lesson.h"
 #include "course/source.h"
+#include "judge/supplied_object.h"
 #include "runner/run.h"
 #include "toolchain/compile.h"
 #include "toolchain/listing.h"
@@ -52,6 +53,7 @@ class LessonBuild {
   // Runs the cases of that size through the timing model. A build that is not optimised itself
   // needs the PTX of one that is.
   Run predict(CasePrediction prediction, unsigned architecture, CaseOptions options);
+  // Of this source alone, and of no reference that it is linked with.
   Listing listing(unsigned architecture);
 
   const Target& target() const { return target_; }
@@ -61,7 +63,9 @@ class LessonBuild {
 
  private:
   Built compile_file(bool with_blanks);
-  std::string object_of_used(const Lesson& used) const;
+  SuppliedObject object_of_used(const Lesson& used) const;
+  // All that the program loads.
+  Strings modules() const;
 
   const Toolchain& toolchain_;
   const Lesson* lesson_ = nullptr;
@@ -77,6 +81,7 @@ class LessonBuild {
   bool needs_only_ptx_ = false;
   fs::path object_;
   fs::path program_;
+  std::vector<SuppliedModule> supplied_modules_;
 };
 
 }  // namespace warpschool

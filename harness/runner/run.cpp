@@ -170,6 +170,7 @@ Run run_cases(const Toolchain& toolchain, const fs::path& program, const CaseOpt
   Setting setting{.reference = options.reference, .tool = options.tool};
   if (options.target.simulated()) {
     setting.simulator = device_for(options);
+    setting.simulator->supplied_modules = options.supplied_modules;
     setting.simulator->timing.card.architecture = presented_architecture(options.target);
   }
   if (options.prediction) setting.find_resources = options.prediction->find_resources;

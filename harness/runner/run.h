@@ -77,6 +77,7 @@ struct CaseOptions {
   std::optional<CasePrediction> prediction;
   bool starts_blocks_in_any_order = false;  // see DeviceConfig
   std::optional<RecordingConfig> recording;
+  std::vector<SuppliedModule> supplied_modules;
 };
 
 // Runs a lesson's program under the limits of a check. A run that stopped short has an error.

@@ -56,6 +56,13 @@ struct RecordingConfig {
   std::optional<std::uint32_t> only_test;  // a lesson's case, from 0
 };
 
+// A module that the program may run but not read. The program holds only `placeholder`, and when it
+// loads a text that ends so, the device loads `ptx`.
+struct SuppliedModule {
+  std::string placeholder;
+  std::string ptx;
+};
+
 struct DeviceConfig {
   Limits limits;
   Order order = Order::kIndex;
@@ -78,6 +85,7 @@ struct DeviceConfig {
   std::string toolkit_include;  // so that NVIDIA's headers are not taken for the user's code
   // Another build of the program's modules. If there is one, it is counted and timed.
   std::vector<std::string> optimised_ptx;
+  std::vector<SuppliedModule> supplied_modules;
   TimingConfig timing;
   std::optional<RecordingConfig> recording;  // it needs one job
 };

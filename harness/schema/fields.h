@@ -31,7 +31,7 @@ constexpr std::size_t count_fields() {
 template <class Struct, class Visit>
 void for_each_field(Struct& object, Visit visit) {
   constexpr std::size_t kCount = count_fields<std::remove_const_t<Struct>>();
-  static_assert(kCount <= 17, "add a case below");
+  static_assert(kCount <= 18, "add a case below");
   [[maybe_unused]] const auto each = [&](auto&... fields) { (visit(fields), ...); };
   if constexpr (kCount == 1) {
     auto& [a] = object;
@@ -84,6 +84,9 @@ void for_each_field(Struct& object, Visit visit) {
   } else if constexpr (kCount == 17) {
     auto& [a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q] = object;
     each(a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q);
+  } else if constexpr (kCount == 18) {
+    auto& [a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, r] = object;
+    each(a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, r);
   }
 }
 

@@ -22,7 +22,7 @@ struct Listing {
   bool has_machine_code = false;  // which takes nvdisasm
 };
 
-// Of an optimised program that was built for the simulator.
+// Of an optimised program or object file that was built for the simulator.
 Listing listing_of(const Toolchain& toolchain, const fs::path& program, const Target& target,
                    UserFiles& files);
 

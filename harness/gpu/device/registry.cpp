@@ -8,9 +8,20 @@
 #include "gpu/ptx/unsupported.h"
 
 namespace warpschool::sim {
+namespace {
+
+std::string text_to_load(const std::string& sent, const DeviceConfig& config) {
+  for (const SuppliedModule& supplied : config.supplied_modules) {
+    if (sent.ends_with(supplied.placeholder)) return supplied.ptx;
+  }
+  return sent;
+}
+
+}  // namespace
 
 std::uint64_t Registry::load(const command::LoadModule& load) {
-  modules_.push_back(&machine_.program.load(load.ptx, load.is_relocatable));
+  modules_.push_back(
+      &machine_.program.load(text_to_load(load.ptx, machine_.config), load.is_relocatable));
   load_optimised_twin(*modules_.back(), load.is_relocatable);
   return modules_.size() - 1;
 }

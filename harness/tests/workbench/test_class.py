@@ -179,3 +179,42 @@ def test_one_class_has_one_server(room):
                            cwd=room.course, capture_output=True, text=True, timeout=60, check=False)
     assert ended.returncode == 2
     assert "another server has the class" in ended.stderr
+
+
+COUNT_OWN_MODULES = r"""
+#include <cerrno>
+#include <string>
+
+static const int printed = [] {
+  std::string program;
+  FILE* file = std::fopen(program_invocation_name, "rb");
+  for (char piece[4096]; const size_t size = std::fread(piece, 1, sizeof piece, file);)
+    program.append(piece, size);
+  std::fclose(file);
+  const std::string directive = std::string(".address") + "_size";
+  int count = 0;
+  for (size_t at = 0; (at = program.find(directive, at + 1)) != std::string::npos;) ++count;
+  return std::printf("modules of PTX: %d.\n", count);
+}();
+"""
+
+
+def test_the_references_that_a_lesson_uses_are_run_but_cannot_be_read(tmp_path):
+    course = copy_course(tmp_path / "course", list(range(53, 60)))
+    # The lesson has no large case of its own, and a profile needs one.
+    cases = course / "lessons/59-the-whole-model/cases.cpp"
+    cases.write_text(cases.read_text().replace('add("weights of 4', 'add_large("weights of 4'))
+    with Server(course, "--class") as room:
+        ada = room.learner("Ada")
+        verdict = ada.check(59, solution_of(59) + COUNT_OWN_MODULES)
+        assert verdict["verdict"] == "pass"
+        assert "modules of PTX: 1." in verdict["output"]
+        pictures, profile, recording = (
+            ada.call(f"tasks/{ada.inspect(59, kind)['id']}{part}")
+            for kind, part in (("pictures", "/page"), ("profile", "/page"), ("debugger", "")))
+        # Only the references shuffle, and the answer's own kernel stores.
+        assert "st.global" in profile.text
+        for reply in (pictures, profile, recording):
+            assert reply.status == 200
+            assert "advance" in reply.text
+            assert "shfl" not in reply.text
