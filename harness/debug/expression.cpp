@@ -13,6 +13,8 @@ namespace warpschool::debug {
 namespace {
 
 constexpr std::int64_t kLongestSlice = 1 << 24;
+// With those that their definitions name.
+constexpr unsigned kMostConstants = 64;
 
 bool is_sequence(const Type& type) {
   return type.kind == Type::kPointer || type.kind == Type::kArray;
@@ -91,6 +93,7 @@ class Evaluator {
 
  private:
   Value named(const std::string& name) {
+    if (definition_line_) return constant(name, *definition_line_);
     if (std::optional<Value> found = view_.find(name)) return std::move(*found);
     // A method sees its object's members.
     if (const std::optional<Value> self = view_.find("this")) {
@@ -98,10 +101,48 @@ class Evaluator {
         if (each.name == name) return std::move(each.value);
       }
     }
+    return constant(name, view_.frame().line.number);
+  }
+
+  [[nodiscard]] const Constant* find_constant(const std::string& name, std::uint32_t line) const {
+    const Replay& replay = view_.replay();
+    if (!replay.has_source(view_.frame().line)) return nullptr;
+    const auto file = replay.constants.find(replay.files[view_.frame().line.file].path);
+    return file == replay.constants.end() ? nullptr : file->second.find(name, line);
+  }
+
+  Value constant(const std::string& name, std::uint32_t line) {
+    const Constant* found = find_constant(name, line);
+    if (found == nullptr) {
+      throw Error(
+          "there is no variable `{}` here; if it is a macro, a template's parameter or another "
+          "file's constant, write its value (and nvcc drops some bools)",
+          name);
+    }
+    const std::optional<std::uint32_t> outer = std::exchange(definition_line_, found->lines.first);
+    const std::optional<Value> value = defined_value(*found);
+    definition_line_ = outer;
+    if (value) return *value;
     throw Error(
-        "there is no variable `{}` here; if it is a constant, give its value, as nvcc keeps no "
-        "constants (and drops some bools)",
-        name);
+        "the definition of `{}` in line {} is more than the debugger can read; write its value",
+        name, found->lines.first);
+  }
+
+  std::optional<Value> defined_value(const Constant& constant) try {
+    if (++constants_read_ > kMostConstants) return std::nullopt;
+    Value given = value_of(parse_expression(constant.expression));
+    if (constant.type.empty()) return given;
+    const Id type = types_.named(constant.type);
+    if (!constant.is_enumerator) return converted(given, type);
+    const auto wanted =
+        static_cast<std::int64_t>(integer_result("+", whole(given), constant.added, true));
+    const Value value = view_.make(type, {.integer = wanted});
+    // An enumeration with no type of its own is wider than an int if it must be.
+    const bool fits = whole(value) == wanted && (wanted >= 0 || is_unsigned(types_[type]) ||
+                                                 !is_unsigned(view_.type_of(given)));
+    return fits ? std::optional(value) : std::nullopt;
+  } catch (const Error&) {
+    return std::nullopt;
   }
 
   Value member(const Value& object, const std::string& name) {
@@ -225,6 +266,9 @@ class Evaluator {
 
   const View& view_;
   TypeTable& types_;
+  // Set within a constant's definition, where names are not the thread's.
+  std::optional<std::uint32_t> definition_line_;
+  unsigned constants_read_ = 0;
 };
 
 }  // namespace

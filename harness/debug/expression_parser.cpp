@@ -47,7 +47,8 @@ std::size_t token_length(std::string_view text) {
     while (length < text.size() && is_in_name(text[length])) ++length;
   } else if (text.size() > 2 && text[0] == '\'' && text[2] == '\'') {
     length = 3;
-  } else if (const std::string pair(text.substr(0, 2)); pair == "->" || precedence_of(pair) != 0) {
+  } else if (const std::string pair(text.substr(0, 2));
+             pair == "->" || pair == "::" || precedence_of(pair) != 0) {
     length = pair.size();
   }
   return length;
@@ -66,8 +67,10 @@ Expression literal(const std::string& token) {
               {.is_float = true, .real = real}};
   } else {
     const std::uint64_t bits = std::strtoull(text.c_str(), &end, 0);
+    // One that is not decimal is unsigned if that saves it from being wider.
+    const bool fills_an_int = !contains(end, "l") && bits > INT32_MAX && bits <= UINT32_MAX;
     const bool is_unsigned =
-        contains(end, "u") || (is_hexadecimal && bits > INT32_MAX && bits <= UINT32_MAX);
+        contains(end, "u") || bits > INT64_MAX || (text.starts_with('0') && fills_an_int);
     const bool is_long = contains(end, "l") || bits > (is_unsigned ? UINT32_MAX : INT32_MAX);
     if (is_one_of(end, {"", "u", "l", "ll", "ul", "ull"}))
       return {Expression::kLiteral,
@@ -194,7 +197,7 @@ class Parser {
       return {Expression::kLiteral, "char", {}, {.integer = token[1]}};
     if (starts_number(token)) return literal(token);
     if (!is_name(token)) throw Error("`{}` cannot come here", token);
-    return {Expression::kName, token};
+    return {Expression::kName, accept("::") ? token + "::" + take() : token};
   }
 
   Strings tokens_;

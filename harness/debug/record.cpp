@@ -9,8 +9,21 @@ namespace {
 
 constexpr std::size_t kKeptOutputBytes = 1U << 20U;
 
-std::unique_ptr<Replay> read_replay(const fs::path& path, const Replay::PathFinder& find_path) {
-  return fs::exists(path) ? std::make_unique<Replay>(read_file(path), find_path) : nullptr;
+// Gives the user's file that was compiled under a name, or null.
+using SourceFinder = std::function<const UserFile*(const std::string&)>;
+
+std::unique_ptr<Replay> read_replay(const fs::path& path, const SourceFinder& find_source) {
+  if (!fs::exists(path)) return nullptr;
+  std::map<std::string, FileConstants> constants;
+  auto replay = std::make_unique<Replay>(read_file(path), [&](const std::string& compiled) {
+    const UserFile* file = find_source(compiled);
+    if (file == nullptr) return std::string();
+    std::string shown = fs::absolute(file->name).lexically_normal();
+    if (!constants.contains(shown)) constants[shown] = read_constants(file->text);
+    return shown;
+  });
+  replay->constants = std::move(constants);
+  return replay;
 }
 
 }  // namespace
@@ -19,9 +32,10 @@ RecordedRun record_lesson(Examiner& examiner, const Source& answer, RecordOption
   const Scratch scratch;
   options.recording.path = scratch.path() / "recording";
   RecordedRun run{.verdict = examiner.record(answer, options.order, options.recording)};
+  const UserFile file{answer.path, answer.text};
   // Every answer is compiled under this name.
   run.replay = read_replay(options.recording.path, [&](const fs::path& compiled) {
-    return compiled.filename() == "exercise.cu" ? fs::absolute(answer.path).lexically_normal() : "";
+    return compiled.filename() == "exercise.cu" ? &file : nullptr;
   });
   return run;
 }
@@ -42,10 +56,8 @@ RecordedRun record_program(Toolchain toolchain, Program program, RecordOptions o
       build.run({.seconds = program.seconds, .kept_bytes = kKeptOutputBytes}, verdict);
   merge_and_rank(verdict.findings);
   verdict.result = result_of(verdict.findings, false);
-  run.replay = read_replay(options.recording.path, [&](const std::string& compiled) {
-    const UserFile* file = build.source_at(compiled);
-    return file == nullptr ? "" : fs::absolute(file->name).lexically_normal();
-  });
+  run.replay = read_replay(options.recording.path,
+                           [&](const std::string& compiled) { return build.source_at(compiled); });
   return run;
 }
 

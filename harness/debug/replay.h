@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "debug/constants.h"
 #include "debug/history.h"
 #include "debug/type_table.h"
 
@@ -84,6 +85,7 @@ struct Replay {
   [[nodiscard]] const BufferLife* buffer_at(std::uint64_t address, Moment now) const;
 
   std::vector<File> files;
+  std::map<std::string, FileConstants> constants;  // by path, from the sources
   mutable TypeTable types;
   std::vector<Scope> scopes;
   std::vector<Point> points;

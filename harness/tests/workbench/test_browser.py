@@ -172,7 +172,7 @@ def test_memory_changes_as_the_debugger_steps(alone, visit):
     expect(tile.locator("td.unset")).to_have_count(128)
     line = solution_of(12).split("tile[threadIdx.x] =")[0].count("\n") + 1
     page.locator("#debug-source .CodeMirror-linenumber").get_by_text(str(line), exact=True).click()
-    page.get_by_label("Stop here if").fill("threadIdx.x == 37 && count > 100")
+    page.get_by_label("Stop here if").fill("threadIdx.x == kBlockSize - 91 && count > 100")
     page.get_by_label("Stop here if").press("Tab")
     page.locator("#debug-source .marked").click()
     press(page, "c")
