@@ -135,11 +135,15 @@ Response task_result(const Call& call) {
 
 Response task_page(const Call& call) {
   std::string page = call.desk().product(call.parts[0])->page;
+  const fs::path keys = call.room.toolchain().checkout / "harness/web/page/frame-keys.js";
   // A page that is told its frame's theme follows it, and leaves out what the frame shows.
   constexpr std::string_view kRoot = "<html";
   const char* theme = call.request.query.get("theme") == "dark" ? "dark" : "light";
-  if (const std::size_t root = page.find(kRoot); root != std::string::npos)
+  if (const std::size_t root = page.find(kRoot); root != std::string::npos) {
+    // It comes before the page's own policy, by which a profile allows no script after that.
+    page.insert(page.find('>', root) + 1, "<script>" + read_file(keys) + "</script>");
     page.insert(root + kRoot.size(), fmt::format(" data-framed=\"{}\"", theme));
+  }
   return isolated({Status::kOk, "text/html; charset=utf-8", std::move(page)});
 }
 

@@ -150,6 +150,23 @@ def test_a_speed_lesson_has_its_time_pictures_and_profile(alone, visit):
         "color-scheme", "dark")
 
 
+def test_keys_work_from_within_the_frames(alone, visit):
+    page = visit(f"{alone.link}#/25")
+    submit(page, solution_of(25), "pass")
+    page.keyboard.press("Alt+3")
+    for title, key, place in (("pictures", "Alt+4", "25/profile"), ("profile", "Alt+0", "course")):
+        expect(page.locator(f"[title='The {title}']")).to_have_attribute("sandbox", "allow-scripts")
+        page.frame_locator(f"[title='The {title}']").locator("h2:visible").first.click()
+        assert page.evaluate("document.activeElement.title") == f"The {title}"
+        page.keyboard.press(key)
+        expect(page).to_have_url(re.compile(f"#/{place}$"))
+    # The keys are the page's again, and a frame that lacks the focus cannot press any.
+    page.frames[1].evaluate("parent.postMessage({key: 'p', code: 'KeyP', altKey: true}, '*')")
+    page.keyboard.press("?")
+    expect(page.locator("dialog")).to_contain_text("Anywhere")
+    assert page.url.endswith("#/course")
+
+
 def test_a_race_is_debugged_from_its_finding(alone, visit, racy):
     page = visit(f"{alone.link}#/12")
     submit(page, racy, "fail")

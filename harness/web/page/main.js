@@ -105,6 +105,26 @@ function placeFor(key) {
   return tab ? `${lesson.number}/${tab}` : neighbour(course, lesson.number, step)?.number;
 }
 
+// Says whether it took the key.
+function pressAnywhere(key) {
+  if (key === 'Ctrl+S') lesson?.answer.save();
+  else if (placeFor(key) !== undefined) location.hash = `#/${placeFor(key)}`;
+  else return false;
+  return true;
+}
+
+// From frame-keys.js. A frame is not trusted, so it gets no more than those keys can do, and only
+// while it has the focus.
+function pressInFrame({source, data}) {
+  const frame = document.activeElement;
+  if (!source || source !== frame?.contentWindow || document.querySelector('dialog[open]')) return;
+  if (typeof data?.key !== 'string' || typeof data.code !== 'string') return;
+  const key = keyName(data);
+  // A hidden frame would go on getting the keys.
+  if (placeFor(key) !== undefined) frame.blur();
+  pressAnywhere(key);
+}
+
 function press(event) {
   if (!event.key || document.querySelector('dialog[open]')) return;
   const key = keyName(event);
@@ -112,10 +132,8 @@ function press(event) {
     Boolean(event.target.closest('#editor'));
   // Many of a Mac's layouts type brackets and signs with Alt and a digit or a letter.
   if (isTyping && event.altKey && /^[!-/:-@[-`{-~]$/.test(event.key)) return;
-  if (key === 'Ctrl+S') lesson?.answer.save();
-  else if (key === '?' && !isTyping) showKeys();
-  else if (placeFor(key) !== undefined) location.hash = `#/${placeFor(key)}`;
-  else if (!views[shown]?.press?.(key, isTyping, event.repeat)) return;
+  if (key === '?' && !isTyping) showKeys();
+  else if (!pressAnywhere(key) && !views[shown]?.press?.(key, isTyping, event.repeat)) return;
   event.preventDefault();
 }
 
@@ -142,6 +160,7 @@ async function start() {
   };
   addEventListener('hashchange', navigate);
   addEventListener('keydown', press);
+  addEventListener('message', pressInFrame);
   addEventListener('pagehide', () => lesson?.answer.keepDraft());
   addEventListener('beforeunload', (event) => lesson?.answer.isUnsaved && event.preventDefault());
   navigate();
