@@ -1,4 +1,5 @@
-// Every write is atomic and waits for the disk, under the lock that `reset` also takes.
+// Every write is atomic. All but a draft's wait for the disk, under the lock that `reset` also
+// takes.
 #include "web/answer_file.h"
 
 #include <algorithm>
@@ -7,7 +8,6 @@
 #include "os/encoding.h"
 #include "os/error.h"
 #include "os/hash.h"
-#include "web/json.h"
 
 namespace warpschool::web {
 namespace {
@@ -56,6 +56,27 @@ Source AnswerFile::read() const {
 
 fs::path AnswerFile::last_save() const {
   return state_folder(lesson_.course()) / ("last-save-" + lesson_.topic());
+}
+
+fs::path AnswerFile::draft_file() const {
+  return state_folder(lesson_.course()) / ("draft-" + lesson_.topic());
+}
+
+// Another tab may end it at any moment.
+Json AnswerFile::draft() const try {
+  const Json stored = Json::parse(read_file(draft_file()), nullptr, false);
+  return stored.is_object() ? stored : Json();
+} catch (const Error&) {
+  return nullptr;
+}
+
+void AnswerFile::keep_draft(const Json& draft) const {
+  if (draft.is_null()) {
+    fs::remove(draft_file());
+    return;
+  }
+  fs::create_directories(state_folder(lesson_.course()));
+  StagedFile(draft_file(), json_text(draft), state_folder(lesson_.course())).commit();
 }
 
 bool AnswerFile::save(const std::string& text, const std::optional<std::string>& base) const {

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "course/lesson.h"
+#include "web/json.h"
 
 namespace warpschool::web {
 
@@ -34,12 +35,17 @@ class AnswerFile {
   // The newest first.
   [[nodiscard]] std::vector<fs::path> copies() const;
 
+  // The unsaved edits that a page last sent, as it sent them, or null. A save ends them.
+  [[nodiscard]] Json draft() const;
+  void keep_draft(const Json& draft) const;
+
   // To be called when the file has changed.
   void keep_overwritten_save() const;
 
  private:
   [[nodiscard]] std::optional<std::string> bytes() const;
   [[nodiscard]] fs::path last_save() const;
+  [[nodiscard]] fs::path draft_file() const;
   [[nodiscard]] bool has_copy_of(const std::string& bytes) const;
   // These two need the turn.
   void keep_copy(const std::string& bytes) const;

@@ -151,6 +151,7 @@ Source Desk::open(int lesson) {
 bool Desk::save(int lesson, const std::string& text, const std::optional<std::string>& base) {
   const std::scoped_lock lock(mutex_);
   const bool is_saved = file(lesson).save(text, base);
+  if (is_saved) file(lesson).keep_draft(nullptr);
   read_again(lesson);
   if (is_saved) check(lesson);
   return is_saved;

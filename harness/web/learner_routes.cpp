@@ -2,6 +2,7 @@
 #include "cli/study.h"
 #include "os/encoding.h"
 #include "os/error.h"
+#include "os/hash.h"
 #include "web/markdown.h"
 #include "web/routes.h"
 
@@ -41,6 +42,7 @@ Response course(const Call& call) {
                         {"parts", list_parts(call.room.catalogue().course())},
                         {"present", present ? Json(*present) : Json()},
                         {"is_class", call.room.is_class()},
+                        {"workspace", content_hash(real_path(call.desk().folder()).string())},
                         {"person",
                          {{"id", person.id},
                           {"name", person.name},
@@ -64,6 +66,7 @@ Response open_lesson(const Call& call) {
   return json_response({{"answer", answer_data(call.desk().open(call.lesson()))},
                         {"html", markdown_file_as_html(offer->lesson.folder / "README.md")},
                         {"starter", offer->starter},
+                        {"draft", call.desk().file(call.lesson()).draft()},
                         {"hints", hints_data(call, offer->lesson)}});
 }
 
@@ -89,6 +92,19 @@ Response save_answer(const Call& call) {
   Json conflict = answer_data(file.read());
   conflict["error"] = "the file has changed since this text was read from it";
   return json_response(conflict, Status::kConflict);
+}
+
+// It takes `text`, the `base` that was edited, and the `time`; or a `text` of null, for no edits.
+Response keep_draft(const Call& call) {
+  const Json body = json_body(call.request);
+  Json draft;
+  if (!body.at("text").is_null()) {
+    draft = {{"text", body.at("text").get<std::string>()},
+             {"base", body.at("base").get<std::string>()},
+             {"time", body.at("time").get<double>()}};
+  }
+  call.desk().file(call.lesson()).keep_draft(draft);
+  return json_response(Json::object());
 }
 
 Response keep_copy(const Call& call) {
@@ -161,6 +177,7 @@ std::vector<Route> learner_routes() {
           {"GET", R"(/api/lessons/(\d+)/state)", lesson_state},
           {"GET", R"(/api/lessons/(\d+)/answer)", read_answer},
           {"POST", R"(/api/lessons/(\d+)/answer)", save_answer},
+          {"POST", R"(/api/lessons/(\d+)/draft)", keep_draft},
           {"GET", R"(/api/lessons/(\d+)/copies)", list_copies},
           {"POST", R"(/api/lessons/(\d+)/copies)", keep_copy},
           {"POST", R"(/api/lessons/(\d+)/hint)", next_hint},

@@ -13,7 +13,7 @@
 namespace warpschool::web {
 namespace {
 
-// A browser keeps unsaved edits by the port, so it is the same each time if it can be.
+// A page that is still open finds the server only at the same port, so it is that if it can be.
 constexpr std::uint16_t kUsualPort = 7432;
 constexpr std::uint64_t kPortsTried = 1000;
 

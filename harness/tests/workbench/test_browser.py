@@ -9,7 +9,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from client import solution_of
+from client import Server, solution_of
 from playwright.sync_api import expect, sync_playwright
 
 PATIENCE_MILLISECONDS = 60_000
@@ -269,6 +269,33 @@ def test_edits_outlive_a_closed_tab_and_a_killed_server(alone, visit, exercise):
     expect(page.locator("#trouble")).to_be_hidden()
     assert exercise.read_text().endswith("// before and after")
     wait_for_verdict(page, "blanks")
+
+
+def test_edits_are_found_at_another_port_until_they_are_saved(alone, visit, course):
+    closed = visit(f"{alone.link}#/12")
+    with closed.expect_response(lambda response: "// unsaved" in (response.request.post_data or "")):
+        type_at_end(closed, "// unsaved")
+    closed.close()
+    with Server(course) as other:
+        page = visit(f"{other.link}#/12", beside=closed)
+        expect(page.locator("#notice")).to_contain_text("They are back")
+        assert text_of(page).endswith("// unsaved")
+        submit(page, solution_of(12), "pass")
+        assert other.host.api("lessons/12/open", {})["draft"] is None
+        page.close()
+
+
+def test_edits_are_not_offered_to_a_copy_of_the_course(alone, visit, course, tmp_path):
+    closed = visit(f"{alone.link}#/12")
+    wait_for_verdict(closed, "blanks")
+    alone.kill()
+    alone.course = shutil.copytree(course, tmp_path / "copy")
+    type_at_end(closed, "// for the original")
+    closed.close()
+    alone.start()
+    page = visit(f"{alone.link}#/12", beside=closed)
+    wait_for_verdict(page, "blanks")
+    assert "for the original" not in text_of(page)
 
 
 def test_a_save_whose_reply_is_lost_is_no_conflict(alone, visit, exercise):

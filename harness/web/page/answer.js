@@ -1,12 +1,14 @@
 // Keeps an editor's text and the file on the server in step, without ever losing either.
 //
-// Each keystroke goes to a draft in the browser, which stays until the server has the text. A save
-// names the revision that it was made from. If the file has changed meanwhile there is a conflict,
-// which the learner settles, and the server keeps whichever text gives way.
+// Each keystroke goes to a draft in the browser, which stays until the server has the text. A
+// browser keeps that by address, so the server is soon sent the draft too. A save names the revision
+// that it was made from. If the file has changed meanwhile there is a conflict, which the learner
+// settles, and the server keeps whichever text gives way.
 import {ApiError, get, post} from './api.js';
 import {keysUnder, recall, remember} from './storage.js';
 
 const RETRY_MILLISECONDS = 1000;
+const DRAFT_MILLISECONDS = 500;
 
 export class Answer {
   conflict = null; // the file, if it has changed under unsaved edits
@@ -18,6 +20,8 @@ export class Answer {
   #lines = {}; // the editor's lines as they were at one revision
   #queue = Promise.resolve();
   #retry = null;
+  #draftTimer = null;
+  #serverHasDraft = false;
   #path;
   #drafts;
   #draft;
@@ -28,7 +32,7 @@ export class Answer {
   constructor(course, number, file, doc, onchange) {
     this.doc = doc;
     this.#path = `lessons/${number}`;
-    this.#drafts = `draft ${course.person.id} ${number} `;
+    this.#drafts = `draft ${course.person.id} ${course.workspace} ${number} `;
     this.#draft = this.#drafts + Math.random();
     this.#mostBytes = course.most_bytes;
     this.#onchange = onchange;
@@ -50,9 +54,14 @@ export class Answer {
     return handle ? this.doc.getLineNumber(handle) : null;
   }
 
-  // Takes up the newest draft that a closed page has left. All of them become earlier versions.
-  async restoreDrafts() {
+  // Takes up the newest draft that a closed page has left, here or with the server. All of them
+  // become earlier versions.
+  async restoreDrafts(serversDraft) {
     const drafts = keysUnder(this.#drafts).map((key) => ({key, ...recall(key)}));
+    if (serversDraft) {
+      drafts.push(serversDraft);
+      this.#serverHasDraft = true;
+    }
     const unsaved = drafts.filter(({text}) => typeof text === 'string' && text !== this.#file.text);
     const [newest] = unsaved.sort((a, b) => b.time - a.time);
     if (newest) {
@@ -65,8 +74,9 @@ export class Answer {
     }
     for (const draft of drafts) {
       if (unsaved.includes(draft)) await post(`${this.#path}/copies`, {text: draft.text});
-      remember(draft.key, null);
+      if (draft.key) remember(draft.key, null);
     }
+    this.#sendDraftSoon();
   }
 
   // Gives whether the server has the text. If it could not be reached, this tries again by itself.
@@ -106,8 +116,25 @@ export class Answer {
   }
 
   keepDraft() {
+    remember(this.#draft, this.#presentDraft());
+  }
+
+  #presentDraft() {
     const draft = {text: this.doc.getValue(), base: this.revision, time: Date.now()};
-    remember(this.#draft, this.isUnsaved ? draft : null);
+    return this.isUnsaved ? draft : null;
+  }
+
+  // In turn with the saves, or an old draft could arrive after the save that ends it. A failure
+  // does not matter, as the browser has the draft.
+  #sendDraftSoon() {
+    this.#draftTimer ??= setTimeout(() =>
+      this.#inTurn(async () => {
+        this.#draftTimer = null;
+        const draft = this.#presentDraft();
+        if (!draft && !this.#serverHasDraft) return;
+        await post(`${this.#path}/draft`, draft ?? {text: null});
+        this.#serverHasDraft = Boolean(draft);
+      }).catch(() => {}), DRAFT_MILLISECONDS);
   }
 
   #inTurn(work) {
@@ -118,6 +145,7 @@ export class Answer {
 
   #changed() {
     this.keepDraft();
+    this.#sendDraftSoon();
     this.#onchange();
   }
 
@@ -183,6 +211,7 @@ export class Answer {
       this.#unconfirmed.add(text);
       const {revision} = await post(`${this.#path}/answer`, body);
       this.#settleOn({text, revision}, handles);
+      this.#serverHasDraft = false;
       this.fault = null;
       return true;
     } catch (error) {

@@ -16,8 +16,9 @@ export class Lesson extends EventTarget {
   #waiting = new AbortController();
 
   static async open(course, number) {
-    const lesson = new Lesson(course, number, await post(`lessons/${number}/open`));
-    await lesson.answer.restoreDrafts().catch(showTrouble);
+    const opened = await post(`lessons/${number}/open`);
+    const lesson = new Lesson(course, number, opened);
+    await lesson.answer.restoreDrafts(opened.draft).catch(showTrouble);
     return lesson;
   }
 
