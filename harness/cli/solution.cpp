@@ -4,7 +4,7 @@
 
 #include "cli/common.h"
 #include "cli/ending.h"
-#include "course/progress.h"
+#include "cli/study.h"
 #include "os/descriptor.h"
 #include "os/error.h"
 #include "os/interrupt.h"
@@ -45,18 +45,6 @@ std::string difference(const Source& from, const Source& to) {
   return printable(outcome.output);
 }
 
-// Why the learner might rather not see it yet; empty if nothing is left to earn.
-std::string reason_to_wait(const Lesson& lesson) {
-  const LessonRecord record =
-      Progress(lesson.course(), warn_on_standard_error).read()[lesson.topic()];
-  if (record.passed.empty())
-    return fmt::format("You have not passed lesson {} yet.", lesson.number);
-  const std::size_t most = lesson.manifest.stars ? lesson.manifest.stars->within.size() : 0;
-  if (record.stars >= most) return "";
-  return fmt::format("Lesson {} has {} left to earn.", lesson.number,
-                     counted(most - record.stars, "star"));
-}
-
 std::string walk_through(const Lesson& lesson, Palette palette) {
   if (!fs::exists(lesson.walk_through())) return "";
   std::string text = "\n";
@@ -72,9 +60,10 @@ int solution(const Arguments& arguments) {
   lesson.require_solution();
   const std::string changes =
       difference(read_source(lesson.exercise()), read_source(lesson.solution()));
-  const std::string reason = reason_to_wait(lesson);
+  const std::string reason =
+      left_to_earn(Progress(lesson.course(), warn_on_standard_error), lesson);
   if (!changes.empty() && !arguments.has("--yes") && !reason.empty() &&
-      !agrees(reason + " Show its solution?")) {
+      !agrees(reason + ". Show its solution?")) {
     print(stderr, fmt::format("Not shown. For a hint: make hint N={}\n", lesson.number));
     return 1;
   }

@@ -75,4 +75,13 @@ std::string take_next_hint(const Progress& progress, const Lesson& lesson) {
   return text;
 }
 
+std::string left_to_earn(const Progress& progress, const Lesson& lesson) {
+  const LessonRecord record = progress.read()[lesson.topic()];
+  if (record.passed.empty()) return fmt::format("You have not passed lesson {} yet", lesson.number);
+  const std::size_t most = lesson.manifest.stars ? lesson.manifest.stars->within.size() : 0;
+  if (record.stars >= most) return "";
+  return fmt::format("Lesson {} has {} left to earn", lesson.number,
+                     counted(most - record.stars, "star"));
+}
+
 }  // namespace warpschool

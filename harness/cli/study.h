@@ -1,4 +1,4 @@
-// How a verdict becomes progress, and which hint is then due.
+// How a verdict becomes progress, which hint is then due, and what is left to earn.
 #pragma once
 
 #include <cstddef>
@@ -18,5 +18,9 @@ std::string hint_text(const Lesson& lesson, std::size_t number, const std::strin
 
 // The same for the hint that is due, which then counts as seen.
 std::string take_next_hint(const Progress& progress, const Lesson& lesson);
+
+// What the sight of the solution would spoil, as in "Lesson 61 has 1 star left to earn". Empty once
+// the lesson is passed, with every star.
+std::string left_to_earn(const Progress& progress, const Lesson& lesson);
 
 }  // namespace warpschool

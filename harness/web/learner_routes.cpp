@@ -137,7 +137,8 @@ Response solution(const Call& call) {
                                           ? "your instructor keeps the solutions hidden for now"
                                           : "it is shown once you have passed, with every star");
   return json_response({{"text", read_source(lesson.solution()).text},
-                        {"html", markdown_file_as_html(lesson.walk_through())}});
+                        {"html", markdown_file_as_html(lesson.walk_through())},
+                        {"left_to_earn", left_to_earn(call.desk().progress(), lesson)}});
 }
 
 Response start_task(const Call& call) {

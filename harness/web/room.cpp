@@ -1,6 +1,8 @@
 // A class's folder holds register.json, desks/ID/ for each person, and gradings/.
 #include "web/room.h"
 
+#include "cli/study.h"
+
 namespace warpschool::web {
 namespace {
 
@@ -29,10 +31,7 @@ bool Room::shows_solution(const Person& person, const Lesson& lesson) {
   const std::string policy = register_.settings().solutions;
   if (person.is_host() || policy == "shown") return true;
   if (policy == "hidden") return false;
-  // A challenge's reference would give away the stars that are left.
-  const LessonRecord record = desk_of(person).progress().read()[lesson.topic()];
-  const std::optional<StarTiers>& stars = lesson.manifest.stars;
-  return !record.passed.empty() && (!stars || record.stars >= stars->within.size());
+  return left_to_earn(desk_of(person).progress(), lesson).empty();
 }
 
 }  // namespace warpschool::web

@@ -1,14 +1,9 @@
 // The reference beside its walk-through. Whoever has something left to earn is asked first.
 import {get} from './api.js';
-import {button, counted, el, placard, redraw, sentence} from './dom.js';
+import {button, el, placard, redraw, sentence} from './dom.js';
 import {makeEditor, markLines, reveal} from './editor.js';
 import {prose} from './prose.js';
 import {split} from './splitter.js';
-
-function reasonToWait({standing, stars, most_stars: most}) {
-  if (standing === 'new' || standing === 'started') return 'You have not passed this lesson yet';
-  return stars < most && `This challenge has ${counted(most - stars, 'star')} left to earn`;
-}
 
 export function solutionView(lesson) {
   const node = el('section', {class: 'pane whole'});
@@ -60,7 +55,7 @@ export function solutionView(lesson) {
       redraw(node, placard('The solution is not shown', el('p', {}, sentence(error.message))));
       return;
     }
-    const reason = !isWanted && reasonToWait(lesson.listed);
+    const reason = !isWanted && solution.left_to_earn;
     if (!reason) {
       draw(solution);
       return;
