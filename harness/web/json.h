@@ -3,6 +3,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "cli/shallow_json.h"
 #include "web/http.h"
 
 namespace warpschool::web {
@@ -23,10 +24,10 @@ inline Json json_body(const Request& request) {
   constexpr int kDeepest = 8;
   if (!request.headers.get("content-type").starts_with("application/json"))
     throw Refusal(Status::kBadRequest, "the body must be of the type application/json");
-  return Json::parse(request.body, [](int depth, Json::parse_event_t, Json&) {
-    if (depth > kDeepest) throw Refusal(Status::kBadRequest, "the body is nested too deeply");
-    return true;
-  });
+  Json body = parse_shallow_json(request.body, kDeepest,
+                                 Refusal(Status::kBadRequest, "the body is nested too deeply"));
+  if (body.is_discarded()) throw Refusal(Status::kBadRequest, "the body is not JSON");
+  return body;
 }
 
 }  // namespace warpschool::web

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "cli/common.h"
+#include "cli/shallow_json.h"
 #include "debug/dap/session.h"
 #include "os/error.h"
 #include "os/interrupt.h"
@@ -68,11 +69,8 @@ void send(const Json& message) {
 }
 
 Json parse_message(const std::string& text) {
-  const auto refuse_depth = [](int depth, Json::parse_event_t /*event*/, Json& /*value*/) {
-    if (depth > kDeepestMessage) throw Error("a message is nested over {} deep", kDeepestMessage);
-    return true;
-  };
-  Json message = Json::parse(text, refuse_depth, false);
+  Json message = parse_shallow_json(text, kDeepestMessage,
+                                    Error("a message is nested over {} deep", kDeepestMessage));
   if (!message.is_object()) throw Error("a message is not a JSON object");
   return message;
 }
