@@ -8,10 +8,10 @@
 #include "course/progress.h"
 
 #include <algorithm>
-#include <ctime>
 
 #include "os/error.h"
 #include "os/file_lock.h"
+#include "os/present_time.h"
 #include "os/unicode.h"
 
 namespace warpschool {
@@ -31,13 +31,10 @@ void make_folder(const fs::path& folder) {
 
 // `stem` with the present time, and with a count too if that name is taken.
 fs::path dated_name(const fs::path& stem, std::string_view extension) {
-  const std::time_t now = std::time(nullptr);
-  std::tm local{};
-  std::array<char, 32> date{};
-  std::strftime(date.data(), date.size(), "%Y%m%d-%H%M%S", localtime_r(&now, &local));
+  const std::string date = present_time("%Y%m%d-%H%M%S", TimeZone::kLocal);
   for (int count = 1;; ++count) {
     const std::string suffix = count == 1 ? "" : fmt::format("-{}", count);
-    fs::path path = fmt::format("{}-{}{}{}", stem.string(), date.data(), suffix, extension);
+    fs::path path = fmt::format("{}-{}{}{}", stem.string(), date, suffix, extension);
     if (!fs::exists(path)) return path;
   }
 }

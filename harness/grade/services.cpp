@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdlib>
-#include <ctime>
 #include <nlohmann/json.hpp>
 
 #include "grade/names.h"
 #include "grade/outputs.h"
 #include "os/error.h"
+#include "os/present_time.h"
 #include "os/unicode.h"
 #include "report/markup.h"
 
@@ -86,14 +86,6 @@ Json prairielearn(const Gradebook& book, const Gradebook::Row& row) {
   return json;
 }
 
-std::string time_now() {
-  const std::time_t now = std::time(nullptr);
-  std::tm parts{};
-  std::array<char, 32> text{};
-  std::strftime(text.data(), text.size(), "%Y-%m-%dT%H:%M:%SZ", gmtime_r(&now, &parts));
-  return text.data();
-}
-
 // Its points are whole. Partial credit is rounded down, so that only a pass earns everything.
 //
 // The service records a score for every run, and 0 of 0 if it is given none. So the lessons that
@@ -107,7 +99,7 @@ Json classroom50_result(const Gradebook::Row& row, const std::vector<AutograderT
                {"commit", variable("COMMIT_URL")},
                {"release", variable("RELEASE_URL")},
                {"review", review.empty() ? variable("COMMIT_URL") : review},
-               {"datetime", time_now()}};
+               {"datetime", present_time("%Y-%m-%dT%H:%M:%SZ", TimeZone::kUtc)}};
   long score = 0;
   long most = 0;
   for (const AutograderTest& test : tests) {

@@ -1,11 +1,11 @@
 // It uses the simulator and one job, so that the class keeps its GPU and most of its cores.
 #include "web/room_grading.h"
 
-#include <ctime>
 #include <set>
 
 #include "os/error.h"
 #include "os/pattern.h"
+#include "os/present_time.h"
 
 namespace warpschool::web {
 namespace {
@@ -15,14 +15,6 @@ namespace {
 std::string folder_name(std::string name) {
   for (const char* sign : {"/", "\\", "_", "."}) name = replace_all(std::move(name), sign, " ");
   return std::string(trim(name));
-}
-
-std::string present_time() {
-  const std::time_t now = std::time(nullptr);
-  std::tm local{};
-  std::array<char, 32> text{};
-  std::strftime(text.data(), text.size(), "%Y-%m-%d-%H%M%S", localtime_r(&now, &local));
-  return text.data();
 }
 
 void copy_answers(const HandIn& hand_in, const fs::path& answers) {
@@ -38,7 +30,7 @@ void copy_answers(const HandIn& hand_in, const fs::path& answers) {
 
 void RoomGrading::start(const std::vector<HandIn>& hand_ins, const std::string& lessons) {
   const std::scoped_lock lock(mutex_);
-  const fs::path folder = folder_ / present_time();
+  const fs::path folder = folder_ / present_time("%Y-%m-%d-%H%M%S", TimeZone::kLocal);
   if ((last_.valid() && !last_.is_ready()) || fs::exists(folder))
     throw Refusal(Status::kConflict, "the room is being graded already");
   if (hand_ins.empty()) throw Refusal(Status::kConflict, "nobody has joined yet");
