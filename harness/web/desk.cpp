@@ -158,7 +158,7 @@ bool Desk::save(int lesson, const std::string& text, const std::optional<std::st
 }
 
 std::string Desk::inspect(int lesson, const std::string& kind, const Json& options) {
-  Work work = inspecting(kind, options);
+  Work work = inspecting(kind, options, workshop_.policy);
   const std::scoped_lock lock(mutex_);
   const Source& answer = *read_again(lesson).answer;
   if (inspections_.contains(kind)) *inspections_.at(kind)->cancel = true;
@@ -180,8 +180,6 @@ Json Desk::state_of(int lesson) const {
 }
 
 Json Desk::watch(int lesson, const std::string& seen, const std::function<Json()>& outside) {
-  // Nobody in a class has an editor on the server.
-  const auto between_looks = workshop_.examiners.toolchain().sandboxed() ? 500ms : 40ms;
   const auto deadline = FairQueue::Clock::now() + kLongestWatch;
   std::unique_lock lock(mutex_);
   // A tab that has gone away is not noticed, so the oldest wait ends to make room for a new one.
@@ -198,7 +196,7 @@ Json Desk::watch(int lesson, const std::string& seen, const std::function<Json()
     if (state["stamp"] != seen || FairQueue::Clock::now() > deadline ||
         watches_begun_ - own >= kMostWatches)
       return state;
-    changed_.wait_for(lock, open.saves.is_under_way() ? 10ms : between_looks);
+    changed_.wait_for(lock, open.saves.is_under_way() ? 10ms : workshop_.policy.between_looks);
     throw_if_interrupted();
   }
 }

@@ -18,6 +18,7 @@ namespace warpschool::web {
 
 // What all desks share.
 struct Workshop {
+  const RoomPolicy& policy;
   Catalogue& catalogue;
   Examiners& examiners;
   FairQueue& queue;

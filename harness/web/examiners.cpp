@@ -16,9 +16,8 @@ Examiners::Kept Examiners::take(const Offer& offer) {
   }
   Kept kept{offer, std::make_unique<Examiner>(toolchain_, offer->lesson, device_, seed_)};
   kept.examiner->predict_times();
-  // This goes on after a job that does not need it. In a class that would be outside the queue, and
-  // someone who leafs through the lessons would have dozens of references being built.
-  if (!toolchain_.sandboxed()) kept.examiner->prepare();
+  // This goes on after a job that does not need it.
+  if (policy_.prepares_references) kept.examiner->prepare();
   return kept;
 }
 
@@ -26,7 +25,8 @@ void Examiners::put_back(Kept kept) {
   std::list<Kept> dropped;
   const std::scoped_lock lock(mutex_);
   idle_.push_front(std::move(kept));
-  if (idle_.size() > most_kept_) dropped.splice(dropped.end(), idle_, std::prev(idle_.end()));
+  if (idle_.size() > policy_.examiners_kept)
+    dropped.splice(dropped.end(), idle_, std::prev(idle_.end()));
 }
 
 // After an Error it is not kept: the fault may pass, as a full disk does, and it would remember.

@@ -8,13 +8,14 @@
 
 #include "judge/examiner.h"
 #include "web/catalogue.h"
+#include "web/room_policy.h"
 
 namespace warpschool::web {
 
 class Examiners {
  public:
-  Examiners(const Toolchain& toolchain, Device device, std::uint64_t seed, std::size_t most_kept)
-      : toolchain_(toolchain), device_(std::move(device)), seed_(seed), most_kept_(most_kept) {}
+  Examiners(const Toolchain& toolchain, Device device, std::uint64_t seed, const RoomPolicy& policy)
+      : toolchain_(toolchain), device_(std::move(device)), seed_(seed), policy_(policy) {}
 
   [[nodiscard]] const Toolchain& toolchain() const { return toolchain_; }
   [[nodiscard]] const Device& device() const { return device_; }
@@ -33,7 +34,7 @@ class Examiners {
   const Toolchain& toolchain_;
   Device device_;
   std::uint64_t seed_;
-  std::size_t most_kept_;
+  RoomPolicy policy_;
   std::mutex mutex_;
   std::list<Kept> idle_;  // the last used comes first
 };

@@ -6,24 +6,40 @@
 namespace warpschool::web {
 namespace {
 
-constexpr std::size_t kExaminersKept = 3;
-constexpr std::size_t kExaminersKeptForClass = 40;
+using namespace std::chrono_literals;
+
+constexpr RoomPolicy kPolicyAlone{.examiners_kept = 3,
+                                  .prepares_references = true,
+                                  .between_looks = 40ms,
+                                  .recording_mebibytes = 256};
+
+RoomPolicy policy_for_class(std::size_t jobs) {
+  constexpr std::size_t kIdleExaminers = 40;
+  return {.examiners_kept = kIdleExaminers + jobs,
+          // That work is outside the queue, and someone who leafs through the lessons would have
+          // dozens of references being built.
+          .prepares_references = false,
+          // Nobody has an editor on the server.
+          .between_looks = 500ms,
+          // Everyone may have a recording in the server's memory.
+          .recording_mebibytes = 24};
+}
 
 }  // namespace
 
 Room::Room(const Toolchain& toolchain, const RoomOptions& options)
     : class_folder_(options.class_folder),
+      policy_(is_class() ? policy_for_class(options.jobs) : kPolicyAlone),
       catalogue_(options.course),
       register_(is_class() ? class_folder_ : state_folder(options.course) / "workbench"),
-      examiners_(toolchain, options.device, options.seed,
-                 is_class() ? kExaminersKeptForClass + options.jobs : kExaminersKept),
+      examiners_(toolchain, options.device, options.seed, policy_),
       grading_(toolchain, options.course, class_folder_ / "gradings"),
       queue_(options.jobs) {}
 
 Desk& Room::desk_of(const Person& person) {
   const std::scoped_lock lock(mutex_);
   const fs::path folder = is_class() ? class_folder_ / "desks" / person.id : catalogue_.course();
-  return desks_.try_emplace(person.id, Workshop{catalogue_, examiners_, queue_}, folder)
+  return desks_.try_emplace(person.id, Workshop{policy_, catalogue_, examiners_, queue_}, folder)
       .first->second;
 }
 

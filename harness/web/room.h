@@ -32,6 +32,7 @@ class Room {
 
  private:
   fs::path class_folder_;
+  RoomPolicy policy_;
   Catalogue catalogue_;
   Register register_;
   Examiners examiners_;

@@ -11,10 +11,6 @@
 namespace warpschool::web {
 namespace {
 
-// Everyone in a class may have a recording in the server's memory.
-constexpr std::uint64_t kRecordingMebibytes = 256;
-constexpr std::uint64_t kClassRecordingMebibytes = 24;
-
 Verdict judged(Examiners& examiners, const Offer& offer, const Source& answer, bool with_trace) {
   Verdict verdict;
   examiners.lend(offer, [&](Examiner& examiner) {
@@ -36,13 +32,11 @@ Product make_profile(Examiners& examiners, const Offer& offer, const Source& ans
   return {.page = to_profile_html(verdict, page_parts(examiners.toolchain()))};
 }
 
-Work recording(const SoughtFinding& sought) {
-  return [sought](Examiners& examiners, const Offer& offer, const Source& answer) {
+Work recording(const SoughtFinding& sought, std::uint64_t mebibytes) {
+  return [sought, mebibytes](Examiners& examiners, const Offer& offer, const Source& answer) {
     std::shared_ptr<DebugSession> session;
     examiners.lend(offer, [&](Examiner& examiner) {
-      session = std::make_shared<DebugSession>(
-          examiner, answer, sought,
-          examiners.toolchain().sandboxed() ? kClassRecordingMebibytes : kRecordingMebibytes);
+      session = std::make_shared<DebugSession>(examiner, answer, sought, mebibytes);
     });
     return Product{.data = session->outline(), .debugger = session};
   };
@@ -58,12 +52,13 @@ Work checking(const Progress& progress) {
   };
 }
 
-Work inspecting(const std::string& kind, const Json& options) {
+Work inspecting(const std::string& kind, const Json& options, const RoomPolicy& policy) {
   if (kind == "pictures") return draw_pictures;
   if (kind == "profile") return make_profile;
   if (kind != "debugger") throw Refusal(Status::kNotFound, "there is no such kind of task");
   return recording({options.value("id", ""), options.value("line", 0), options.value("case", ""),
-                    options.value("side", 0U), options.value("needs_another_order", false)});
+                    options.value("side", 0U), options.value("needs_another_order", false)},
+                   policy.recording_mebibytes);
 }
 
 }  // namespace warpschool::web

@@ -23,6 +23,6 @@ using Work = std::function<Product(Examiners&, const Offer&, const Source& answe
 Work checking(const Progress& progress);
 
 // For "pictures", "profile" or "debugger". Throws a Refusal for another kind.
-Work inspecting(const std::string& kind, const Json& options);
+Work inspecting(const std::string& kind, const Json& options, const RoomPolicy& policy);
 
 }  // namespace warpschool::web
