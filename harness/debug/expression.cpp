@@ -146,6 +146,10 @@ class Evaluator {
   }
 
   Value member(const Value& object, const std::string& name) {
+    if (name == "$rows") {
+      if (std::optional<Value> rows = view_.pitched_rows(object)) return std::move(*rows);
+      throw Error("`$rows` needs a pointer to the start of a row of a pitched allocation");
+    }
     const Value whole_object =
         view_.type_of(object).kind == Type::kPointer ? view_.element(object, 0) : object;
     if (!whole_object.lack.empty()) throw Error("{}", whole_object.lack);

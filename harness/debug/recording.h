@@ -176,6 +176,8 @@ struct Wait {
 struct Buffer {
   std::uint64_t address = 0;
   std::uint64_t size = 0;
+  std::uint64_t pitch = 0;  // these two are 0 unless it is pitched
+  std::uint64_t row_bytes = 0;
 };
 
 struct Release {

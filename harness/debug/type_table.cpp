@@ -55,7 +55,8 @@ Id TypeTable::named(std::string_view name) {
 // Expressions could otherwise fill the memory with new ones.
 void TypeTable::require_room() const {
   constexpr std::size_t kMostDerived = 20'000;
-  if (derived_.size() > kMostDerived) throw Error("too many types have been made; record it again");
+  if (derived_.size() + pitched_.size() > kMostDerived)
+    throw Error("too many types have been made; record it again");
 }
 
 Id TypeTable::pointer_to(Id target) {
@@ -75,6 +76,16 @@ Id TypeTable::array_of(Id element, std::uint64_t count) {
     entry->second = keep(
         {Type::kArray, fmt::format("{}[{}]", one.name, count), one.size * count, element, count});
   return entry->second;
+}
+
+Id TypeTable::rows_of(Id element, std::uint64_t width, std::uint64_t height, std::uint64_t pitch) {
+  require_room();
+  const auto [entry, is_new] = pitched_.try_emplace({element, width, height, pitch});
+  if (!is_new) return entry->second;
+  const std::string& name = (*this)[element].name;
+  const Id row = keep({Type::kArray, fmt::format("{}[{}]", name, width), pitch, element, width});
+  return entry->second = keep({Type::kArray, fmt::format("{}[{}][{}]", name, height, width),
+                               pitch * height, row, height});
 }
 
 }  // namespace warpschool::debug

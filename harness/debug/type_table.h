@@ -1,6 +1,7 @@
 // The types of a recording, and those that an expression makes from them.
 #pragma once
 
+#include <array>
 #include <deque>
 #include <map>
 #include <string_view>
@@ -21,6 +22,8 @@ class TypeTable {
   Id named(std::string_view name);
   Id pointer_to(Id target);
   Id array_of(Id element, std::uint64_t count);
+  // An array of `height` arrays of `width` elements, each padded to `pitch` bytes.
+  Id rows_of(Id element, std::uint64_t width, std::uint64_t height, std::uint64_t pitch);
 
  private:
   void require_room() const;
@@ -29,6 +32,7 @@ class TypeTable {
   std::deque<Type> types_;
   std::map<std::string, Id, std::less<>> by_name_;
   std::map<std::pair<Id, std::uint64_t>, Id> derived_;  // with a count of 0 for a pointer
+  std::map<std::array<std::uint64_t, 4>, Id> pitched_;
 };
 
 }  // namespace warpschool::debug

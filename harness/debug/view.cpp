@@ -212,6 +212,20 @@ std::uint64_t View::element_count(const Value& sequence) const {
   return first->memory.kind == Memory::kFrame ? 1 : (extent->end - first->address) / size;
 }
 
+std::optional<Value> View::pitched_rows(const Value& pointer) const {
+  if (type_of(pointer).kind != Type::kPointer || element_count(pointer) == 0) return std::nullopt;
+  const Value first = element(pointer, 0);
+  const Location& at = *first.location;
+  const BufferLife* buffer =
+      at.memory.kind == Memory::kGlobal ? replay_->buffer_at(at.address, now_) : nullptr;
+  if (buffer == nullptr || buffer->pitch == 0) return std::nullopt;
+  const std::uint64_t offset = at.address - buffer->address;
+  const std::uint64_t width = std::min(buffer->row_bytes, buffer->pitch) / type_of(first).size;
+  const std::uint64_t height = (buffer->size - offset) / buffer->pitch;
+  if (offset % buffer->pitch != 0 || width == 0 || height == 0) return std::nullopt;
+  return Value{replay_->types.rows_of(first.type, width, height, buffer->pitch), at};
+}
+
 void View::add_members(const Value& object, unsigned& room, std::vector<NamedValue>& all) const {
   for (const Member& member : type_of(object).members) {
     if (room == 0) return;

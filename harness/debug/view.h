@@ -63,6 +63,9 @@ class View {
 
   // A pointer has as many as lie between it and the end of its allocation.
   [[nodiscard]] std::uint64_t element_count(const Value& sequence) const;
+  // For a pointer to the start of a row of a pitched allocation: the rows from there on, as a
+  // two-dimensional array that leaves out the padding.
+  [[nodiscard]] std::optional<Value> pitched_rows(const Value& pointer) const;
   // With those of its base classes and anonymous unions.
   [[nodiscard]] std::vector<NamedValue> members(const Value& object) const;
   // Throws an Error for a value in a register.

@@ -97,24 +97,34 @@ Value cell_at(const View& view, Value array, const std::vector<std::uint64_t>& s
 }
 
 // Which cell `value` is, if it is one of them.
-std::optional<std::uint64_t> index_of(const View& view, const Value& value, const Value& first,
-                                      std::uint64_t count) {
-  const std::uint64_t size = view.type_of(first).size;
+std::optional<std::uint64_t> index_of(const View& view, const Value& value, Value array,
+                                      const std::vector<std::uint64_t>& shape) {
+  const Value first = cell_at(view, array, shape, 0);
   if (!value.location || !first.location || value.location->memory != first.location->memory ||
-      size == 0 || view.type_of(value).size != size)
+      view.type_of(value).size != view.type_of(first).size)
     return std::nullopt;
-  const std::uint64_t index = (value.location->address - first.location->address) / size;
-  return index < count ? std::optional(index) : std::nullopt;
+  std::uint64_t distance = value.location->address - first.location->address;
+  std::uint64_t index = 0;
+  // By each dimension's own step, as rows may be padded.
+  for (const std::uint64_t length : shape) {
+    array = view.element(array, 0);
+    const std::uint64_t step = view.type_of(array).size;
+    if (step == 0 || distance / step >= length) return std::nullopt;
+    index = index * length + distance / step;
+    distance %= step;
+  }
+  return distance < view.type_of(first).size ? std::optional(index) : std::nullopt;
 }
 
 Json array_of(const View& view, const NamedValue& array, const char* space, const Json& offsets,
               const Value& selected) {
-  const std::vector<std::uint64_t> shape = shape_of(view, array.value);
+  const std::optional<Value> rows = view.pitched_rows(array.value);
+  const Value whole = rows.value_or(array.value);
+  const std::vector<std::uint64_t> shape = shape_of(view, whole);
   const std::uint64_t count = count_in(shape);
   const bool has_rows = shape.size() > 1 && shape.back() <= kCellsInTile;
   const std::uint64_t page = has_rows ? kCellsInTile / shape.back() * shape.back() : kCellsInPage;
-  const std::optional<std::uint64_t> picked =
-      index_of(view, selected, cell_at(view, array.value, shape, 0), count);
+  const std::optional<std::uint64_t> picked = index_of(view, selected, whole, shape);
   // A thread most often works on the element of its own number.
   const std::uint64_t usual =
       picked.value_or(index_in_grid(view) < count ? index_in_grid(view) : 0);
@@ -122,11 +132,12 @@ Json array_of(const View& view, const NamedValue& array, const char* space, cons
   Strings cells;
   std::string writers;
   for (std::uint64_t index = offset; index < std::min(count, offset + page); ++index) {
-    const Value cell = cell_at(view, array.value, shape, index);
+    const Value cell = cell_at(view, whole, shape, index);
     cells.push_back(value_text(view, cell));
     writers += writer_of(view, cell);
   }
   return {{"name", array.name},
+          {"path", array.name + (rows ? ".$rows" : "")},
           {"space", space},
           {"type", view.type_of(array.value).name},
           {"shape", shape},

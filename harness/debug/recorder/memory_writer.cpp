@@ -42,7 +42,9 @@ const std::shared_ptr<MemoryWriter::Known>& MemoryWriter::know(const Allocation&
   if (known) return known;
   known = std::make_shared<Known>();
   if (allocation.is_shared() || allocation.freed) return known;
-  live_.push_back({&allocation, tape_.add(recording::Buffer{allocation.base, allocation.size})});
+  const recording::Buffer buffer{allocation.base, allocation.size, allocation.pitch,
+                                 allocation.row_bytes};
+  live_.push_back({&allocation, tape_.add(buffer)});
   if (changes_unannounced(allocation)) known->copy.assign(allocation.size, kPoisonByte);
   return known;
 }

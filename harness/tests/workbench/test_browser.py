@@ -9,7 +9,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from client import Server, solution_of
+from client import Server, copy_course, solution_of
 from playwright.sync_api import expect, sync_playwright
 
 PATIENCE_MILLISECONDS = 60_000
@@ -219,6 +219,25 @@ def test_memory_changes_as_the_debugger_steps(alone, visit):
     page.keyboard.press("Alt+2")
     expect(page.locator("#debug-source div:has(> .CodeMirror-linewidget)")).to_contain_text(
         re.compile(f"{line + 1}.*tile"))
+
+
+def test_a_pitched_allocation_is_drawn_a_row_for_each_pitch(visit, tmp_path):
+    with Server(copy_course(tmp_path / "course", [2])) as server:
+        page = visit(f"{server.link}#/2")
+        submit(page, solution_of(2), "pass")
+        page.keyboard.press("Alt+2")
+        page.wait_for_selector("[aria-busy=false]")
+        records = page.locator("[data-array=records]")
+        expect(records.locator("th[scope=row]")).to_have_count(5)
+        second_row = records.locator("tr:has(th:text-is('[1]')) td")
+        expect(second_row).to_have_count(37)
+        second_row.first.click()
+        expect(page.locator("#selection h3")).to_contain_text("records.$rows[1][0]")
+        page.locator("#question").fill("records[records_pitch / 2 + 1]")
+        press(page, "Enter")
+        expect(second_row.nth(1)).to_have_class(re.compile("picked"))
+        look(page, "pitched")
+        page.close()
 
 
 def test_two_tabs_lose_nothing(alone, visit, exercise):

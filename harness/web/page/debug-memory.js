@@ -40,7 +40,7 @@ function subscripts(shape, index) {
   }).join('');
 }
 
-export const pathOf = ({name, shape}, index) => name + subscripts(shape, index);
+export const pathOf = ({path, shape}, index) => path + subscripts(shape, index);
 
 function pager({name, offset, page, count, cells}, view) {
   const turnTo = (index) =>
