@@ -194,11 +194,17 @@ class PageTest(unittest.TestCase):
                           f"line {STORE} reads tile, bytes {first} to {first + 3}"])
         browser.click('[data-key="race-0"]')
         self.assertCountEqual([row[0] for row in rows_of("#picked")], [writer, reader])
-        # The unset values that the race leads to are no second finding, so the next is itself.
+        # The unset values that the race leads to are no second finding.
         self.assertEqual(len(browser.each(".finding")), 1)
-        browser.press("n")
-        self.assertEqual(browser.each('.finding [aria-expanded="true"]', "node.dataset.key"),
-                         ["finding-0"])
+
+    def test_n_goes_round_the_findings(self):
+        browser.open(program_page("two-races", "two_races.cu"))
+        self.assertEqual(len(browser.each(".finding")), 2)
+        for number, memory in ((0, "values"), (1, "total"), (0, "values")):
+            self.assertEqual(browser.each('.finding [aria-expanded="true"]', "node.dataset.key"),
+                             [f"finding-{number}"])
+            self.assertIn(memory, browser.text(f"#finding-{number}"))
+            browser.press("n")
 
     def test_requests_lie_over_sectors(self):
         browser.open(tiled())
