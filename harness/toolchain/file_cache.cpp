@@ -7,7 +7,9 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <map>
 #include <memory>
+#include <mutex>
 
 #include "os/error.h"
 #include "os/staged_file.h"
@@ -17,16 +19,21 @@ namespace {
 
 constexpr std::uintmax_t kCacheMebibyte = std::uintmax_t{1} << 20U;
 
-// What a killed check left half written is dropped in its turn, like any other file.
-void drop_oldest(const FileCache& cache) {
+struct CacheSize {
+  std::size_t files = 0;
+  std::uintmax_t bytes = 0;
+};
+
+// Returns what is left.
+CacheSize drop_oldest(const FileCache& cache) {
   struct Entry {
     std::string name;
     std::int64_t nanoseconds;
     std::uintmax_t bytes;
   };
-  // This runs at every write, and std::filesystem takes five times as long.
+  // This runs in every check, and std::filesystem takes five times as long.
   const std::unique_ptr<DIR, int (*)(DIR*)> folder(opendir(cache.folder.c_str()), closedir);
-  if (!folder) return;
+  if (!folder) return {};
   std::vector<Entry> entries;
   std::uintmax_t bytes = 0;
   while (const dirent* entry = readdir(folder.get())) {
@@ -42,13 +49,32 @@ void drop_oldest(const FileCache& cache) {
     return entries.size() > cache.most_files - cache.most_files / 10 * tenths_spare ||
            bytes > cache.most_bytes - cache.most_bytes / 10 * tenths_spare;
   };
-  if (!exceeds(0)) return;
+  if (!exceeds(0)) return {entries.size(), bytes};
   // Room is made for many writes at once.
   std::ranges::sort(entries, std::greater(), &Entry::nanoseconds);
   for (; exceeds(1); entries.pop_back()) {
     unlinkat(dirfd(folder.get()), entries.back().name.c_str(), 0);
     bytes -= entries.back().bytes;
   }
+  return {entries.size(), bytes};
+}
+
+// A check writes a dozen files, and looking over a full cache takes longer than writing one. So a
+// process adds up its own writes, and looks now and then for those of others.
+void make_room_after(const FileCache& cache, std::size_t bytes_written) {
+  constexpr unsigned kWritesBetweenLooks = 16;
+  struct Known {
+    CacheSize size;
+    unsigned writes = 0;
+  };
+  static std::mutex mutex;
+  static std::map<fs::path, Known> folders;
+  const std::lock_guard lock(mutex);
+  Known& known = folders[cache.folder];
+  known.size = {known.size.files + 1, known.size.bytes + bytes_written};
+  if (known.writes++ % kWritesBetweenLooks == 0 || known.size.files > cache.most_files ||
+      known.size.bytes > cache.most_bytes)
+    known.size = drop_oldest(cache);
 }
 
 }  // namespace
@@ -76,9 +102,11 @@ bool FileCache::is_writable() const {
 void FileCache::write(const std::string& name, std::string_view bytes) const {
   if (bytes.size() > most_bytes / 2) return;
   try {
-    fs::create_directories(folder);
-    StagedFile(folder / name, bytes, folder).commit();
-    drop_oldest(*this);
+    // Staging looks over its folder for what was abandoned, so that folder is a small one.
+    const fs::path staging = folder / "staging";
+    fs::create_directories(staging);
+    StagedFile(folder / name, bytes, staging).commit();
+    make_room_after(*this, bytes.size());
   } catch (const std::runtime_error&) {
     return;  // A cache that cannot be written only makes the next check slower.
   }

@@ -4,11 +4,11 @@
 // They are made from an empty source, so no user's text can reach them.
 #include "toolchain/preprocessed.h"
 
-#include <algorithm>
 #include <set>
 
 #include "os/error.h"
 #include "os/hash.h"
+#include "toolchain/unused_declarations.h"
 
 namespace warpschool {
 namespace {
@@ -26,39 +26,6 @@ std::optional<std::pair<std::size_t, std::size_t>> span_of(std::string_view text
   const std::size_t exit = text.find(kBackAtCommandLine, entry);
   if (exit == std::string_view::npos) return std::nullopt;
   return std::pair(text.rfind('\n', entry), text.rfind('\n', exit));
-}
-
-// A part of the runtime's header that is long and seldom used. Every function in it has one of the
-// stems in its name.
-struct OptionalHeader {
-  const char* file;
-  std::vector<const char*> stems;
-};
-
-// In the order in which they are included.
-std::vector<OptionalHeader> optional_headers() {
-  return {{"sm_60_atomic_functions.h", {"atomic"}},
-          {"sm_32_intrinsics.h", {"__ldg", "__ldc", "__ldlu", "__stc", "__stw", "__funnelshift"}},
-          {"texture_indirect_functions.h", {"tex1D", "tex2D", "tex3D", "texCubemap"}},
-          {"surface_indirect_functions.h", {"surf1D", "surf2D", "surf3D", "surfCubemap"}}};
-}
-
-// Splits the last piece round the text of an included file. A line marker has the flag 1 on
-// entering a file and 2 on returning to one: see "Preprocessor Output" in GCC's manual.
-void cut_out(const std::string& file, std::vector<std::string_view>& pieces) {
-  const std::string_view text = pieces.back();
-  const std::size_t entry = text.find("/" + file + "\" 1");
-  int depth = 1;
-  for (auto at = text.find("\n# ", entry); at != std::string_view::npos;
-       at = text.find("\n# ", at + 1)) {
-    const std::string_view marker = text.substr(at, text.find('\n', at + 1) - at);
-    const std::string_view flags = marker.substr(marker.rfind('"') + 1);
-    depth += flags.starts_with(" 1") ? 1 : flags.starts_with(" 2") ? -1 : 0;
-    if (depth > 0) continue;
-    pieces.back() = text.substr(0, text.find('\n', entry));
-    pieces.push_back(text.substr(at));
-    return;
-  }
 }
 
 // The macros that a listing of `-dD` shows being defined in the system's headers.
@@ -143,18 +110,21 @@ std::optional<ShortPreprocessing> from_cache(const Plan& plan, const std::string
 
 }  // namespace
 
-bool ShortPreprocessing::complete(const fs::path& output, bool prunes) const {
+bool ShortPreprocessing::complete(const fs::path& output, bool drops_unused) const {
   const std::string bytes = read_file(output);
   const std::string_view text = bytes;
   const auto span = span_of(text, kMacrosSuffix);
   if (!span) return false;
-  std::vector<std::string_view> pieces = {text.substr(0, span->first), header_text};
-  for (const OptionalHeader& header : optional_headers()) {
-    const auto is_named = [&](const char* stem) { return contains(text, stem); };
-    if (prunes && std::ranges::none_of(header.stems, is_named)) cut_out(header.file, pieces);
+  const std::vector<std::string_view> pieces = {text.substr(0, span->first), header_text,
+                                                text.substr(span->second)};
+  if (drops_unused) {
+    std::string whole;
+    whole.reserve(text.size() + header_text.size());
+    for (const std::string_view piece : pieces) whole += piece;
+    write_file(output, without_unused_declarations(whole));
+  } else {
+    write_pieces(output, pieces);
   }
-  pieces.push_back(text.substr(span->second));
-  write_pieces(output, pieces);
   return true;
 }
 

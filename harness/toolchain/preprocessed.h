@@ -15,8 +15,8 @@ struct ShortPreprocessing {
   Strings header_files;
 
   // Turns the step's `output` into what the whole step makes. False if its form is unexpected.
-  // `prunes` leaves out the parts of the header whose functions the rest never names.
-  bool complete(const fs::path& output, bool prunes = false) const;
+  // For `drops_unused`, see unused_declarations.h.
+  bool complete(const fs::path& output, bool drops_unused = false) const;
 };
 
 // Empty if `step` must be taken whole.

@@ -5,8 +5,8 @@
 // - <cmath>'s special functions, a third of what every file starts with, are left out. All that
 //   they bring is in namespace std, so a file that compiles without them, and does not open that
 //   namespace, means the same with them.
-// - The header comes preprocessed to both halves. The device's half, which is the slower, does
-//   without some parts that the file does not use. The host's still finds any clash with them.
+// - The header comes preprocessed to both halves. In a lesson the device's half, which is the
+//   slower, does without the declarations that the file never names.
 // - It comes precompiled to the host compiler.
 #include "toolchain/steps.h"
 
@@ -18,7 +18,6 @@
 #include "toolchain/expansion.h"
 #include "toolchain/precompiled.h"
 #include "toolchain/preprocessed.h"
-#include "toolchain/unused_declarations.h"
 
 namespace warpschool {
 namespace {
@@ -117,7 +116,6 @@ bool make_ptx_alone(Lane& lane, const std::string& stem) {
   constexpr std::uintmax_t kLongSourceBytes = std::uintmax_t{2} << 20U;
   const std::string source = stem + ".cpp1.ii";
   if (!lane.preprocess(kDevicePreprocessor, source)) return false;
-  write_file(source, without_unused_declarations(read_file(source)));
   if (fs::file_size(source) > kLongSourceBytes) wait_for_a_free_core();
   return run_cicc(lane, stem);
 }

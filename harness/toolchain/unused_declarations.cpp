@@ -10,6 +10,7 @@
 #include <array>
 #include <span>
 #include <unordered_map>
+#include <utility>
 #include <vector>
 
 namespace warpschool {
@@ -71,7 +72,9 @@ std::size_t end_of_token(std::string_view text, std::size_t at) {
 }
 
 Tokens tokens_of(std::string_view text) {
+  constexpr std::size_t kBytesForEachToken = 4;
   Tokens tokens;
+  tokens.words.reserve(text.size() / kBytesForEachToken);
   bool is_in_header = false;
   for (std::size_t at = 0; at < text.size();) {
     if (text[at] == ' ' || text[at] == '\n' || text[at] == '\t') {
@@ -136,6 +139,16 @@ std::vector<std::string_view> outline_of(Words words, std::size_t& at) {
   return outline;
 }
 
+// Then the first parentheses were a pointer's, or belonged to a keyword that is not known here.
+bool has_second_parameters(Words rest) {
+  std::string_view before;
+  return std::ranges::any_of(rest, [&](std::string_view word) {
+    const std::string_view previous = std::exchange(before, word);
+    return word == "(" && previous != "noexcept" && previous != "throw" && previous != "__asm__" &&
+           previous != "__asm" && previous != "asm";
+  });
+}
+
 std::string_view name_declared_by(Words outline) {
   const auto has = [&](std::string_view word) { return std::ranges::count(outline, word) != 0; };
   const bool is_template = has("template");
@@ -157,8 +170,7 @@ std::string_view name_declared_by(Words outline) {
   if (*after == "=" && !is_template) return {};
   const auto name = after - (after[-1] == "<" && after - outline.begin() > 2 ? 2 : 1);
   const bool is_member = name[-1] == ":" || name[-1] == "~";
-  const bool is_pointer_to_function = *after == "(" && after[1] == "(";
-  return is_member || is_pointer_to_function ? "" : *name;
+  return is_member || has_second_parameters({after + 1, outline.end()}) ? "" : *name;
 }
 
 // How many words open a namespace or an `extern "C"` block here, or close one.
@@ -224,6 +236,7 @@ std::string without_unused_declarations(std::string_view preprocessed) {
   std::vector<Declaration> declarations = declarations_of(tokens);
   mark_used(tokens.words, declarations);
   std::string text;
+  text.reserve(preprocessed.size());
   const char* copied_to = preprocessed.data();
   for (const Declaration& each : declarations) {
     if (each.name.empty()) continue;

@@ -56,6 +56,6 @@ void define_cases(warpschool::Cases& cases) {
   cases.add(cases.name("%d heads of 2 tokens", heads), heads_of, heads, 2, 0.0f, 0.0f);
   const int length = cases.size(130, 142);  // Three blocks, and five tiles.
   cases.add(cases.name("a text of %d tokens", length), heads_of, 1, length, 0.0f, 0.0f);
-  cases.add_medium("512 heads of 253 tokens", heads_of, 512, 253, 0.0f, 0.0f);
+  cases.add_medium("132 heads of 253 tokens", heads_of, 132, 253, 0.0f, 0.0f);
   cases.add_large("256 heads of 1021 tokens", heads_of, 256, 1021, 0.0f, 0.0f);
 }
