@@ -322,19 +322,30 @@ void Examiner::examine_on_simulator(const Source& answer, Verdict& verdict) {
   const auto optimised = build_of(answer, {.optimised = true});
   Background<std::optional<Diagnosis>> optimised_failure;
   Background<Run> counted;
-  Background<OptimisedPtx> optimised_ptx;
+  Background<Strings> timed_ptx;  // none if there is no time to predict
   if (needs_counters(lesson_.manifest.rules)) {
     optimised_failure = in_background_with_us([&] { return compile_and_link(*optimised); });
     counted = in_background_with_us(
         [&, optimised_failure] { return count(*optimised, optimised_failure.get()); });
+    timed_ptx = in_background_with_us([&, optimised_failure] {
+      const bool is_timed = predicts_ && !optimised_failure.get() && optimised->has_medium_case();
+      return is_timed ? optimised->modules() : Strings{};
+    });
   } else if (only_predicts()) {
-    optimised_ptx = in_background_with_us([&] { return ptx_to_predict(toolchain_, *optimised); });
+    timed_ptx = in_background_with_us([&] { return optimised->compile_device_half(); });
+  }
+  Background<Assembled> assembled;
+  if (timed_ptx.valid()) {
+    assembled = in_background_with_us([&, timed_ptx] {
+      return assemble_for_prediction(toolchain_, timed_ptx.get(), optimised->target());
+    });
   }
   const auto predict = [&]() -> std::optional<PredictedCase> {
-    if (predicts_ && optimised_failure.valid() && !optimised_failure.get())
-      return predict_medium_case(toolchain_, *optimised);
-    const Strings ptx = optimised_ptx.valid() ? optimised_ptx.get().modules : Strings{};
-    return ptx.empty() ? std::nullopt : predict_medium_case(toolchain_, *build, ptx);
+    if (!timed_ptx.valid() || timed_ptx.get().empty()) return std::nullopt;
+    const auto find_resources = [&] { return assembled.get().resources; };
+    return counted.valid()
+               ? predict_medium_case(toolchain_, *optimised, {}, find_resources)
+               : predict_medium_case(toolchain_, *build, timed_ptx.get(), find_resources);
   };
 
   Verdict judged = verdict;
@@ -343,7 +354,7 @@ void Examiner::examine_on_simulator(const Source& answer, Verdict& verdict) {
     if (look_) look_(build->object());
     auto refusal = in_background_with_us([&] {
       // Optimised code that ptxas has accepted settles the question, and saves a second run of it.
-      const bool is_accepted = optimised_ptx.valid() && optimised_ptx.get().is_accepted;
+      const bool is_accepted = assembled.valid() && assembled.get().is_accepted;
       return is_accepted ? std::nullopt : build->refusal_for_gpu();
     });
     failure = build->link(cases_object_.get());

@@ -190,13 +190,18 @@ bool LessonBuild::has_medium_case() const {
 
 Run LessonBuild::predict(CasePrediction prediction, unsigned architecture, CaseOptions options) {
   Strings timed = modules();
-  if (Strings& ptx = prediction.optimised_ptx; !ptx.empty())
-    timed = ptx = {with_names_of(join(timed, ""), ptx.front())};
+  if (Strings& ptx = prediction.optimised_ptx; !ptx.empty()) {
+    timed = {with_names_of(join(timed, ""), ptx.front())};
+    if (std::exchange(ptx, timed) != timed) prediction.find_resources = nullptr;
+  }
   // ptxas works while the case makes its inputs.
-  const Background<Resources> resources = in_background_with_us(
-      [&] { return resources_of(toolchain_, timed, as_on_card(target_, architecture)); });
+  Background<Assembled> assembled;
+  if (!prediction.find_resources) {
+    assembled = in_background_with_us(
+        [&] { return assemble(toolchain_, timed, as_on_card(target_, architecture)); });
+    prediction.find_resources = [&] { return assembled.get().resources; };
+  }
   prediction.timing.use = Predicting::kForProfile;
-  prediction.find_resources = [&] { return resources.get(); };
   options.prediction = std::move(prediction);
   return run(std::move(options));
 }
@@ -206,7 +211,7 @@ Listing LessonBuild::listing(unsigned architecture) {
 }
 
 void LessonBuild::add_registers(Run& run) const {
-  const Resources resources = resources_of(toolchain_, modules(), target_);
+  const Resources resources = assemble(toolchain_, modules(), target_).resources;
   for (CaseRun& current : run.cases) {
     for (KernelCounters& kernel : current.kernels) warpschool::add_registers(resources, kernel);
   }

@@ -48,10 +48,12 @@ class LessonBuild {
   // Asks ptxas about the kernels of a run.
   void add_registers(Run& run) const;
 
+  // After link(): all the PTX that the program loads.
+  Strings modules() const;
   // After link(): whether the cases call Cases::add_medium.
   bool has_medium_case() const;
   // Runs the cases of that size through the timing model. A build that is not optimised itself
-  // needs the PTX of one that is.
+  // needs the PTX of one that is. ptxas is asked, unless `prediction` has a way to find resources.
   Run predict(CasePrediction prediction, unsigned architecture, CaseOptions options);
   // Of this source alone, and of no reference that it is linked with.
   Listing listing(unsigned architecture);
@@ -64,8 +66,6 @@ class LessonBuild {
  private:
   Built compile_file(bool with_blanks);
   SuppliedObject object_of_used(const Lesson& used) const;
-  // All that the program loads.
-  Strings modules() const;
 
   const Toolchain& toolchain_;
   const Lesson* lesson_ = nullptr;

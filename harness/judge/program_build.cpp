@@ -174,8 +174,9 @@ Resources ProgramBuild::resources(const Target& allotted_for) const {
   if (counted_ != this) return counted_->resources(allotted_for);
   if (failure_) return {};
   if (target_.optimised)
-    return resources_of(toolchain_, embedded_ptx(read_file(executable_)), allotted_for,
-                        program_.flags.compile);
+    return assemble(toolchain_, embedded_ptx(read_file(executable_)), allotted_for,
+                    program_.flags.compile)
+        .resources;
   Target optimised = target_;
   optimised.optimised = true;
   return ProgramBuild(toolchain_, program_, optimised).resources(allotted_for);

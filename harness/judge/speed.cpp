@@ -7,7 +7,6 @@
 #include "os/hash.h"
 #include "toolchain/architecture.h"
 #include "toolchain/file_cache.h"
-#include "toolchain/registers.h"
 
 namespace warpschool {
 namespace {
@@ -80,15 +79,14 @@ void show_counters(const std::vector<Rule>& rules, const Run& answer, const Run&
   verdict.reference_kernels = shown->kernels;
 }
 
-OptimisedPtx ptx_to_predict(const Toolchain& toolchain, LessonBuild& optimised) {
-  const Strings modules = optimised.compile_device_half();
-  const Target card = as_on_card(optimised.target(), usual_card().architecture);
-  // ptxas's report is cached, so the prediction will not have to wait for it.
-  return {modules, !modules.empty() && ptxas_accepts(toolchain, modules, card)};
+Assembled assemble_for_prediction(const Toolchain& toolchain, const Strings& modules,
+                                  const Target& target) {
+  return assemble(toolchain, modules, as_on_card(target, usual_card().architecture));
 }
 
 std::optional<PredictedCase> predict_medium_case(const Toolchain& toolchain, LessonBuild& build,
-                                                 const Strings& optimised_ptx) {
+                                                 const Strings& optimised_ptx,
+                                                 const ResourceFinder& find_resources) {
   // A check must stay quick, so the sample is small and few launches are run.
   constexpr std::uint64_t kSample = 50'000;
   constexpr std::uint64_t kRunning = 100'000;
@@ -104,6 +102,7 @@ std::optional<PredictedCase> predict_medium_case(const Toolchain& toolchain, Les
   const Run run = build.predict(
       {.size = CasePrediction::kMedium,
        .timing = {.card = card.card, .sample_effort = kSample, .running_effort = kRunning},
+       .find_resources = find_resources,
        .optimised_ptx = optimised_ptx},
       card.architecture, {.seconds = kSeconds});
   if (run.has_error() || run.cases.empty() || run.cases.back().kernels.empty()) return std::nullopt;

@@ -6,6 +6,7 @@
 #include "course/manifest.h"
 #include "judge/lesson_build.h"
 #include "judge/verdict.h"
+#include "toolchain/registers.h"
 
 namespace warpschool {
 
@@ -20,16 +21,12 @@ void add_counters(Run& run, const Run& optimised);
 void show_counters(const std::vector<Rule>& rules, const Run& answer, const Run& reference,
                    Verdict& verdict);
 
-struct OptimisedPtx {
-  Strings modules;           // none if the file does not compile
-  bool is_accepted = false;  // by ptxas, as a whole program
-};
-
-// What predict_medium_case() needs of an optimised build that is wanted for nothing else.
-OptimisedPtx ptx_to_predict(const Toolchain& toolchain, LessonBuild& optimised);
-
 // The one that checks predict for.
 ProfiledCard usual_card();
+
+// Of optimised PTX, for that card.
+Assembled assemble_for_prediction(const Toolchain& toolchain, const Strings& modules,
+                                  const Target& target);
 
 // Of the kernel that takes longest.
 Limiter main_limiter(const std::vector<KernelCounters>& kernels);
@@ -37,7 +34,8 @@ Limiter main_limiter(const std::vector<KernelCounters>& kernels);
 // Of the lesson's medium case: see LessonBuild::predict. Nothing if there is no such case, or if
 // the model could not be run. It depends on the program alone, and so is cached.
 std::optional<PredictedCase> predict_medium_case(const Toolchain& toolchain, LessonBuild& build,
-                                                 const Strings& optimised_ptx = {});
+                                                 const Strings& optimised_ptx = {},
+                                                 const ResourceFinder& find_resources = {});
 
 std::vector<Timing> timings_of(const Run& answer, const Run& reference);
 

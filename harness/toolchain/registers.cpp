@@ -15,11 +15,6 @@
 namespace warpschool {
 namespace {
 
-struct Assembled {
-  bool is_accepted = false;  // as a whole program
-  Resources resources;
-};
-
 Strings register_options(const Strings& options) {
   static const Pattern kMost(R"((?:^| )--?maxrregcount[= ](\d+))");
   const std::optional<Match> most = kMost.search(join(options, " "));
@@ -43,8 +38,8 @@ void read_resources(const std::string& log, Resources& resources) {
   }
 }
 
-Assembled assemble(const Toolchain& toolchain, std::string_view ptx, const Target& target,
-                   Strings options) {
+Assembled assemble_module(const Toolchain& toolchain, std::string_view ptx, const Target& target,
+                          Strings options) {
   const Scratch scratch;
   append(options, {"--resource-usage", "-lineinfo"});
   Outcome outcome = run_ptxas(toolchain, ptx, target, options, scratch);
@@ -66,32 +61,29 @@ Assembled assemble(const Toolchain& toolchain, std::string_view ptx, const Targe
 Assembled assemble_cached(const Toolchain& toolchain, std::string_view ptx, const Target& target,
                           const Strings& options) {
   // What is not trusted stays out of the cache.
-  if (toolchain.sandboxed()) return assemble(toolchain, ptx, target, options);
+  if (toolchain.sandboxed()) return assemble_module(toolchain, ptx, target, options);
   const FileCache cache = build_cache(toolchain.cache);
   const std::string name =
       "resources-" + content_hash(state_of_tools(toolchain) + target.simulated_architecture +
                                   join(options, " ") + content_hash(ptx));
   if (std::optional<Assembled> kept = decode<Assembled>(cache.read(name).value_or("")))
     return std::move(*kept);
-  Assembled assembled = assemble(toolchain, ptx, target, options);
+  Assembled assembled = assemble_module(toolchain, ptx, target, options);
   if (!assembled.resources.empty()) cache.write(name, encode(assembled));
   return assembled;
 }
 
 }  // namespace
 
-Resources resources_of(const Toolchain& toolchain, const Strings& modules, const Target& target,
-                       const Strings& options) {
-  Resources resources;
-  for (const std::string& ptx : modules)
-    resources.merge(assemble_cached(toolchain, ptx, target, register_options(options)).resources);
-  return resources;
-}
-
-bool ptxas_accepts(const Toolchain& toolchain, const Strings& modules, const Target& target) {
-  return std::ranges::all_of(modules, [&](const std::string& ptx) {
-    return assemble_cached(toolchain, ptx, target, {}).is_accepted;
-  });
+Assembled assemble(const Toolchain& toolchain, const Strings& modules, const Target& target,
+                   const Strings& options) {
+  Assembled all{!modules.empty()};
+  for (const std::string& ptx : modules) {
+    Assembled one = assemble_cached(toolchain, ptx, target, register_options(options));
+    all.is_accepted &= one.is_accepted;
+    all.resources.merge(one.resources);
+  }
+  return all;
 }
 
 void add_registers(const Resources& resources, KernelCounters& kernel) {

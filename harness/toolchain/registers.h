@@ -8,12 +8,14 @@
 
 namespace warpschool {
 
-// From PTX that was built for the simulator, with these options of nvcc's.
-Resources resources_of(const Toolchain& toolchain, const Strings& modules, const Target& target,
-                       const Strings& options = {});
+struct Assembled {
+  bool is_accepted = false;  // each module, as a whole program
+  Resources resources;
+};
 
-// Whether ptxas takes each of these as a whole program. It shares its run with resources_of().
-bool ptxas_accepts(const Toolchain& toolchain, const Strings& modules, const Target& target);
+// From PTX that was built for the simulator, with these options of nvcc's.
+Assembled assemble(const Toolchain& toolchain, const Strings& modules, const Target& target,
+                   const Strings& options = {});
 
 void add_registers(const Resources& resources, KernelCounters& kernel);
 

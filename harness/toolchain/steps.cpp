@@ -104,31 +104,23 @@ bool run_cicc(Lane& lane, const std::string& stem) {
   return lane.run(cicc);
 }
 
-bool make_ptx(Lane& lane, const std::string& stem) {
-  const CoreClaim claim;
-  return lane.preprocess(kDevicePreprocessor, stem + ".cpp1.ii") && run_cicc(lane, stem);
-}
-
-// This is done beside a whole build of the same file, whose last step leaves a core idle. With
-// headers as long as libcu++'s that step takes about as long as cicc, so cicc waits for it. With
-// short ones it is soon over, and waiting would only make cicc the last to finish.
+// This is done beside a whole build of the same file, whose longer half must not be held up.
 bool make_ptx_alone(Lane& lane, const std::string& stem) {
-  constexpr std::uintmax_t kLongSourceBytes = std::uintmax_t{2} << 20U;
-  const std::string source = stem + ".cpp1.ii";
-  if (!lane.preprocess(kDevicePreprocessor, source)) return false;
-  if (fs::file_size(source) > kLongSourceBytes) wait_for_a_free_core();
+  if (!lane.preprocess(kDevicePreprocessor, stem + ".cpp1.ii")) return false;
+  wait_for_a_free_core();
   return run_cicc(lane, stem);
 }
 
-bool make_device_half(Lane& lane, const std::string& stem) {
+bool make_device_half(Lane& lane, const std::string& stem, std::optional<CoreClaim>& claim) {
   const Strings& steps = lane.plan.steps;
-  return make_ptx(lane, stem) &&
-         std::all_of(steps.begin() + kFirstPacker, steps.end() - 1,
-                     [&](const std::string& step) { return lane.run(step); });
+  const bool has_ptx =
+      lane.preprocess(kDevicePreprocessor, stem + ".cpp1.ii") && run_cicc(lane, stem);
+  claim.reset();
+  return has_ptx && std::all_of(steps.begin() + kFirstPacker, steps.end() - 1,
+                                [&](const std::string& step) { return lane.run(step); });
 }
 
 bool make_host_source(Lane& lane, const std::string& stem) {
-  const CoreClaim claim;
   return lane.preprocess(kHostPreprocessor, stem + ".cpp4.ii") &&
          lane.run(lane.plan.steps[kCudafe]);
 }
@@ -147,6 +139,13 @@ Plan shortened_plan(const Compilation& compilation) {
 }  // namespace
 
 Stepwise compile_in_steps(const Compilation& compilation) {
+  // Claimed at once, before work that can wait finds the cores free.
+  std::optional<CoreClaim> for_host;
+  std::optional<CoreClaim> for_device;
+  if (!compilation.needs_only_ptx) {
+    for_host.emplace();
+    for_device.emplace();
+  }
   const Plan plan = shortened_plan(compilation);
   if (plan.steps.empty()) return {};
   const bool lean = contains(plan.steps[kHostPreprocessor], kWithoutSpecialFunctions);
@@ -159,8 +158,10 @@ Stepwise compile_in_steps(const Compilation& compilation) {
     fs::rename(stem + ".ptx", compilation.object);
     return {std::move(device.outcome), std::move(device.header_files), true};
   }
-  auto device_half = in_background_with_us([&] { return make_device_half(device, stem); });
+  auto device_half =
+      in_background_with_us([&] { return make_device_half(device, stem, for_device); });
   if (!make_host_source(host, stem)) return after_failure(host);
+  for_host.reset();
   if (lean && may_open_std(read_file(stem + ".cpp4.ii"))) return {};
   const std::string last = with_precompiled_start(plan, stem + ".cudafe1.cpp");
   if (!device_half.get()) return after_failure(device);

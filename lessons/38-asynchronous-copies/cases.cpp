@@ -20,6 +20,7 @@ void define_cases(warpschool::Cases& cases) {
   // Five or six chunks a block, and two samples beyond the last 16 bytes.
   const int bit_count = 4 * cases.size(520, 570) + 2;
   cases.add(cases.name("a message of %d bits", bit_count), message_of, bit_count, 3);
-  cases.add_medium("65001 bits", message_of, 65001, 64);
+  // Each block has an SM to itself, so a few blocks take as long for a chunk as many do.
+  cases.add_medium("16381 bits", message_of, 16381, 8);
   cases.add_large("2500001 bits", message_of, 2500001, 64);
 }
