@@ -24,6 +24,7 @@
 #include "os/interrupt.h"
 #include "report/wording/wording.h"
 #include "toolchain/ptxas.h"
+#include "toolchain/shared_source.h"
 
 namespace warpschool {
 namespace {
@@ -318,6 +319,7 @@ Run Examiner::count(LessonBuild& optimised, const std::optional<Diagnosis>& fail
 }
 
 void Examiner::examine_on_simulator(const Source& answer, Verdict& verdict) {
+  SharedSource preprocessed;
   const auto build = build_of(answer, {});
   const auto optimised = build_of(answer, {.optimised = true});
   Background<std::optional<Diagnosis>> optimised_failure;
@@ -332,6 +334,8 @@ void Examiner::examine_on_simulator(const Source& answer, Verdict& verdict) {
       return is_timed ? optimised->modules() : Strings{};
     });
   } else if (only_predicts()) {
+    build->share(preprocessed);
+    optimised->share(preprocessed);
     timed_ptx = in_background_with_us([&] { return optimised->compile_device_half(); });
   }
   Background<Assembled> assembled;

@@ -70,6 +70,7 @@ Built LessonBuild::compile_file(bool with_blanks) {
   Compilation call = lesson_compilation(toolchain_, scratch_, copy_name_,
                                         {origin_, file_.text, with_blanks, nvcc_flags_}, target_);
   call.needs_only_ptx = needs_only_ptx_;
+  call.shared_source = shared_source_;
   if (!trusted_) confine(toolchain_, call.command, scratch_.path());
   Built built = trusted_ ? compile_cached(call) : compile(call);
   if (built.succeeded || !contains(built.log, kLambdaOption) ||

@@ -36,6 +36,8 @@ class LessonBuild {
 
   // In the place of all those steps: the PTX alone, if the file compiles.
   Strings compile_device_half();
+  // For a debug build, and for the one that takes that step beside it. It must outlive both.
+  void share(SharedSource& source) { shared_source_ = &source; }
 
   // For one of the lesson's own files: cached, and an Error if it does not compile.
   const fs::path& compile_own();
@@ -79,6 +81,7 @@ class LessonBuild {
   UserFiles files_;
   bool trusted_ = true;  // what is not stays out of the cache
   bool needs_only_ptx_ = false;
+  SharedSource* shared_source_ = nullptr;
   fs::path object_;
   fs::path program_;
   std::vector<SuppliedModule> supplied_modules_;

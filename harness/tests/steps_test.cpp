@@ -6,6 +6,7 @@
 #include "tests/support.h"
 #include "toolchain/preprocessed.h"
 #include "toolchain/ptxas.h"
+#include "toolchain/shared_source.h"
 #include "toolchain/unused_declarations.h"
 
 namespace warpschool::testing {
@@ -62,7 +63,8 @@ std::string instructions_in(std::string_view ptx) {
   return kept;
 }
 
-void require_same_ptx_alone(const std::string& text, const Target& target = {.optimised = true}) {
+// From its own preprocessing, and then from a debug build's. Returns whether that offered one.
+bool require_same_ptx_alone(const std::string& text, Target target = {.optimised = true}) {
   const Scratch scratch;
   Compilation compilation = compilation_of(scratch, text, target);
   const auto made = [&] {
@@ -73,6 +75,18 @@ void require_same_ptx_alone(const std::string& text, const Target& target = {.op
   compilation.needs_only_ptx = true;
   REQUIRE(compile_in_steps(compilation).outcome);
   CHECK(made() == plain);
+
+  const Scratch for_debugging;
+  target.optimised = false;
+  Compilation debug = compilation_of(for_debugging, text, target);
+  SharedSource shared;
+  debug.shared_source = compilation.shared_source = &shared;
+  REQUIRE(compile_in_steps(debug).outcome);
+  const std::optional<std::string> offered = shared.take();
+  shared.offer(offered);
+  REQUIRE(compile_in_steps(compilation).outcome);
+  CHECK(made() == plain);
+  return offered.has_value();
 }
 
 TEST_CASE("the declarations that a file never names are not needed for its PTX") {
@@ -91,7 +105,15 @@ __global__ void f(float* p, __half2* h, int n) {
 void launch(float* p) { f<<<1, 1>>>(p, nullptr, 1); })");
 }
 
-TEST_CASE("nor for that of any lesson that is compiled for its prediction alone", "[slow]") {
+TEST_CASE("a debug build's preprocessed source is shared only if debugging cannot change it") {
+  const std::string kernel = "__global__ void f(int* p) { *p = N; }";
+  CHECK(require_same_ptx_alone("#include <cstdio>\n#define N 1\n" + kernel));
+  CHECK_FALSE(require_same_ptx_alone(
+      "#ifdef __CUDACC_DEBUG__\n#define N 1\n#else\n#define N 2\n#endif\n" + kernel));
+  CHECK_FALSE(require_same_ptx_alone("#include <cuda_pipeline.h>\n#define N 1\n" + kernel));
+}
+
+TEST_CASE("each lesson that is compiled for its prediction alone gets nvcc's own PTX", "[slow]") {
   for (const auto& [number, name] : list_lessons(toolchain().checkout)) {
     const Lesson lesson = find_lesson(toolchain().checkout, name);
     if (!lesson.manifest.predicts_time) continue;

@@ -12,6 +12,8 @@
 
 namespace warpschool {
 
+class SharedSource;
+
 // A compiler's call, not yet made.
 struct Compilation {
   Command command;
@@ -20,7 +22,8 @@ struct Compilation {
   fs::path cache;
   std::string tools;  // see state_of_tools()
   bool allows_short_cuts = false;
-  bool needs_only_ptx = false;  // `object` may then be that text alone
+  bool needs_only_ptx = false;            // `object` may then be that text alone
+  SharedSource* shared_source = nullptr;  // offered by a whole build, and taken by one for PTX
 };
 
 // The result of a call of a compiler or linker.

@@ -11,6 +11,7 @@
 #include "toolchain/steps.h"
 
 #include <algorithm>
+#include <set>
 
 #include "os/cores.h"
 #include "os/error.h"
@@ -18,6 +19,7 @@
 #include "toolchain/expansion.h"
 #include "toolchain/precompiled.h"
 #include "toolchain/preprocessed.h"
+#include "toolchain/shared_source.h"
 
 namespace warpschool {
 namespace {
@@ -104,17 +106,45 @@ bool run_cicc(Lane& lane, const std::string& stem) {
   return lane.run(cicc);
 }
 
+// Whether the source, or a header that the preprocessor has listed, may differ in a debug build.
+bool asks_about_debugging(const Lane& lane) {
+  std::set<fs::path> files = {lane.compilation.source};
+  for (const std::string& line : split(lane.outcome.output, '\n')) {
+    if (line.starts_with('.')) files.insert(line.substr(line.find(' ') + 1));
+  }
+  return std::ranges::any_of(files, [&](const fs::path& file) {
+    const fs::path path = lane.plan.base.folder / file;
+    if (path.parent_path().filename() == "headers") return false;  // our own list of all macros
+    return !fs::is_regular_file(path) || contains(read_file(path), "__CUDACC_DEBUG__");
+  });
+}
+
 // This is done beside a whole build of the same file, whose longer half must not be held up.
 bool make_ptx_alone(Lane& lane, const std::string& stem) {
-  if (!lane.preprocess(kDevicePreprocessor, stem + ".cpp1.ii")) return false;
+  const std::string source = stem + ".cpp1.ii";
+  SharedSource* shared = lane.compilation.shared_source;
+  if (const std::optional<std::string> text = shared != nullptr ? shared->take() : std::nullopt) {
+    write_file(source, *text);
+  } else if (!lane.preprocess(kDevicePreprocessor, source)) {
+    return false;
+  }
   wait_for_a_free_core();
   return run_cicc(lane, stem);
 }
 
+bool make_ptx(Lane& lane, const std::string& stem) {
+  const std::string source = stem + ".cpp1.ii";
+  const bool is_preprocessed = lane.preprocess(kDevicePreprocessor, source);
+  if (SharedSource* shared = lane.compilation.shared_source) {
+    const bool suits_both = is_preprocessed && !asks_about_debugging(lane);
+    shared->offer(suits_both ? std::optional(read_file(source)) : std::nullopt);
+  }
+  return is_preprocessed && run_cicc(lane, stem);
+}
+
 bool make_device_half(Lane& lane, const std::string& stem, std::optional<CoreClaim>& claim) {
   const Strings& steps = lane.plan.steps;
-  const bool has_ptx =
-      lane.preprocess(kDevicePreprocessor, stem + ".cpp1.ii") && run_cicc(lane, stem);
+  const bool has_ptx = make_ptx(lane, stem);
   claim.reset();
   return has_ptx && std::all_of(steps.begin() + kFirstPacker, steps.end() - 1,
                                 [&](const std::string& step) { return lane.run(step); });

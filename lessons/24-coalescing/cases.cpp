@@ -33,6 +33,6 @@ void define_cases(warpschool::Cases& cases) {
   const int width = 2 * cases.size(130, 150) + 1;  // Odd, so that most rows begin within a sector.
   cases.add(cases.name("wide %dx35", width), field_of, width, 35);
   cases.add("128x64", field_of, 128, 64);  // Whole patches and aligned rows, for the rules.
-  cases.add_medium("2048x1024", field_of, 2048, 1024);
+  cases.add_medium("2048x512", field_of, 2048, 512);
   cases.add_large("6144x4096", field_of, 6144, 4096);
 }
