@@ -50,7 +50,13 @@ struct FunctionResources {
   std::size_t module = 0;                        // fingerprint_of_ptx() of the text with its lines
 };
 
+// Where several modules define a name, the entry for it has the greatest needs of any of them, and
+// each but the first has its own under name_in_module().
 using Resources = std::map<std::string, FunctionResources>;
+
+inline std::string name_in_module(std::string_view name, std::size_t module) {
+  return std::string(name) + " in " + std::to_string(module);
+}
 
 // The part of a module that ptxas is given. Its lines are counted from 1.
 inline std::string_view from_version(std::string_view ptx) {

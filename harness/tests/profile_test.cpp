@@ -155,6 +155,18 @@ TEST_CASE("instructions are counted as ptxas made them, and spills at their own 
   }));
 }
 
+TEST_CASE("another module's kernel of the same name changes no prediction") {
+  const Scratch scratch;
+  const fs::path file = scratch.path() / "decoy.cu";
+  write_file(file, read_file(profiled("machine_code.cu")) + R"(
+const char* decoy = "\n.version 7.0\n.target sm_80\n.address_size 64\n"
+                    ".visible .entry _Z6spillsPKfPfi() { ret; }\n";)");
+  const Profiled plain = profile({profiled("machine_code.cu")});
+  const Profiled with_decoy = profile({file});
+  for (const char* field : {"registers", "spill_bytes", "predicted_seconds"})
+    CHECK(with_decoy.kernel("spills").at(field) == plain.kernel("spills").at(field));
+}
+
 TEST_CASE("a launch that depends on another is made sure, or is called unsure") {
   const Scratch scratch;
   const fs::path saved = scratch.path() / "saved.txt";

@@ -82,6 +82,15 @@ Assembled assemble(const Toolchain& toolchain, const Strings& modules, const Tar
     Assembled one = assemble_cached(toolchain, ptx, target, register_options(options));
     all.is_accepted &= one.is_accepted;
     all.resources.merge(one.resources);
+    // What is left has a name that is taken: by a template's other copy, or by a decoy in a string.
+    for (auto& [name, function] : one.resources) {
+      FunctionResources& first = all.resources[name];
+      first.registers = std::max(first.registers, function.registers);
+      first.stack_bytes = std::max(first.stack_bytes, function.stack_bytes);
+      first.spill_bytes = std::max(first.spill_bytes, function.spill_bytes);
+      const std::string own_name = name_in_module(name, function.module);
+      all.resources[own_name] = std::move(function);
+    }
   }
   return all;
 }

@@ -5,8 +5,8 @@
 // - <cmath>'s special functions, a third of what every file starts with, are left out. All that
 //   they bring is in namespace std, so a file that compiles without them, and does not open that
 //   namespace, means the same with them.
-// - The header comes preprocessed to both halves. In a lesson the device's half, which is the
-//   slower, does without the declarations that the file never names.
+// - The header comes preprocessed to both halves. In a lesson the device's half does without the
+//   declarations that the file never names.
 // - It comes precompiled to the host compiler.
 #include "toolchain/steps.h"
 

@@ -1,8 +1,8 @@
 // What ptxas is likely to make of each instruction of optimised PTX: how many machine instructions,
 // for which pipes, and how soon their result is ready.
 //
-// It is worked out from the PTX alone, so a prediction needs no disassembler and is the same on
-// every machine.
+// It is worked out from the PTX alone, and is what a warp's waits are reckoned by. A launch's
+// totals are then counted again from the real machine code, if there is any: see instruction_mix.h.
 #pragma once
 
 #include <vector>

@@ -239,11 +239,12 @@ void Program::ask_for_resources() {
     const Resources& all = platform_.resources();
     const auto found = all.find(std::string(function.syntax->name));
     if (found == all.end()) continue;
-    function.resources = found->second;
+    std::optional<std::size_t>& module = function.module->fingerprint;
+    if (!module) module = fingerprint_of_ptx(function.module->syntax.text);
+    const auto own = all.find(name_in_module(found->first, *module));
+    function.resources = (own != all.end() ? own : found)->second;
     // A debug build has the same names, and other lines.
-    std::optional<std::size_t>& fingerprint = function.module->fingerprint;
-    if (!fingerprint) fingerprint = fingerprint_of_ptx(function.module->syntax.text);
-    if (*fingerprint != function.resources.module) function.resources.machine_code = {};
+    if (function.resources.module != *module) function.resources.machine_code = {};
   }
 }
 
