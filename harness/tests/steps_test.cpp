@@ -133,7 +133,7 @@ inline int wanted(int a) { return n::inner(a); } float wanted(float); using n::u
 # 2 "exercise.cu" 2
 int own_and_unused() { return wanted(1); }
 )";
-  const std::string kept = without_unused_declarations(header);
+  const std::string kept = without_unused_declarations({header});
   for (const char* part : {"int inner(int);", "float wanted(float);", "own_and_unused", "# 7 "})
     CHECK(contains(kept, part));
   for (const char* part : {"unwanted", "spare"}) CHECK_FALSE(contains(kept, part));

@@ -118,10 +118,7 @@ bool ShortPreprocessing::complete(const fs::path& output, bool drops_unused) con
   const std::vector<std::string_view> pieces = {text.substr(0, span->first), header_text,
                                                 text.substr(span->second)};
   if (drops_unused) {
-    std::string whole;
-    whole.reserve(text.size() + header_text.size());
-    for (const std::string_view piece : pieces) whole += piece;
-    write_file(output, without_unused_declarations(whole));
+    write_file(output, without_unused_declarations(pieces));
   } else {
     write_pieces(output, pieces);
   }

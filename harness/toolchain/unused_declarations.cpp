@@ -42,12 +42,6 @@ bool is_identifier(std::string_view word) {
   return !word.empty() && word[0] > '9' && is_word_character(word[0]);
 }
 
-// Words, literals and marks. Of the directives, only those that belong to the next declaration.
-struct Tokens {
-  std::vector<std::string_view> words;
-  std::vector<bool> is_in_header;
-};
-
 std::size_t end_of_literal(std::string_view text, std::size_t at) {
   const char quote = text[at];
   for (++at; at < text.size() && text[at] != quote && text[at] != '\n'; ++at)
@@ -71,25 +65,35 @@ std::size_t end_of_token(std::string_view text, std::size_t at) {
   return at;
 }
 
-Tokens tokens_of(std::string_view text) {
-  constexpr std::size_t kBytesForEachToken = 4;
-  Tokens tokens;
-  tokens.words.reserve(text.size() / kBytesForEachToken);
-  bool is_in_header = false;
-  for (std::size_t at = 0; at < text.size();) {
-    if (text[at] == ' ' || text[at] == '\n' || text[at] == '\t') {
-      ++at;
-      continue;
-    }
-    const std::string_view word = text.substr(at, end_of_token(text, at) - at);
-    at += word.size();
+// Removes a word, a literal, a mark or a whole directive from the start. Empty at the end.
+std::string_view take_token(std::string_view& text) {
+  while (!text.empty() && (text[0] == ' ' || text[0] == '\n' || text[0] == '\t'))
+    text.remove_prefix(1);
+  const std::string_view token = text.substr(0, text.empty() ? 0 : end_of_token(text, 0));
+  text.remove_prefix(token.size());
+  return token;
+}
+
+// The first tokens of a text, as all of them would take megabytes. Of the directives, it has only
+// those that belong to the next declaration.
+struct Window {
+  std::vector<std::string_view> words;
+  std::vector<bool> is_in_header;
+  bool is_last = false;
+};
+
+Window window_on(std::string_view text, bool is_in_header, std::size_t most_tokens) {
+  Window window;
+  while (window.words.size() < most_tokens && !window.is_last) {
+    const std::string_view word = take_token(text);
+    window.is_last = word.empty();
     // The compiler is run in the file's own folder, so only a header's path is absolute.
     if (is_line_marker(word)) is_in_header = word.find(" \"/") != std::string_view::npos;
-    if (word[0] == '#' && !word.ends_with("_disable")) continue;
-    tokens.words.push_back(word);
-    tokens.is_in_header.push_back(is_in_header);
+    if (word.empty() || (word[0] == '#' && !word.ends_with("_disable"))) continue;
+    window.words.push_back(word);
+    window.is_in_header.push_back(is_in_header);
   }
-  return tokens;
+  return window;
 }
 
 // One past the bracket that closes the one at `at`. Angle brackets count only if it is one.
@@ -113,8 +117,7 @@ bool takes_parentheses(std::string_view word) {
 }
 
 struct Declaration {
-  std::size_t first = 0;
-  std::size_t end = 0;
+  std::string_view text;
   std::string_view name;  // empty if it must stay
 };
 
@@ -183,31 +186,48 @@ std::size_t length_of_enclosure(Words words) {
   return end != words.end() && *end == "{" ? end - words.begin() + 1 : 0;
 }
 
-std::vector<Declaration> declarations_of(const Tokens& tokens) {
-  std::vector<Declaration> declarations;
-  const Words words = tokens.words;
+// Returns how many of the window's words it has dealt with. One that the window cuts is left.
+std::size_t add_declarations(const Window& window, std::vector<Declaration>& declarations) {
+  const Words words = window.words;
   for (std::size_t at = 0; at < words.size();) {
-    if (const std::size_t length = length_of_enclosure(words.subspan(at)); length != 0) {
-      at += length;
-      continue;
-    }
     const std::size_t first = at;
-    const std::string_view name = name_declared_by(outline_of(words, at));
+    const std::size_t enclosure = length_of_enclosure(words.subspan(at));
+    at += enclosure;
+    const std::string_view name = enclosure == 0 ? name_declared_by(outline_of(words, at)) : "";
+    if (at == words.size() && !window.is_last) return first;
+    if (enclosure != 0) continue;
     const bool may_go =
-        is_identifier(name) && tokens.is_in_header[first] && tokens.is_in_header[at - 1];
-    declarations.push_back({first, at, may_go ? name : ""});
+        is_identifier(name) && window.is_in_header[first] && window.is_in_header[at - 1];
+    declarations.push_back({{words[first].begin(), words[at - 1].end()}, may_go ? name : ""});
   }
-  return declarations;
+  return words.size();
+}
+
+std::vector<Declaration> declarations_of(std::string_view text) {
+  constexpr std::size_t kUsualTokens = 2048;
+  std::vector<Declaration> declarations;
+  bool is_in_header = false;
+  for (std::size_t tokens = kUsualTokens;;) {
+    const Window window = window_on(text, is_in_header, tokens);
+    const std::size_t done = add_declarations(window, declarations);
+    if (window.is_last) return declarations;
+    text = {window.words[done].begin(), text.end()};
+    is_in_header = window.is_in_header[done];
+    tokens = done == 0 ? 2 * tokens : kUsualTokens;
+  }
 }
 
 // Takes the name from each declaration that has to stay.
-void mark_used(Words words, std::vector<Declaration>& declarations) {
-  std::unordered_map<std::string_view, std::vector<Declaration*>> unused;
-  for (Declaration& each : declarations) unused[each.name].push_back(&each);
+void mark_used(std::vector<std::vector<Declaration>>& pieces) {
   std::vector<Declaration*> pending;
+  std::unordered_multimap<std::string_view, Declaration*> unused;
+  for (std::vector<Declaration>& declarations : pieces) {
+    for (Declaration& each : declarations) unused.emplace(each.name, &each);
+  }
   const auto use = [&](std::string_view name) {
-    if (const auto found = unused.extract(name))
-      pending.insert(pending.end(), found.mapped().begin(), found.mapped().end());
+    const auto [first, end] = unused.equal_range(name);
+    for (auto entry = first; entry != end; ++entry) pending.push_back(entry->second);
+    unused.erase(first, end);
   };
   use("");
   std::ranges::for_each(kImplicitNames, use);
@@ -215,8 +235,8 @@ void mark_used(Words words, std::vector<Declaration>& declarations) {
     Declaration& kept = *pending.back();
     pending.pop_back();
     kept.name = {};
-    for (const std::string_view word : words.subspan(kept.first, kept.end - kept.first)) {
-      if (is_identifier(word)) use(word);
+    for (std::string_view rest = kept.text; !rest.empty();) {
+      if (const std::string_view word = take_token(rest); is_identifier(word)) use(word);
     }
   }
 }
@@ -231,22 +251,25 @@ void add_line_ends_and_markers(std::string_view dropped, std::string& text) {
 
 }  // namespace
 
-std::string without_unused_declarations(std::string_view preprocessed) {
-  const Tokens tokens = tokens_of(preprocessed);
-  std::vector<Declaration> declarations = declarations_of(tokens);
-  mark_used(tokens.words, declarations);
+std::string without_unused_declarations(const std::vector<std::string_view>& pieces) {
+  std::vector<std::vector<Declaration>> declarations(pieces.size());
+  std::ranges::transform(pieces, declarations.begin(), declarations_of);
+  mark_used(declarations);
   std::string text;
-  text.reserve(preprocessed.size());
-  const char* copied_to = preprocessed.data();
-  for (const Declaration& each : declarations) {
-    if (each.name.empty()) continue;
-    const char* start = tokens.words[each.first].data();
-    const std::string_view last = tokens.words[each.end - 1];
-    text.append(copied_to, start);
-    copied_to = last.data() + last.size();
-    add_line_ends_and_markers({start, copied_to}, text);
+  std::size_t most = 0;
+  for (const std::string_view piece : pieces) most += piece.size();
+  text.reserve(most);
+  for (std::size_t i = 0; i < pieces.size(); ++i) {
+    auto copied_to = pieces[i].begin();
+    for (const Declaration& each : declarations[i]) {
+      if (each.name.empty()) continue;
+      text.append(copied_to, each.text.begin());
+      copied_to = each.text.end();
+      add_line_ends_and_markers(each.text, text);
+    }
+    text.append(copied_to, pieces[i].end());
   }
-  return text.append(copied_to, preprocessed.data() + preprocessed.size());
+  return text;
 }
 
 }  // namespace warpschool
