@@ -15,6 +15,7 @@
 #include <algorithm>
 #include <array>
 #include <optional>
+#include <set>
 
 namespace warpschool::sim {
 namespace {
@@ -109,10 +110,11 @@ class RunCounter {
            (source == nullptr || source->instruction->opcode != Opcode::kCall);
   }
 
+  // The line's own code branches round it. With some roundings there is no quick path to take.
   [[nodiscard]] bool is_slow_path(const MachineBlock& block) const {
     const MachineInstruction& last = code_[block.end - 1];
     return calls_routine(last) && source_of(last) != nullptr &&
-           source_of(last)->instruction->has(kFloats);
+           source_of(last)->instruction->has(kFloats) && branching_lines_.contains(last.line);
   }
 
   [[nodiscard]] bool has_target(const MachineInstruction& made) const {
@@ -125,6 +127,8 @@ class RunCounter {
     starts[0] = true;
     for (std::size_t at = 0; at < code_.size(); ++at) {
       if (code_[at].kind >= MachineInstruction::kBranch) starts[at + 1] = true;
+      if (code_[at].kind == MachineInstruction::kBranch && code_[at].is_guarded)
+        branching_lines_.insert(code_[at].line);
       if (has_target(code_[at])) starts[code_[at].target] = true;
     }
     for (std::size_t at = 0; at < code_.size(); ++at) {
@@ -274,6 +278,7 @@ class RunCounter {
   std::vector<std::size_t> block_of_;  // by instruction
   std::vector<std::size_t> loops_;     // their first blocks
   std::map<Origin, Copies> copies_;
+  std::set<std::uint32_t> branching_lines_;
 };
 
 }  // namespace

@@ -27,6 +27,13 @@ __global__ void slow_paths(float* out, int turns) {
   out[own_index()] = single + static_cast<float>(twice);
 }
 
+// Rounding towards zero has no quick path, so its routine is always called.
+__global__ void only_a_routine(float* out, int turns) {
+  float x = __fdiv_rz(7.0f, 2.0f + threadIdx.x);
+  for (int i = 0; i < turns; ++i) x = x * x * 0.25f + 0.5f;
+  out[own_index()] = x;
+}
+
 __global__ void routine(std::int64_t* out, std::int64_t large, int turns) {
   std::int64_t sum = 0;
   for (int i = 0; i < turns; ++i) sum += large / (own_index() + i + 1);
@@ -97,6 +104,7 @@ T* zeros() {
 int main() {
   unrolled<<<kBlocks, kThreads>>>(zeros<int>(), zeros<int>(), kCount);
   slow_paths<<<kBlocks, kThreads>>>(zeros<float>(), kTurns);
+  only_a_routine<<<kBlocks, kThreads>>>(zeros<float>(), 10 * kTurns);
   routine<<<kBlocks, kThreads>>>(zeros<std::int64_t>(), std::int64_t{1} << 50, kTurns);
   calls<<<kBlocks, kThreads>>>(zeros<int>(), kTurns);
   table<<<kBlocks, kThreads>>>(zeros<int>(), zeros<int>(), kTurns);
