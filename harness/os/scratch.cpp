@@ -2,11 +2,13 @@
 // So a folder of ours that can be locked is abandoned.
 #include "os/scratch.h"
 
+#include <dirent.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 
 #include <climits>
 #include <cstring>
+#include <memory>
 #include <mutex>
 
 #include "os/error.h"
@@ -32,14 +34,16 @@ Descriptor open_folder(const fs::path& path) {
 void remove_abandoned_folders(const fs::path& parent) {
   const std::string prefix = scratch_prefix();
   std::error_code ignored;
-  for (fs::directory_iterator entry(parent, ignored), end; entry != end; entry.increment(ignored)) {
-    const std::string name = entry->path().filename();
+  // A cache has a thousand files, and std::filesystem would build a path for each at every write.
+  const std::unique_ptr<DIR, int (*)(DIR*)> listing(opendir(parent.c_str()), closedir);
+  while (const dirent* entry = listing ? readdir(listing.get()) : nullptr) {
+    const std::string_view name = entry->d_name;
     if (!name.starts_with(prefix) || name.size() != prefix.size() + kRandomPart.size()) continue;
-    const Descriptor folder = open_folder(entry->path());
+    const Descriptor folder = open_folder(parent / name);
     struct stat state {};
     if (fstat(folder.get(), &state) == 0 && state.st_uid == geteuid() &&
         flock(folder.get(), LOCK_EX | LOCK_NB) == 0) {
-      fs::remove_all(entry->path(), ignored);
+      fs::remove_all(parent / name, ignored);
     }
   }
 }

@@ -102,10 +102,8 @@ bool FileCache::is_writable() const {
 void FileCache::write(const std::string& name, std::string_view bytes) const {
   if (bytes.size() > most_bytes / 2) return;
   try {
-    // Staging looks over its folder for what was abandoned, so that folder is a small one.
-    const fs::path staging = folder / "staging";
-    fs::create_directories(staging);
-    StagedFile(folder / name, bytes, staging).commit();
+    fs::create_directories(folder);
+    StagedFile(folder / name, bytes, folder).commit();
     make_room_after(*this, bytes.size());
   } catch (const std::runtime_error&) {
     return;  // A cache that cannot be written only makes the next check slower.
